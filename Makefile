@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint types calibration bench
+
+run: .venv/has-app
+	$(BIN)/paribus
+
+# One thread per worker: the workers already fill the cores.
+test: .venv/has-test
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --dist loadfile
+
+lint: .venv/has-lint types
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+
+# mypy does not follow setuptools' package-dir mapping, so it gets the installed layout as symlinks.
+types: .venv/has-lint
+	rm -rf build/typing/paribus && mkdir -p build/typing/paribus
+	cd build/typing/paribus && ln -s ../../../paribus/* ../../../explain_core ../../../components ../../../callbacks ../../../assets .
+	cd build/typing && ../../$(BIN)/mypy --config-file ../../pyproject.toml -p paribus
+
+calibration: .venv/has-app
+	$(BIN)/python -m benchmarks.calibration
+
+bench: .venv/has-test
+	$(BIN)/python -m benchmarks.speed
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/has-app: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/has-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	touch $@

@@ -1,0 +1,1 @@
+"""Wiring from controls, through the core, to components."""

@@ -1,0 +1,1 @@
+"""The page: pure functions from results to Dash components."""
