@@ -1,1 +1,48 @@
-"""Paribus."""
+"""What would change a model's prediction, and can it be trusted here?"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from paribus.explain_core.comparison import compare
+    from paribus.explain_core.errors import ModelError, ParibusError
+    from paribus.explain_core.explainer import Explainer
+    from paribus.loading import load_model
+    from paribus.reading import read_table
+    from paribus.reporting import report
+    from paribus.web import create_app, dashboard
+
+# Each name loads on first use, so that a notebook never pays for Dash, nor `paribus --help` for pandas.
+_HOMES = {
+    "Explainer": "explain_core.explainer",
+    "ModelError": "explain_core.errors",
+    "ParibusError": "explain_core.errors",
+    "compare": "explain_core.comparison",
+    "create_app": "web",
+    "dashboard": "web",
+    "load_model": "loading",
+    "read_table": "reading",
+    "report": "reporting",
+}
+
+__all__ = [
+    "Explainer",
+    "ModelError",
+    "ParibusError",
+    "compare",
+    "create_app",
+    "dashboard",
+    "load_model",
+    "read_table",
+    "report",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'paribus' has no attribute {name!r}")
+    return getattr(import_module(f"paribus.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,102 @@
+"""Columns of levels: text, booleans, categories and mixed objects."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_bool_dtype, is_numeric_dtype, is_object_dtype
+
+from paribus.explain_core.arrays import Floats, Objects, Positions
+from paribus.explain_core.caching import lazy
+from paribus.explain_core.columns.base import Column
+from paribus.explain_core.columns.numbers import NumberColumn
+from paribus.explain_core.errors import ParibusError
+from paribus.explain_core.wording import exact_text
+
+UNSEEN = -1.0
+
+
+def _natural_order(level: Any) -> tuple[bool, Any]:
+    is_number = isinstance(level, int | float | np.number)
+    return not is_number, level if is_number else str(level)
+
+
+class CategoryColumn(Column):
+    kind = "category"
+
+    def __init__(self, name: Hashable, values: pd.Series) -> None:
+        super().__init__(name, values)
+        if isinstance(self.dtype, pd.CategoricalDtype):
+            levels = self.dtype.categories.tolist()
+        else:
+            try:
+                levels = sorted(values.dropna().unique().tolist(), key=_natural_order)
+            except (TypeError, NotImplementedError) as error:
+                raise ParibusError(
+                    f"Column {name!r} holds lists or other nested values. Cells must be single values."
+                ) from error
+        self.levels: Objects = np.fromiter(levels, dtype=object, count=len(levels))
+        self._code_of = {level: code for code, level in enumerate(levels)}
+
+    @lazy
+    def counts(self) -> Positions:
+        """How many reference rows have each level."""
+        return np.bincount(self.codes[~np.isnan(self.codes)].astype(int), minlength=len(self.levels))
+
+    @lazy
+    def _level_spelt(self) -> dict[str, Any]:
+        return {exact_text(level): level for level in self.levels}
+
+    def encode(self, values: pd.Series) -> Floats:
+        """Levels that the reference rows don't know get the code `UNSEEN`."""
+        which, distinct = values.factorize()
+        codes = [self._code_of.get(level, UNSEEN) for level in distinct.tolist()]
+        return np.take(np.array([*codes, np.nan], dtype=float), which)
+
+    def decode(self, codes: Floats) -> pd.Series:
+        levels = np.append(self.levels, np.array([None]))[np.nan_to_num(codes, nan=-1).astype(int)]
+        return self._convert(pd.Series(levels, dtype=object))
+
+    def holds(self, dtype: Any) -> bool:
+        # Unordered categories compare equal in any order, but a model may go by their codes.
+        in_order = not isinstance(dtype, pd.CategoricalDtype) or dtype.categories.tolist() == list(
+            self.levels
+        )
+        return super().holds(dtype) and in_order
+
+    def parse(self, text: str) -> Any:
+        if text in self._level_spelt:
+            return self._level_spelt[text]
+        loose = text.strip().casefold()
+        alike = [
+            level for spelling, level in self._level_spelt.items() if spelling.strip().casefold() == loose
+        ]
+        return alike[0] if len(alike) == 1 else super().parse(text)
+
+    def _convert(self, values: pd.Series) -> pd.Series:
+        which, distinct = values.factorize()
+        known = [self._level_for(value) for value in distinct.tolist()]
+        objects = np.fromiter([*known, self.gap], dtype=object, count=len(known) + 1)[which]
+        levels = pd.Series(objects, index=values.index, dtype=object)
+        unseen = list(dict.fromkeys(level for level in known if level not in self._code_of))
+        if isinstance(self.dtype, pd.CategoricalDtype):
+            # New levels go last, so that the known ones keep their codes.
+            widened = (
+                pd.CategoricalDtype([*self.levels, *unseen], self.dtype.ordered) if unseen else self.dtype
+            )
+            return levels.astype(widened)
+        if is_bool_dtype(self.dtype):
+            for level in unseen:
+                if level not in (False, True):
+                    raise self._refuse(level, "True or False")
+            return levels if self.dtype == np.dtype(bool) and (which < 0).any() else levels.astype(self.dtype)
+        if is_numeric_dtype(self.dtype):
+            return NumberColumn(self.name, self.values).conform(levels)
+        return levels if is_object_dtype(self.dtype) else levels.astype(self.dtype)
+
+    def _level_for(self, value: Any) -> Any:
+        """The reference rows' own object for a value, so that 7, 7.0 and "7" all find their level."""
+        if value in self._code_of:
+            return self.levels[self._code_of[value]]
+        return self._level_spelt.get(exact_text(value), value)

@@ -1,0 +1,66 @@
+"""Columns of numbers."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_float_dtype, is_integer_dtype, is_numeric_dtype, is_object_dtype
+
+from paribus.explain_core.arrays import Floats
+from paribus.explain_core.caching import lazy
+from paribus.explain_core.columns.base import Column
+
+
+class NumberColumn(Column):
+    kind = "number"
+
+    @lazy
+    def whole(self) -> bool:
+        # pandas reads whole numbers with gaps as floats.
+        if is_float_dtype(self.dtype) and not self.has_gaps:
+            return False
+        return is_integer_dtype(self.dtype) or not (self.codes % 1 > 0).any()
+
+    def encode(self, values: pd.Series) -> Floats:
+        if values.dtype == np.float64:
+            codes: Floats = values.to_numpy()
+        else:
+            codes = values.to_numpy(dtype=float, na_value=np.nan)
+        # An infinite value has no distance from any other, so it counts as a gap.
+        infinite = np.isinf(codes)
+        return np.where(infinite, np.nan, codes) if infinite.any() else codes
+
+    def decode(self, codes: Floats) -> pd.Series:
+        return self.conform(pd.Series(codes))
+
+    def parse(self, text: str) -> Any:
+        value = super().parse(text.replace("−", "-"))
+        if not pd.isna(value) and np.isinf(float(value)):
+            raise self._refuse(text, "finite numbers")
+        return value
+
+    def _convert(self, values: pd.Series) -> pd.Series:
+        numbers = values if is_numeric_dtype(values.dtype) else self._read(values)
+        if is_object_dtype(self.dtype):
+            return self._as_objects(numbers)
+        if is_integer_dtype(self.dtype) and not self._fits(numbers):
+            return numbers.astype("float64" if isinstance(self.dtype, np.dtype) else "Float64")
+        return numbers.astype(self.dtype)
+
+    def _read(self, values: pd.Series) -> pd.Series:
+        objects = values.astype(object).where(values.notna(), np.nan)
+        numbers: pd.Series = pd.to_numeric(objects, errors="coerce")
+        unreadable = numbers.isna() & values.notna()
+        if unreadable.any():
+            raise self._refuse(values[unreadable].iloc[0], "numbers")
+        # to_numeric may round text in its last digit, which could cross a tree's threshold.
+        return objects.astype(float) if is_float_dtype(numbers.dtype) else numbers
+
+    def _fits(self, numbers: pd.Series) -> bool:
+        """Whether the integer dtype holds these numbers exactly."""
+        known = numbers.dropna().to_numpy(dtype=float)
+        if len(known) < len(numbers) and isinstance(self.dtype, np.dtype):
+            return False
+        storage: Any = getattr(self.dtype, "numpy_dtype", self.dtype)
+        limits = np.iinfo(storage)
+        return bool(((np.floor(known) == known) & (known >= limits.min) & (known < limits.max + 1.0)).all())

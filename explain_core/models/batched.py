@@ -1,0 +1,92 @@
+"""Profiles of any model, from a few large calls of its own predict."""
+
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from paribus.explain_core.arrays import Floats
+from paribus.explain_core.frames import array_of, assemble
+from paribus.explain_core.models.answers import batch_rows
+from paribus.explain_core.progress import track
+
+
+class _Run(NamedTuple):
+    """Points `start` to `stop` of one variable's rows × grid. Column -1 stands for the rows unchanged."""
+
+    column: int
+    start: int
+    stop: int
+
+
+def batched_profiles(
+    predict: Callable[[pd.DataFrame], Floats], rows: pd.DataFrame, grids: Mapping[Hashable, pd.Series]
+) -> tuple[Floats, dict[Hashable, Floats]]:
+    """The rows' own predictions, and a rows × grid matrix per variable."""
+    place: dict[Hashable, int] = {name: column for column, name in enumerate(rows.columns)}
+    own = [values for _, values in rows.items()]
+    sizes = {-1: 1} | {place[name]: len(grid) for name, grid in grids.items()}
+    # Each column's own values followed by its grid, so that one `take` fills a batch.
+    pools = {place[name]: _pool(own[place[name]], grid) for name, grid in grids.items()}
+    # A grid in a wider dtype than its column goes alone: the other batches keep the fitted dtypes.
+    widened = [column for column, pool in pools.items() if pool.dtype != own[column].dtype]
+    groups = [[column for column in sizes if column not in widened], *([column] for column in widened)]
+    limit = batch_rows(len(own))
+    batches = [runs for group in groups for runs in _pack({c: len(rows) * sizes[c] for c in group}, limit)]
+    arrays = [array_of(values) for values in own]
+
+    flat = {column: np.empty(len(rows) * size) for column, size in sizes.items()}
+    for runs in track(batches, "Computing profiles"):
+        answer = predict(assemble(_fill(runs, arrays, pools, sizes), like=rows))
+        ends = np.cumsum([run.stop - run.start for run in runs])
+        for run, part in zip(runs, np.split(answer, ends[:-1]), strict=True):
+            flat[run.column][run.start : run.stop] = part
+    return flat[-1], {name: flat[place[name]].reshape(len(rows), len(grid)) for name, grid in grids.items()}
+
+
+def _pool(own: pd.Series, grid: pd.Series) -> Any:
+    if own.dtype == grid.dtype and isinstance(own.dtype, np.dtype):
+        return np.concatenate([own.to_numpy(), grid.to_numpy()])
+    if isinstance(own.dtype, pd.CategoricalDtype) and isinstance(grid.dtype, pd.CategoricalDtype):
+        levels = own.dtype.categories.union(grid.dtype.categories, sort=False)
+        own, grid = own.cat.set_categories(levels), grid.cat.set_categories(levels)
+    return array_of(pd.concat([own, grid], ignore_index=True))
+
+
+def _pack(lengths: Mapping[int, int], limit: int) -> Iterator[list[_Run]]:
+    """Cut the variables' points into batches of at most `limit` rows."""
+    batch: list[_Run] = []
+    room = limit
+    for column, length in lengths.items():
+        start = 0
+        while start < length:
+            stop = min(length, start + room)
+            batch.append(_Run(column, start, stop))
+            room, start = room - (stop - start), stop
+            if room == 0:
+                yield batch
+                batch, room = [], limit
+    if batch:
+        yield batch
+
+
+def _fill(
+    runs: list[_Run], arrays: list[Any], pools: Mapping[int, Any], sizes: Mapping[int, int]
+) -> list[Any]:
+    """The columns of one batch."""
+    which_row, which_point = zip(
+        *(np.divmod(np.arange(run.start, run.stop), sizes[run.column]) for run in runs), strict=True
+    )
+    row = np.concatenate(which_row)
+    columns: dict[int, Any] = {}
+    offset = 0
+    for run, point in zip(runs, which_point, strict=True):
+        if run.column >= 0:
+            moving = slice(offset, offset + len(point))
+            kept = row[moving].copy()
+            row[moving] = len(arrays[run.column]) + point
+            columns[run.column] = pools[run.column].take(row)
+            row[moving] = kept
+        offset += len(point)
+    return [columns[column] if column in columns else array.take(row) for column, array in enumerate(arrays)]

@@ -1,0 +1,33 @@
+"""Honest predictions for rows that a model was fitted on."""
+
+import numpy as np
+import pandas as pd
+
+from paribus.explain_core.arrays import Floats
+from paribus.explain_core.errors import ModelError
+from paribus.explain_core.models.answers import ask
+from paribus.explain_core.models.predictor import Predictor
+from paribus.explain_core.progress import track
+
+FOLDS = 5
+USE_PREDICTIONS = "Pass out-of-fold predictions with predictions=, or use rows that the model has not seen."
+
+
+def out_of_fold(predictor: Predictor, y: pd.Series) -> Floats:
+    """Each row's outputs from a copy of the model that was fitted without it."""
+    adapter, data = predictor.adapter, predictor.table.data
+    order = predictor.table.shuffled
+    order = order[y.notna().to_numpy()[order]]
+    if adapter.classes:
+        # Dealing the rows out class by class gives every fold its share of each.
+        order = order[np.argsort(y.factorize()[0][order], kind="stable")]
+    fold_of = np.full(len(data), -1)
+    fold_of[order] = np.arange(len(order)) % FOLDS
+    outputs = predictor.at_reference.copy()
+    for fold in track(range(min(FOLDS, len(order))), f"Refitting {adapter.name}"):
+        fit, held = (fold_of >= 0) & (fold_of != fold), fold_of == fold
+        try:
+            outputs[held] = ask(adapter.refit(data[fit], y[fit]), data[held])
+        except Exception as error:
+            raise ModelError(f"Refitting {adapter.name} failed: {error} {USE_PREDICTIONS}") from error
+    return outputs

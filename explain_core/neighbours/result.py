@@ -1,0 +1,36 @@
+"""One observation's neighbours."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from paribus.explain_core.arrays import Floats, Positions
+from paribus.explain_core.result import Result
+from paribus.explain_core.table import ReferenceTable
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbours(Result):
+    #: Positions among the reference rows, nearest first.
+    rows: Positions
+    distances: Floats
+    table: ReferenceTable
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def frame(self) -> pd.DataFrame:
+        """A row per neighbour: its position, its distance, then its values."""
+        found = pd.DataFrame({"row": self.rows, "distance": self.distances})
+        return pd.concat([found, self.table.data.take(self.rows).reset_index(drop=True)], axis=1)
+
+    def plot(self) -> "Figure":
+        """Distance against rank: a jump shows where rows stop being alike."""
+        from paribus.explain_core.plots import as_figure
+        from paribus.explain_core.plots.neighbours import distance_figure
+
+        return as_figure(distance_figure(self))

@@ -1,0 +1,82 @@
+"""The reference rows' residuals, and whether they can be believed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from paribus.explain_core.arrays import Floats, Mask
+from paribus.explain_core.caching import lazy
+from paribus.explain_core.errors import ParibusError
+from paribus.explain_core.models.answers import as_matrix
+
+ResidualFunction = Callable[[Floats, Floats], Any]
+Source = Literal["held-out", "out-of-fold", "unstated"]
+
+_DESCRIPTIONS: dict[Source, str] = {
+    "held-out": "Residuals come from rows that the model was not fitted on.",
+    "out-of-fold": "Residuals are out-of-fold: each comes from a copy of the model fitted without that row.",
+    "unstated": "Residuals are the model's own. If it was fitted on these rows, they flatter it.",
+}
+ASK_FOR_REFERENCE = (
+    'Say whether the model was fitted on the reference rows, with reference="held-out" or "training" '
+    "(--reference on the command line)."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Residuals:
+    """One value per reference row; NaN where a row has no outcome."""
+
+    observed: Floats
+    #: The predictions that the residuals are taken from: the model's own, or out-of-fold ones.
+    predicted: Floats
+    source: Source
+    function: ResidualFunction | None = None
+
+    @property
+    def honest(self) -> bool:
+        """Whether they show how the model does on new rows."""
+        return self.source != "unstated"
+
+    @property
+    def description(self) -> str:
+        return _DESCRIPTIONS[self.source]
+
+    @lazy
+    def known(self) -> Mask:
+        return ~np.isnan(self.observed)
+
+    @lazy
+    def rows_without_outcome(self) -> int:
+        return int((~self.known).sum())
+
+    @lazy
+    def differences(self) -> Floats:
+        """Observed minus predicted. Checks and intervals use these, as they speak in the outcome's units."""
+        return self.observed - self.predicted
+
+    @lazy
+    def values(self) -> Floats:
+        """What the plots and two-sample tests show: the user's residual function, or the differences."""
+        if self.function is None:
+            return self.differences
+        try:
+            answer = self.function(self.observed[self.known], self.predicted[self.known])
+        except Exception as error:
+            raise ParibusError(f"residual_function raised {type(error).__name__}: {error}") from error
+        values = np.full(len(self.observed), np.nan)
+        values[self.known] = as_matrix(answer, int(self.known.sum()), "residual_function")[:, 0]
+        return values
+
+    @lazy
+    def ascending(self) -> Floats:
+        """The known values, sorted once so that no comparison with them needs a pass over all."""
+        return np.sort(self.values[self.known])
+
+    @lazy
+    def tie_sum(self) -> float:
+        """The sum of t³ − t over groups of t equal values, which rank tests correct for."""
+        sizes = np.unique(self.ascending, return_counts=True)[1].astype(float)
+        return float((sizes**3 - sizes).sum())

@@ -1,0 +1,86 @@
+"""What is under review: one table, and the models that are judged on it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from paribus.explain_core.caching import lazy
+from paribus.explain_core.errors import ParibusError, listing
+from paribus.explain_core.explainer import Explainer
+from paribus.explain_core.wording import exact_text
+
+
+@dataclass(frozen=True, eq=False)
+class Review:
+    """The first explainer is the champion. The index of its data holds the rows' ids."""
+
+    explainers: Sequence[Explainer]
+    title: str = ""
+    #: Named observations that are ready to pick, though they are not among the rows.
+    examples: Mapping[str, Mapping[Any, Any]] = field(default_factory=dict)
+    #: What the user should know about the data or the models, a sentence each.
+    notes: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        if not self.explainers or not all(isinstance(one, Explainer) for one in self.explainers):
+            kinds = listing(type(one).__name__ for one in self.explainers) or "nothing"
+            raise ParibusError(f"Expected one or more paribus.Explainer objects, but got {kinds}.")
+        for other in self.explainers[1:]:
+            if not other.table.data.index.equals(self.ids):
+                raise ParibusError(
+                    f"{self.explainers[0].label!r} and {other.label!r} have different reference rows. "
+                    "Models that are shown together need the same rows, in the same order."
+                )
+
+    @property
+    def ids(self) -> pd.Index:
+        return self.explainers[0].table.data.index
+
+    @lazy
+    def has_ids(self) -> bool:
+        """Whether the rows have names of their own, besides their positions."""
+        return self.ids.name is not None or not self.ids.equals(pd.RangeIndex(len(self.ids)))
+
+    @lazy
+    def labels(self) -> list[str]:
+        """The models' labels, numbered where they repeat."""
+        given = [one.label for one in self.explainers]
+        return [
+            label if given.count(label) == 1 else f"{label} {given[: place + 1].count(label)}"
+            for place, label in enumerate(given)
+        ]
+
+    @lazy
+    def _id_texts(self) -> pd.Index:
+        return pd.Index([exact_text(label) for label in self.ids.to_flat_index()], dtype=object)
+
+    def id_of(self, position: int) -> str:
+        """A row's id as text, or its position if rows have no ids."""
+        return exact_text(self.ids[position])
+
+    def name_of(self, position: int) -> str:
+        """What to call a row in a sentence or a hover."""
+        return f"{self.ids.name or 'id'} {self.id_of(position)}" if self.has_ids else f"row {position}"
+
+    def find(self, typed: str) -> int:
+        """The position of the row with this id, or else of the row at this position."""
+        typed = typed.strip()
+        if self.has_ids:
+            found = np.flatnonzero(self._id_texts == typed)
+            if not len(found):
+                found = np.flatnonzero(self._id_texts.str.strip().str.casefold() == typed.casefold())
+            if len(found) > 1:
+                raise ParibusError(
+                    f"Rows {listing(found)} all have the id {typed!r}. Ask for one by position."
+                )
+            if len(found):
+                return int(found[0])
+        if typed.isdecimal() and len(typed) < 19 and int(typed) < len(self.ids):
+            return int(typed)
+        example = f"an id such as {self.id_of(0)!r}, or " if self.has_ids else ""
+        raise ParibusError(
+            f"There is no row {typed!r}. Give {example}a position from 0 to {len(self.ids) - 1}."
+        )

@@ -1,0 +1,61 @@
+"""Local stability: the neighbours' profiles around the observation's."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+import pandas as pd
+
+from paribus.explain_core.arrays import Floats, Positions
+from paribus.explain_core.profiles import Profile
+from paribus.explain_core.result import Result
+from paribus.explain_core.table import ReferenceTable
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+
+@dataclass(frozen=True, eq=False)
+class Stability(Result):
+    #: The observation's curve comes first, labelled -1; each neighbour's is labelled with its position.
+    profiles: Profile
+    #: The neighbours' residuals, if there are outcomes.
+    residuals: Floats | None
+    table: ReferenceTable
+
+    @property
+    def rows(self) -> Positions:
+        return self.profiles.observations.to_numpy()[1:]
+
+    def spread(self, name: Hashable) -> float:
+        """The neighbours' mean distance from the observation's curve."""
+        return _distance_from_first(self.profiles.curves[name].predictions)
+
+    def shapes(self, name: Hashable) -> Floats:
+        """The curves, each centred on its own mean. Log-odds for probabilities, where effects add up."""
+        curves = self.profiles.curves[name].predictions
+        if self.target.is_probability:
+            clipped = np.clip(curves, 0.01, 0.99)
+            curves = np.log(clipped / (1 - clipped))
+        centred: Floats = curves - curves.mean(axis=1, keepdims=True)
+        return centred
+
+    def non_additivity(self, name: Hashable) -> float:
+        """The spread of the centred curves: 0 if they are parallel."""
+        return _distance_from_first(self.shapes(name))
+
+    def frame(self) -> pd.DataFrame:
+        rows = [(name, self.spread(name), self.non_additivity(name)) for name in self.profiles.curves]
+        return self.target.stamp(pd.DataFrame(rows, columns=["variable", "spread", "non_additivity"]))
+
+    def plot(self, *, centred: bool = False, categorical: Literal["bars", "lines"] = "lines") -> "Figure":
+        """The observation's curve over its neighbours', with their residuals. `centred` compares shapes."""
+        from paribus.explain_core.plots import as_figure
+        from paribus.explain_core.plots.profiles import stability_figure
+
+        return as_figure(stability_figure(self, centred, categorical))
+
+
+def _distance_from_first(curves: Floats) -> float:
+    return float(np.abs(curves[1:] - curves[0]).mean()) if len(curves) > 1 else np.nan
