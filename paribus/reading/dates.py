@@ -1,0 +1,94 @@
+"""Dates, with or without a time, in the spellings that files have."""
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from paribus.reading.blocks import cast_or_none, only
+
+_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+_MONTH_NUMBERS = {name[:length]: number for number, name in enumerate(_MONTHS, 1) for length in (3, 4, 9)}
+_MONTH_NUMBERS |= {f"{number:0{width}}": number for number in range(1, 13) for width in (1, 2)}
+
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
+_YEAR = r"(?P<year>\d{4}|\d\d)"
+_TIME = (
+    r"(?:(?:t|,? +| at |:)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?"
+    r"[ \x{202f}]?(?P<half>[ap]m)? ?(?P<zone>z|utc|gmt|[+-]\d\d(?::?\d\d)?)?)?"
+)
+_CLEAR = [
+    r"(?P<year>\d{4})[-/.](?P<month>\d\d?|[a-z]{3})[-/.](?P<day>\d\d?)",
+    rf"{_DAY}\.?[-/ ]?(?P<month>[a-z]{{3,9}})\.?,?[-/ ]?{_YEAR}",
+    rf"(?P<month>[a-z]{{3,9}})\.?[-/ ]{_DAY}(?:, ?|[-/ ]){_YEAR}",
+]
+# With a short year, only slashes go with single digits: 1.2.10 is a version and 3-2-11 a score.
+_ORDERED = [
+    r"(?P<{0}>\d\d?)(?:[-/]|\. ?)(?P<{1}>\d\d?)(?:[-/]|\. ?)(?P<year>\d\d\d\d)",
+    r"(?P<{0}>\d\d?)/(?P<{1}>\d\d?)/(?P<year>\d\d)",
+    r"(?P<{0}>\d\d)[-.](?P<{1}>\d\d)[-.](?P<year>\d\d)",
+]
+
+
+def parse_dates(cells: pa.ChunkedArray, day_first: object) -> pa.ChunkedArray:
+    """Timestamps. A cell that is not a date becomes null.
+
+    Times keep their offset from UTC if they share one, and are given in UTC if not.
+
+    >>> parse_dates(pa.chunked_array([["1/2/24 1:30 PM", "Feb 30, 2024"]]), True).to_pylist()
+    [datetime.datetime(2024, 2, 1, 13, 30), None]
+    """
+    if (dates := cast_or_none(cells, pa.timestamp("us"))) is not None:
+        return dates
+    distinct = pc.unique(cells)
+    words = pc.utf8_lower(pc.utf8_trim_whitespace(distinct))
+    order = ("day", "month") if day_first else ("month", "day")
+    iso = pa.nulls(len(words), pa.string())
+    zones = pa.nulls(len(words), pa.string())
+    for date in _CLEAR + [pattern.format(*order) for pattern in _ORDERED]:
+        pattern = f"^{_WEEKDAY}{date}{_TIME}$"
+        if pc.any(pc.match_substring_regex(words, pattern)).as_py():
+            found = pc.extract_regex(words, pattern)
+            parts = {field.name: pc.struct_field(found, field.name) for field in found.type}
+            iso, zones = pc.coalesce(iso, _iso(parts)), pc.coalesce(zones, _zones(parts["zone"]))
+    if iso.null_count == len(iso):
+        return pa.chunked_array([pa.nulls(len(cells), pa.timestamp("us"))])
+    iso = pc.binary_join_element_wise(iso, pc.fill_null(pc.replace_substring(zones, "UTC", ""), ""), "")
+    # pandas checks the calendar and applies the offsets.
+    moments = pa.array(pd.to_datetime(iso.to_pandas(), format="ISO8601", utc=True, errors="coerce"))
+    zone = common_zone(set(pc.unique(zones.filter(moments.is_valid())).to_pylist()))
+    return moments.cast(pa.timestamp("us", zone)).take(pc.index_in(cells, distinct))
+
+
+def common_zone(zones: set[str | None]) -> str | None:
+    return next(iter(zones), None) if len(zones) <= 1 else "UTC"
+
+
+def _iso(parts: dict[str, pa.Array]) -> pa.Array:
+    """Respell dates as 2024-01-31T13:30:00.000000."""
+    year, half = parts["year"], parts["half"]
+    century = pc.if_else(pc.less(year, "69"), "20", "19")  # As POSIX reads two digits.
+    year = pc.if_else(
+        pc.equal(pc.binary_length(year), 2), pc.binary_join_element_wise(century, year, ""), year
+    )
+    month = pa.array(list(_MONTH_NUMBERS.values())).take(
+        pc.index_in(parts["month"], pa.array(list(_MONTH_NUMBERS)))
+    )
+    hour = pc.utf8_lpad(parts["hour"], 2, "0").cast(pa.int64())
+    hour = pc.if_else(pc.and_(pc.not_equal(half, ""), pc.equal(hour, 12)), 0, hour)
+    hour = pc.if_else(pc.and_(pc.equal(half, "pm"), pc.less(hour, 12)), pc.add(hour, 12), hour)
+    month, day, hour, minute, second = (
+        pc.utf8_lpad(part.cast(pa.string()), 2, "0")
+        for part in (month, parts["day"], hour, parts["minute"], parts["second"])
+    )
+    fraction = pc.utf8_rpad(pc.utf8_slice_codeunits(parts["fraction"], 0, 6), 6, "0")
+    pieces = year, "-", month, "-", day, "T", hour, ":", minute, ":", second, ".", fraction
+    return pc.binary_join_element_wise(*pieces, "")
+
+
+def _zones(written: pa.Array) -> pa.Array:
+    """Respell zones as +01:00 or UTC. Where none is written, null."""
+    zones = only(written, pc.not_equal(written, ""))
+    zones = pc.replace_substring_regex(zones, r"^([+-]\d\d)$", r"\100")
+    zones = pc.replace_substring_regex(zones, r"^([+-]\d\d)(\d\d)$", r"\1:\2")
+    return pc.replace_substring_regex(zones, r"^(z|utc|gmt|[+-]00:00)$", "UTC")

@@ -1,0 +1,174 @@
+"""CSV and its relatives.
+
+Arrow reads each stretch in which every line is one complete row, which is nearly always. The csv module
+reads the other stretches, because it knows on which line a row starts.
+"""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import IO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from paribus.explain_core.errors import ParibusError
+from paribus.reading.blocks import Block, Cells, Record
+from paribus.reading.layout import HEAD_RECORDS, filled, find_header, span
+from paribus.reading.names import check_width
+from paribus.reading.options import option
+from paribus.reading.sources import Source, not_text, whole_line
+
+HEAD_CHARS = 1 << 20
+BLOCK_CHARS = 1 << 22
+# A tie goes to the earlier one: commas are common inside cells, tabs and semicolons are not.
+SEPARATORS = "\t;,|"
+# Excel's line that names the separator, and the fence of a table copied from Markdown.
+_DECORATION = re.compile(r"sep=.?|```\w*")
+
+
+def read_delimited(source: Source, encoding: str) -> Cells:
+    skip = frozenset(source.options.get("skip") or ())
+    with source.text(encoding) as text:
+        start = (text.read(HEAD_CHARS) + whole_line(text)).removeprefix("\ufeff")
+    top = list(islice(io.StringIO(start, newline=""), 10 * HEAD_RECORDS)) or [""]
+    if "\0" in top[0]:
+        raise not_text()
+    separator = source.options.get("separator") or _find_separator(top)
+    head = [record for record in _head(top, separator) if record[0] not in skip]
+    header_line, header = find_header(head)
+    check_width(len(header))
+    first_line = header_line + _line_ends("".join(header)) + 1
+    rows = [cells for line, cells in head if line >= first_line and filled(cells)]
+    width = _row_width(header, rows)
+    parser = _Parser(separator, width, skip)
+
+    def blocks() -> Iterator[Block]:
+        with source.text(encoding) as text:
+            for _ in range(first_line - 1):
+                whole_line(text)
+            yield from parser.blocks(text, first_line)
+
+    return Cells([*header, ""][:width], blocks, separator)
+
+
+def _line_ends(text: str) -> int:
+    return text.count("\n") + (text.count("\r") - text.count("\r\n") if "\r" in text else 0)
+
+
+def _head(lines: list[str], separator: str) -> list[Record]:
+    """The first records, read leniently: faults are reported when the rows are read."""
+    reader = csv.reader(lines, delimiter=separator)
+    records: list[Record] = []
+    start = 1
+    try:
+        for cells in islice(reader, HEAD_RECORDS):
+            if not _is_decoration(cells, separator):
+                records.append((start, cells))
+            start = reader.line_num + 1
+    except csv.Error:
+        pass
+    return records
+
+
+def _is_decoration(cells: list[str], separator: str) -> bool:
+    return len(cells) <= 2 and bool(_DECORATION.fullmatch(separator.join(cells)))
+
+
+def _find_separator(lines: list[str]) -> str:
+    """The separator that cuts the most records into the same number of fields."""
+
+    def agreement(separator: str) -> float:
+        widths = [len(cells) for _, cells in _head(lines, separator) if filled(cells)]
+        common = Counter(width for width in widths if width > 1).most_common(1)
+        return common[0][1] / len(widths) if common else 0
+
+    shares = {separator: agreement(separator) for separator in SEPARATORS}
+    best = max(shares, key=shares.__getitem__)
+    # A file of one column may have a semicolon in a cell or two.
+    return best if shares[best] >= 0.5 or best in lines[0] else ","
+
+
+def _row_width(header: list[str], rows: list[list[str]]) -> int:
+    """The header's width, unless only the header, or only the rows, end with a separator."""
+    if rows and all(len(cells) == len(header) - 1 == span(header) for cells in rows):
+        return len(header) - 1
+    if len(rows) > 1 and all(len(cells) == len(header) + 1 > span(cells) for cells in rows):
+        return len(header) + 1
+    return len(header)
+
+
+@dataclass(frozen=True)
+class _Parser:
+    separator: str
+    width: int
+    skip: frozenset[int]
+
+    def blocks(self, text: IO[str], line: int) -> Iterator[Block]:
+        while stretch := text.read(BLOCK_CHARS) + whole_line(text):
+            if (block := self._regular(stretch, line)) is not None:
+                line += len(block)
+            else:
+                block, line = self._irregular(stretch, text, line)
+            yield block
+
+    def _regular(self, stretch: str, line: int) -> Block | None:
+        """The rows of a stretch, unless a line is short, long, or ends inside quotes."""
+        stretch = stretch if stretch.endswith(("\n", "\r")) else stretch + "\n"
+        names = [str(position) for position in range(self.width)]
+        # Arrow lets a quote stay open at the end. One that does swallows this extra row, and so is noticed.
+        data = (stretch + self.separator.join(names) + "\n").encode()
+        try:
+            table = pyarrow.csv.read_csv(
+                pa.py_buffer(data),
+                pyarrow.csv.ReadOptions(column_names=names, block_size=len(data), use_threads=False),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self.separator, newlines_in_values=True, ignore_empty_lines=False
+                ),
+                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+            )
+        except pa.ArrowInvalid:
+            return None
+        rows = len(table) - 1
+        if '"' in stretch and rows != _line_ends(stretch):
+            return None
+        return Block(table.slice(0, rows).columns, np.arange(line, line + rows))
+
+    def _irregular(self, stretch: str, text: IO[str], line: int) -> tuple[Block, int]:
+        """The rows that start in a stretch, and the number of the line after them."""
+        lines = io.StringIO(stretch, newline="").readlines()
+        further = iter(lambda: whole_line(text), "")
+        reader = csv.reader(chain(lines, further), delimiter=self.separator, strict=True)
+        records = []
+        while (done := reader.line_num) < len(lines):
+            try:
+                cells = next(reader)
+            except csv.Error as error:
+                cells = self._recovered(lines[done], line + done, reader.line_num - done, error)
+            if line + done not in self.skip and any(map(str.strip, cells)):
+                if len(cells) == self.width:
+                    records.append((line + done, cells))
+                elif not _is_decoration(cells, self.separator):
+                    raise self._wrong_width(len(cells), line + done)
+        return Block.of_records(records, self.width), line + reader.line_num
+
+    def _recovered(self, text: str, line: int, length: int, error: csv.Error) -> list[str]:
+        """Read `"Big" Joe` as Arrow and pandas do, but never let a stray quote join lines."""
+        if length == 1 and "expected after" in str(error):
+            return next(csv.reader([text], delimiter=self.separator))
+        raise ParibusError(
+            f"Line {line} opens a quote that is not closed at the end of a cell, or has a cell of over "
+            f'{csv.field_size_limit():,} characters. Write a quote inside a quoted cell as "".'
+        )
+
+    def _wrong_width(self, count: int, line: int) -> ParibusError:
+        return ParibusError(
+            f"Line {line} has {count} field{'s' * (count != 1)}, but the table has {self.width}, "
+            f"separated by {self.separator!r}. Correct the line, leave it out with {option('skip', [line])}, "
+            "or give another separator."
+        )

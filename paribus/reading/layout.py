@@ -1,0 +1,119 @@
+"""Find the table among what people put around it: titles, units, empty rows and totals."""
+
+import re
+from collections.abc import Iterator, Sequence
+from statistics import median_high
+
+import numpy as np
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from paribus.explain_core.errors import ParibusError, listing
+from paribus.reading.blocks import Block, Cells, Record, as_mask, blank_to_null
+from paribus.reading.numbers import GAP_WORDS
+from paribus.reading.options import ReadOptions, check_cells, option
+
+# How many records at the top of a file are looked at to tell its layout.
+HEAD_RECORDS = 100
+
+_FIGURE = re.compile(r"\s*[-+]?[.,]?\d[\d\s.,/:-]*(e[-+]?\d+)?\s*", re.IGNORECASE)
+_YEAR = re.compile(r"\s*(19|20)\d\d\s*")
+_TOTAL = re.compile(r"\s*(grand )?(totals?|sum|summe|gesamt|totale|totaal)\s*:?\s*", re.IGNORECASE)
+
+
+def filled(cells: Sequence[str]) -> int:
+    return sum(1 for cell in cells if cell.strip())
+
+
+def span(cells: Sequence[str]) -> int:
+    """The number of cells up to the last one that is filled."""
+    return next((len(cells) - back for back, cell in enumerate(reversed(cells)) if cell.strip()), 0)
+
+
+def find_header(head: Sequence[Record]) -> Record:
+    """The record that names the columns: the first, unless that is clearly a title or an export's details."""
+    records = [record for record in head if filled(record[1])]
+    if not records:
+        raise ParibusError("It is empty. A table needs a header and at least one row.")
+    width = median_high(span(cells) for _, cells in records[len(records) // 2 :])
+    first_full = next(line for line, cells in records if span(cells) >= width)
+    last_empty = max((line for line, cells in head if line < first_full and not filled(cells)), default=0)
+    for line, cells in records[:-1]:
+        if line > last_empty and (2 * filled(cells) > width or filled(cells[1:]) == width - 1):
+            # A title is passed over only for a row that reads as names, or the first row could be lost.
+            if not any(_FIGURE.fullmatch(cell) and not _YEAR.fullmatch(cell) for cell in cells):
+                return line, cells
+            break
+    return records[0]
+
+
+def table_rows(cells: Cells, options: ReadOptions) -> Iterator[Block]:
+    """The rows that hold data, with nulls for blank cells."""
+    last, count = None, 0
+    for raw in cells.blocks():
+        count += len(raw) * len(cells.header)
+        check_cells(count, options)
+        block = Block([blank_to_null(column) for column in raw.columns], raw.lines)
+        block = block.where(~_rows_equal(block, [None] * len(cells.header)))
+        if skip := options.get("skip"):
+            block = block.where(~np.isin(block.lines, list(skip)))
+        if filled(cells.header) > 1:  # Files that were joined end to end repeat their header.
+            block = block.where(
+                ~_rows_equal(block, [name if name.strip() else None for name in cells.header])
+            )
+        if len(block):
+            if last is None:
+                _refuse_units(block, cells.unit)
+            last = block
+            yield block
+    if last is None:
+        raise ParibusError(f"It has no rows under its header, {listing(cells.header)}.")
+    _refuse_totals(last, cells.unit)
+
+
+def _rows_equal(block: Block, row: Sequence[str | None]) -> NDArray[np.bool_]:
+    equal = np.ones(len(block), dtype=bool)
+    for cells, value in zip(block.columns, row, strict=True):
+        equal &= as_mask(cells.is_null() if value is None else pc.equal(cells, value))
+        if not equal.any():
+            break
+    return equal
+
+
+def _refuse_units(block: Block, unit: str) -> None:
+    """A row of words above columns of numbers would turn them all into text."""
+    words = []
+    for column in block.columns:
+        first, *rest = column[:HEAD_RECORDS].to_pylist()
+        if _is_gap(first):
+            continue
+        if _FIGURE.fullmatch(first):
+            return
+        below = [cell for cell in rest if not _is_gap(cell)]
+        if len(below) > 1 and all(map(_FIGURE.fullmatch, below)):
+            words.append(first)
+    if len(words) > 1:
+        line = int(block.lines[0])
+        raise ParibusError(
+            f"{unit.capitalize()} {line} has {listing(words, most=3)} above columns of numbers, like "
+            f"a row of units or a second header. Leave it out with {option('skip', [line])}."
+        )
+
+
+def _is_gap(cell: str | None) -> bool:
+    return cell is None or cell.strip().lower() in GAP_WORDS
+
+
+def _refuse_totals(block: Block, unit: str) -> None:
+    """A row of totals would pass for a case with extreme values."""
+    row = [(column, cell) for column in block.columns if not _is_gap(cell := column[-1].as_py())]
+    labels = [(column, cell) for column, cell in row if not _FIGURE.fullmatch(cell)]
+    if len(labels) != 1 or len(row) == 1 or len(block) == 1:
+        return
+    column, label = labels[0]
+    if _TOTAL.fullmatch(label) and pc.index(column, label).as_py() == len(block) - 1:
+        line = int(block.lines[-1])
+        raise ParibusError(
+            f"{unit.capitalize()} {line}, {label!r}, looks like a row of totals. "
+            f"Leave it out with {option('skip', [line])}, or give it another label if it is a case."
+        )

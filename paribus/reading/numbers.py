@@ -1,0 +1,75 @@
+"""Numbers and truth values, in the spellings that files have."""
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from paribus.reading.blocks import cast_or_none, only
+
+# Gaps among numbers, truth values or dates, in lower case. In a text column they are words like any other.
+GAP_WORDS = frozenset(
+    {"na", "n/a", "n.a.", "nan", "-nan", "nat", "null", "none", "<na>", "\\n", "?", ".", "-", "--", "–", "—"}
+    | {"#n/a", "#na", "#n/a n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
+    | {"1.#ind", "-1.#ind", "1.#qnan", "-1.#qnan"}
+)
+# From here on, a float no longer holds every whole number.
+LARGEST_EXACT = 2**53
+
+_SPACERS = " \u00a0\u202f\u2009'’"
+
+
+def is_gap_word(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pc.is_in(pc.utf8_lower(pc.utf8_trim_whitespace(cells)), pa.array(sorted(GAP_WORDS)))
+
+
+def parse_booleans(cells: pa.ChunkedArray, _: object = None) -> pa.ChunkedArray:
+    words = pc.utf8_lower(cells)
+    return only(pc.equal(words, "true"), pc.is_in(words, pa.array(["true", "false"])))
+
+
+def parse_numbers(cells: pa.ChunkedArray, decimal: object) -> pa.ChunkedArray:
+    """Integers if all are written so, else floats. A cell that is not a number becomes null.
+
+    >>> parse_numbers(pa.chunked_array([["1.234,5", " 7", "1.5"]]), ",").to_pylist()
+    [1234.5, 7.0, None]
+    """
+    if (numbers := _plain(cells, decimal)) is not None:
+        return numbers
+    cells = pc.utf8_trim_whitespace(cells)
+    cells = only(cells, pc.invert(is_gap_word(cells)))
+    if (numbers := _plain(cells, decimal)) is not None:
+        return numbers
+    grouping = "," if decimal == "." else "."
+    cells = pc.replace_substring(cells, "−", "-")
+    cells = only(cells, pc.match_substring_regex(cells, _pattern(str(decimal), grouping)))
+    cells = pc.replace_substring_regex(cells, f"^\\+|[{grouping}{_SPACERS}]", "")
+    return _plain(pc.replace_substring(cells, ",", "."), ".")
+
+
+def _plain(cells: pa.ChunkedArray, decimal: object) -> pa.ChunkedArray | None:
+    """The numbers, if all are written as a program would write them."""
+    integers = cast_or_none(cells, pa.int64())
+    # Arrow reads hexadecimal too, but "0x1F" is a label.
+    if integers is not None and not pc.any(pc.starts_with(pc.ascii_lower(cells), "0x")).as_py():
+        return integers
+    return cast_or_none(cells, pa.float64()) if decimal == "." else None
+
+
+def _pattern(decimal: str, grouping: str) -> str:
+    thousands = rf"[1-9]\d{{0,2}}([{grouping}{_SPACERS}]\d{{3}})+"
+    lakhs = r"|[1-9]\d?(,\d\d)+,\d{3}" if decimal == "." else ""
+    digits = rf"({thousands}{lakhs}|\d+)([{decimal}]\d*)?|[{decimal}]\d+"
+    return rf"(?i)^[+-]?(({digits})(e[+-]?\d+)?|inf|infinity)$"
+
+
+def has_fractions(numbers: pa.ChunkedArray) -> bool:
+    return pa.types.is_floating(numbers.type) and bool(pc.any(pc.less(pc.floor(numbers), numbers)).as_py())
+
+
+def has_codes(cells: pa.ChunkedArray, numbers: pa.ChunkedArray) -> bool:
+    """Whether reading them as numbers loses a leading zero, or digits that a float can't hold."""
+    cells = pc.ascii_ltrim(cells, " +")
+    padded = pc.and_(pc.starts_with(cells, "0"), pc.greater(pc.binary_length(cells), 1))
+    extremes = pc.min_max(numbers).as_py()
+    if max(abs(extremes["min"] or 0), abs(extremes["max"] or 0)) >= LARGEST_EXACT:
+        return bool(pc.any(pc.match_substring_regex(cells, r"^(-?\d{16,}|0\d+)\s*$")).as_py())
+    return bool(pc.any(pc.match_substring_regex(cells.filter(padded), r"^\d\d+\s*$")).as_py())

@@ -1,0 +1,111 @@
+"""Parquet files. Their columns have types already, which are kept unless the caller asks for another kind."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from paribus.explain_core.errors import ParibusError
+from paribus.reading.blocks import Block, Cells, blank_to_null
+from paribus.reading.names import check_width
+from paribus.reading.options import Kind, check_bytes, check_cells
+from paribus.reading.sources import Source
+
+if TYPE_CHECKING:
+    from pyarrow.parquet import FileMetaData, ParquetFile
+
+BLOCK_ROWS = 65_536
+
+
+class Parquet:
+    def __init__(self, source: Source) -> None:
+        from pyarrow.parquet import ParquetFile
+
+        # Without read-ahead, Arrow never touches the Python file from a thread that outlives a call.
+        self._file = ParquetFile(source.file, pre_buffer=False)
+        about = self._file.metadata
+        if not about.num_rows:
+            raise ParibusError("It has no rows.")
+        check_width(about.num_columns)
+        groups = [about.row_group(at) for at in range(about.num_row_groups)]
+        check_bytes(sum(group.total_byte_size for group in groups), source.options)
+        check_cells(
+            sum(group.column(at).num_values for group in groups for at in range(about.num_columns)),
+            source.options,
+        )
+        if source.options.get("max_bytes") is not None:
+            self._check_text(
+                ParquetFile(source.file, pre_buffer=False, read_dictionary=_paths(about)), source
+            )
+        # pandas stores a row number that it has no name for in a column such as __index_level_0__.
+        self.names = [name for name in self._file.schema_arrow.names if not name.startswith("__index_level_")]
+
+    @staticmethod
+    def _check_text(coded: "ParquetFile", source: Source) -> None:
+        """A long text that is stored once can be used by every row."""
+        size = 0
+        for batch in coded.iter_batches(BLOCK_ROWS, use_threads=False):
+            for column in batch.columns:
+                if pa.types.is_dictionary(column.type):
+                    size += pc.sum(pc.binary_length(column.dictionary).take(column.indices)).as_py() or 0
+                else:
+                    size += column.nbytes
+            check_bytes(size, source.options)
+
+    def to_survey(self, kinds: dict[str, Kind]) -> list[str]:
+        """The columns that are stored as another kind than the caller wants."""
+        schema = self._file.schema_arrow
+        return [name for name, kind in kinds.items() if _kind(schema.field(name).type) not in (kind, None)]
+
+    def cells(self, names: list[str]) -> Cells:
+        """Some columns as text."""
+
+        def blocks() -> Iterator[Block]:
+            done = 0
+            for table in self.tables(names):
+                yield as_block(table, names, done)
+                done += len(table)
+
+        schema = self._file.schema_arrow
+        stored = frozenset(at for at, name in enumerate(names) if _kind(schema.field(name).type) == "number")
+        return Cells(names, blocks, stored_numbers=stored, unit="row")
+
+    def tables(self, names: list[str], rows: int = BLOCK_ROWS) -> Iterator[pa.Table]:
+        for batch in self._file.iter_batches(rows, columns=names, use_threads=False):
+            yield pa.Table.from_batches([batch])
+
+
+def as_block(table: pa.Table, names: list[str], done: int) -> Block:
+    columns = [blank_to_null(table[name].cast(pa.string())) for name in names]
+    return Block(columns, np.arange(done + 1, done + 1 + len(table)))
+
+
+def as_frame(table: pa.Table) -> pd.DataFrame:
+    """As `pandas.read_parquet`, but dates are datetimes, decimals floats, and a named index a column."""
+    for at, column in enumerate(table.schema):
+        if pa.types.is_decimal(column.type):
+            # Arrow's direct cast is not correctly rounded.
+            table = table.set_column(at, column.name, table[at].cast(pa.string()).cast(pa.float64()))
+    frame: pd.DataFrame = table.to_pandas(date_as_object=False)
+    named = [name for name in frame.index.names if name in table.column_names and name not in frame.columns]
+    return (frame.reset_index(named) if named else frame).reset_index(drop=True)
+
+
+def _paths(about: "FileMetaData") -> list[str]:
+    return [about.schema.column(at).path for at in range(about.num_columns)]
+
+
+def _kind(stored: pa.DataType) -> Kind | None:
+    types = pa.types
+    if types.is_dictionary(stored):
+        return _kind(stored.value_type)
+    if types.is_integer(stored) or types.is_floating(stored) or types.is_decimal(stored):
+        return "number"
+    if types.is_timestamp(stored) or types.is_date(stored):
+        return "date"
+    if types.is_string(stored) or types.is_large_string(stored) or types.is_string_view(stored):
+        return "text"
+    return "boolean" if types.is_boolean(stored) else None
