@@ -1,0 +1,68 @@
+"""Take a model in, if the walk can reproduce it."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from paribus.explain_core.arrays import Floats
+from paribus.explain_core.models.trees.anatomy import UnsupportedError, dissect, trace
+from paribus.explain_core.models.trees.check import check
+from paribus.explain_core.models.trees.reading import is_plain_number
+from paribus.explain_core.models.trees.walk import Transform, TreeWalk
+
+_SAMPLE = 256
+
+
+def tree_walk(
+    model: Any,
+    data: pd.DataFrame,
+    predict: Callable[[pd.DataFrame], Floats],
+    prepare: Callable[[pd.DataFrame], Any],
+) -> TreeWalk | None:
+    """The walk for a model, checked against the model's own answers, or None. Never raises or warns.
+
+    `data` holds reference rows with the model's columns. `predict(rows)` gives the model's answers, one
+    column per output, and `prepare(rows)` gives what the model is handed for them.
+    """
+    try:
+        return checked_walk(model, data, predict, prepare)
+    except Exception:
+        # Whatever went wrong, in the model or in reading it, its own predict can still be asked.
+        return None
+
+
+def checked_walk(
+    model: Any,
+    data: pd.DataFrame,
+    predict: Callable[[pd.DataFrame], Floats],
+    prepare: Callable[[pd.DataFrame], Any],
+) -> TreeWalk:
+    """As `tree_walk`, but raises the reason instead of giving None."""
+    steps, estimator, family = dissect(model)
+    sources = trace(steps, np.arange(data.shape[1]))
+
+    from paribus.explain_core.models.trees.families import import_trees
+
+    sample = data.take(np.random.default_rng(0).choice(len(data), min(len(data), _SAMPLE), replace=False))
+    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+        transform = Transform(prepare, steps)
+        table = transform(sample.copy())
+        ensemble, reading = import_trees(estimator, family, table)
+        if ensemble.nodes.splits["feature"].max(initial=0) >= len(sources):
+            raise UnsupportedError("the trees have more features than the steps give")
+        walk = TreeWalk(ensemble, reading, data.columns, sources, transform, outputs=1)
+        if not steps and _is_unchanged(table, sample):
+            walk = replace(walk, transform=None)
+        return check(walk, sample, reading.table(table), predict)
+
+
+def _is_unchanged(table: Any, rows: pd.DataFrame) -> bool:
+    if isinstance(table, pd.DataFrame):
+        return table.set_axis(rows.columns, axis="columns").equals(rows)
+    return all(map(is_plain_number, rows.dtypes)) and np.array_equal(
+        table, rows.to_numpy(float), equal_nan=True
+    )

@@ -1,0 +1,89 @@
+"""From sums of leaves to predictions: base scores, averaging, classes and link functions."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from paribus.explain_core.arrays import Floats, Positions
+from paribus.explain_core.models.trees.anatomy import UnsupportedError
+from paribus.explain_core.models.trees.nodes import Nodes, flatten
+
+
+def _sigmoid(margin: Floats) -> Floats:
+    return 1 / (1 + np.exp(-margin))
+
+
+# By treelite's names. Softmax needs every class's margin, and is dealt with apart.
+_LINKS: dict[str, Callable[[Floats], Floats]] = {
+    "identity": lambda margin: margin,
+    "identity_multiclass": lambda margin: margin,
+    "sigmoid": _sigmoid,
+    "multiclass_ova": _sigmoid,
+    "exponential": np.exp,
+    "logarithm_one_plus_exp": lambda margin: np.logaddexp(0, margin),
+    "signed_square": lambda margin: margin * np.abs(margin),
+}
+
+
+class Sweep(NamedTuple):
+    """Rows and grids as the trees read them. The kernel describes the fields."""
+
+    rows: Floats
+    variable: Positions
+    shift: Positions
+    starts: Positions
+    values: Floats
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    nodes: Nodes
+    tree_class: Positions
+    """The class that each tree adds to, or -1 for all of them."""
+    base: Floats
+    averaged: bool
+    link: str
+    slope: float
+    adds_in_single_precision: bool
+
+    @classmethod
+    def from_treelite(cls, model: Any) -> Self:
+        field = model.get_header_accessor().get_field
+        # Where XGBoost's own answer is the likeliest class, predict_proba gives the softmax.
+        link = field("postprocessor").replace("max_index", "softmax")
+        if len(field("num_class")) != 1 or link not in {*_LINKS, "softmax"}:
+            raise UnsupportedError("several targets, or an unknown link function")
+        return cls(
+            nodes=flatten(model),
+            tree_class=field("class_id").copy(),
+            base=field("base_scores").copy(),
+            averaged=bool(field("average_tree_output")[0]),
+            link=link,
+            slope=float(field("sigmoid_alpha")[0]) if _LINKS.get(link) is _sigmoid else 1.0,
+            adds_in_single_precision=model.output_type == "float32",
+        )
+
+    def predict(self, sweep: Sweep, output: int) -> Floats:
+        """One line per row: its prediction at every grid point, and last its own."""
+        margin = self._margin(sweep, output)
+        with np.errstate(over="ignore"):
+            if self.link != "softmax":
+                return _LINKS[self.link](margin)
+            others = (other for other in range(len(self.base)) if other != output)
+            return np.asarray(1 / sum((np.exp(self._margin(sweep, other) - margin) for other in others), 1.0))
+
+    def _margin(self, sweep: Sweep, output: int) -> Floats:
+        from paribus.explain_core.models.trees.kernel import walk
+
+        nodes = self.nodes
+        roots = nodes.roots[(self.tree_class == output) | (self.tree_class < 0)]
+        leaves = nodes.leaves[output if len(nodes.leaves) > 1 else 0]
+        sums = np.zeros((len(sweep.rows), sweep.starts[-1] + 1), np.int64)
+        walk(nodes.splits, nodes.listed, roots, leaves, *sweep, sums)
+        margin = sums * (nodes.unit * self.slope)
+        if self.averaged:
+            margin /= len(roots)
+        margin += self.base[output] * self.slope
+        return margin

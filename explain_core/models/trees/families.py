@@ -1,0 +1,144 @@
+"""Hand each family of models to treelite, and say how it reads its input.
+
+treelite does not cover everything that these libraries can fit, so some models go to it as an
+equivalent copy. The user's model is never changed.
+"""
+
+import json
+import re
+from copy import copy
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import treelite
+
+from paribus.explain_core.models.trees.anatomy import UnsupportedError
+from paribus.explain_core.models.trees.ensemble import Ensemble
+from paribus.explain_core.models.trees.reading import Reading
+
+Imported = tuple[Ensemble, Reading]
+
+
+def import_trees(estimator: Any, family: str, table: Any) -> Imported:
+    """`table` is a sample of what the estimator is handed."""
+    if family == "xgboost":
+        return _xgboost(estimator, _categories(table))
+    if family == "lightgbm":
+        return _lightgbm(estimator, _categories(table))
+    return {"tree": _tree, "forest": _forest, "boosting": _boosting, "histogram": _histogram}[family](
+        estimator
+    )
+
+
+def _categories(table: Any) -> dict[int, "pd.Index[Any]"]:
+    dtypes = table.dtypes if isinstance(table, pd.DataFrame) else []
+    return {at: dtype.categories for at, dtype in enumerate(dtypes) if isinstance(dtype, pd.CategoricalDtype)}
+
+
+def _from_sklearn(estimator: Any, **changes: Any) -> Ensemble:
+    estimator = copy(estimator)
+    vars(estimator).update(changes)
+    return Ensemble.from_treelite(treelite.sklearn.import_model(estimator))
+
+
+def _tree(tree: Any) -> Imported:
+    from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+
+    forest = RandomForestClassifier() if hasattr(tree, "classes_") else RandomForestRegressor()
+    vars(forest).update(vars(tree), estimators_=[tree])
+    return _forest(forest)
+
+
+def _forest(forest: Any) -> Imported:
+    takes_gaps = forest.estimators_[0]._support_missing_values(np.zeros((1, 1)))
+    ensemble = _from_sklearn(forest, n_estimators=len(forest.estimators_))
+    return ensemble, Reading(single_precision=True, takes_gaps=takes_gaps)
+
+
+def _boosting(booster: Any) -> Imported:
+    # Early stopping leaves fewer trees than were asked for, and treelite would read past their end.
+    ensemble = _from_sklearn(booster, n_estimators=len(booster.estimators_))
+    if booster.loss == "exponential":
+        ensemble = replace(ensemble, slope=2.0)
+    return ensemble, Reading(single_precision=True, takes_gaps=False)
+
+
+def _histogram(booster: Any) -> Imported:
+    ensemble = _from_sklearn(booster, _preprocessor=None)
+    if booster.is_categorical_ is None:
+        return ensemble, Reading()
+    # The trees were grown on ordinal codes, with the categorical features moved to the front.
+    order = np.argsort(~booster.is_categorical_, kind="stable")
+    ensemble.nodes.splits["feature"] = order[ensemble.nodes.splits["feature"]]
+    known = booster._preprocessor.named_transformers_["encoder"].categories_
+    if any(level is None for levels in known for level in levels):
+        raise UnsupportedError("None is a level to scikit-learn, but a gap to pandas")
+    levels = {
+        int(at): pd.Index(found).dropna().infer_objects() for at, found in zip(order, known, strict=False)
+    }
+    return ensemble, Reading(levels=levels)
+
+
+def _xgboost(estimator: Any, categories: dict[int, "pd.Index[Any]"]) -> Imported:
+    booster, marker = estimator, np.nan
+    if hasattr(estimator, "get_booster"):
+        booster, marker = estimator.get_booster(), float(np.float32(estimator.missing))
+        # The wrappers stop at the best iteration. A native booster uses every tree.
+        if hasattr(booster, "best_iteration"):
+            booster = booster[: booster.best_iteration + 1]
+    levels = categories
+    if categories or "c" in (booster.feature_types or ()):
+        # From version 3.1, XGBoost recodes categories by names that it stores, and treelite refuses those.
+        document = json.loads(booster.save_raw("json"))
+        trees = document["learner"]["gradient_booster"]
+        if stored := trees.get("gbtree", trees)["model"].pop("cats", {}).get("enc"):
+            levels = {at: _xgboost_levels(stored[at], given) for at, given in categories.items()}
+        model = treelite.frontend.from_xgboost_json(json.dumps(document))
+    else:
+        model = treelite.frontend.from_xgboost(booster)
+    reading = Reading(single_precision=True, gap_marker=marker, sparse_filler=np.nan, by_dtype=True)
+    return Ensemble.from_treelite(model), replace(reading, levels=levels, declared=categories)
+
+
+def _xgboost_levels(stored: dict[str, Any], given: "pd.Index[Any]") -> "pd.Index[Any]":
+    if "offsets" not in stored:
+        return pd.Index(stored["values"])
+    text = bytes(byte % 256 for byte in stored["values"])
+    # XGBoost cuts the bytes at offsets counted in characters, which garbles names that are not ASCII.
+    if stored["offsets"] == [0, *np.cumsum(given.str.len())] and "".join(given).encode().startswith(text):
+        return given
+    return pd.Index([text[begin:end].decode("ascii") for begin, end in pairwise(stored["offsets"])])
+
+
+# The bits of LightGBM's decision types.
+_BY_CATEGORY, _ZERO_IS_MISSING, _NAN_IS_MISSING = 1, 4, 8
+_DECISIONS = re.compile(r"(?<=\ndecision_type=).*")
+
+
+def _lightgbm(estimator: Any, categories: dict[int, "pd.Index[Any]"]) -> Imported:
+    booster = getattr(estimator, "booster_", estimator)
+    text = booster.model_to_string()
+    if "\nis_linear=1" in text or getattr(estimator, "_other_params", {}).get("pred_early_stop"):
+        raise UnsupportedError("linear trees, or predictions that stop early")
+    known = map(pd.Index, booster.pandas_categorical or [])
+    levels = dict(zip(categories, known, strict=True)) if categories else {}
+    reading = Reading(zero_below=float(np.float32(1e-35)), by_dtype=True, levels=levels)
+
+    decisions = {int(code) for code in set(" ".join(_DECISIONS.findall(text)).split())}
+    gaps = {code & (_ZERO_IS_MISSING | _NAN_IS_MISSING) for code in decisions if not code & _BY_CATEGORY}
+    if _ZERO_IS_MISSING in gaps:
+        if _NAN_IS_MISSING in gaps:
+            raise UnsupportedError("zero is missing at some splits only")
+        # treelite keeps the side that gaps take only at splits where NaN is the missing value.
+        booster = type(booster)(model_str=_DECISIONS.sub(_nan_for_zero, re.sub(r"tree_sizes=.*\n", "", text)))
+        reading = replace(reading, gap_marker=0.0, marker_is_a_level=True)
+    return Ensemble.from_treelite(treelite.frontend.from_lightgbm(booster)), reading
+
+
+def _nan_for_zero(line: re.Match[str]) -> str:
+    swap = _ZERO_IS_MISSING | _NAN_IS_MISSING
+    codes = map(int, line[0].split())
+    return " ".join(str(code ^ swap if code & _ZERO_IS_MISSING else code) for code in codes)

@@ -1,0 +1,107 @@
+"""Profiles from a model's trees."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from paribus.explain_core.arrays import Floats, Mask, Positions
+from paribus.explain_core.models.trees.anatomy import UnsupportedError
+from paribus.explain_core.models.trees.ensemble import Ensemble, Sweep
+from paribus.explain_core.models.trees.reading import Reading
+from paribus.explain_core.models.trees.tables import Grids, stack
+
+
+@dataclass(frozen=True)
+class Transform:
+    """What happens to rows on their way to the trees. The model's own steps do the work."""
+
+    prepare: Callable[[pd.DataFrame], Any]
+    steps: list[Any]
+
+    def __call__(self, rows: pd.DataFrame) -> Any:
+        table = self.prepare(rows)
+        for step in self.steps:
+            table = step.transform(table)
+        return table
+
+
+@dataclass(frozen=True, eq=False)
+class TreeWalk:
+    """A tree model in the form that the kernel walks. It can be shared by threads, and pickled."""
+
+    ensemble: Ensemble
+    reading: Reading
+    columns: "pd.Index[Any]"
+    sources: Positions
+    """For each feature of the trees, the column that it is made from."""
+    transform: Transform | None
+    """None where the features are the columns themselves."""
+    outputs: int
+
+    def profiles(
+        self, rows: pd.DataFrame, grids: Grids, output: int
+    ) -> tuple[Floats, dict[Hashable, Floats]] | None:
+        """The rows' own predictions, and for each variable a matrix of rows by grid points.
+
+        None if the model may refuse the input, or may answer otherwise: ask its own predict then.
+        """
+        try:
+            return self.sweep(rows, grids, output)
+        except Exception:
+            # The model's steps can raise anything, and its own predict will raise that again.
+            return None
+
+    def sweep(self, rows: pd.DataFrame, grids: Grids, output: int) -> tuple[Floats, dict[Hashable, Floats]]:
+        """As `profiles`, but raises the reason instead of giving None."""
+        if not (len(rows) and rows.columns.equals(self.columns) and 0 <= output < self.outputs):
+            raise UnsupportedError("no rows, other columns or no such output")
+        sweep = self._encode(rows, grids)
+        if self.outputs == 2 and len(self.ensemble.base) == 1:
+            second_class = self.ensemble.predict(sweep, 0)
+            lines = second_class if output else 1 - second_class
+        else:
+            lines = self.ensemble.predict(sweep, output)
+        edges = sweep.starts.tolist()
+        return lines[:, -1].copy(), {
+            name: lines[:, edges[at] : edges[at + 1]] for at, name in enumerate(grids)
+        }
+
+    @cached_property
+    def _position(self) -> dict[Hashable, int]:
+        return {name: at for at, name in enumerate(self.columns)}
+
+    @cached_property
+    def _categorical(self) -> Mask:
+        splits = self.ensemble.nodes.splits
+        return np.isin(np.arange(len(self.sources)), splits["feature"][splits["categorical"]])
+
+    def _encode(self, rows: pd.DataFrame, grids: Grids) -> Sweep:
+        moving = [self._position[name] for name in grids]
+        starts = np.cumsum([0, *map(len, grids.values())])
+        variable = np.full(len(self.columns), -1)
+        variable[moving] = np.arange(len(moving))
+        variable = variable[self.sources]
+        # The values of the features that move lie end to end, each as long as its variable's grid.
+        features = np.flatnonzero(variable >= 0)
+        lengths = np.diff(starts)[variable[features]]
+        shift = np.zeros(len(variable), np.int64)
+        shift[features] = np.cumsum(lengths) - lengths - starts[variable[features]]
+
+        if self.transform is None:
+            table = self.reading.table(rows)
+            series = list(grids.values())
+            parts = [self.reading.column(series[variable[at]], at) for at in features.tolist()]
+        else:
+            both = self.reading.table(self.transform(stack(rows, grids)))
+            table, points = both[: len(rows)], both[len(rows) :]
+            parts = [points[:length, at] for at, length in zip(features, lengths, strict=True)]
+        # The kernel does not check its bounds.
+        if table.shape != (len(rows), len(self.sources)) or list(map(len, parts)) != lengths.tolist():
+            raise UnsupportedError("the steps gave a table of another shape")
+        values = np.concatenate([np.empty(0), *parts])
+        values = self.reading.settle(values, np.repeat(self._categorical[features], lengths))
+        return Sweep(self.reading.settle(table, self._categorical), variable, shift, starts, values)
