@@ -1,0 +1,118 @@
+"""A forest and a linear model, for a table that comes without a model.
+
+Both are ordinary scikit-learn pipelines whose steps act column by column.
+"""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_bool_dtype, is_numeric_dtype
+from sklearn.compose import ColumnTransformer
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEncoder, StandardScaler
+
+from paribus.explain_core.arrays import Floats, Positions
+from paribus.explain_core.columns import describe
+from paribus.explain_core.explainer import Explainer
+from paribus.explain_core.outcomes import Task
+from paribus.explain_core.progress import track
+
+_MOST_ROWS, _MOST_CELLS, _FEWEST_ROWS = 20_000, 400_000, 1_000
+_MOST_LEVELS = 50
+_TREES, _TREES_AT_ONCE = 100, 50
+
+
+def fit_baselines(
+    rows: pd.DataFrame, y: pd.Series, task: Task, target_class: Any = None, *, challenger: bool = True
+) -> list[Explainer]:
+    """Explainers whose residuals all come from fits that never saw the row."""
+    trees = forest(rows, y, task, out_of_bag=True)
+    own = Explainer(trees, rows).predictor.at_reference
+    # A row's out-of-bag prediction comes from the trees that were grown without it, so it needs no refit.
+    unseen = own.copy()
+    out_of_bag = getattr(trees[-1], "oob_prediction_" if task == "regression" else "oob_decision_function_")
+    unseen[fitting_rows(rows, y, task)] = out_of_bag.reshape(len(out_of_bag), -1)
+    champion = Explainer(trees, rows, y, label="Random forest", target_class=target_class, predictions=unseen)
+    vars(champion.predictor)["at_reference"] = own  # a pass over a huge table is worth saving
+    if not challenger:
+        return [champion]
+    # This one is refitted only when its residuals are first asked for.
+    label = "Linear regression" if task == "regression" else "Logistic regression"
+    lines = linear(rows, y, task)
+    return [champion, Explainer(lines, rows, y, label=label, target_class=target_class, reference="training")]
+
+
+def fitting_rows(rows: pd.DataFrame, y: pd.Series, task: Task) -> Positions:
+    """The rows with an outcome. Of a huge table, a seeded sample of them that holds every class."""
+    known = np.flatnonzero(y.notna())
+    most = np.clip(_MOST_CELLS // rows.shape[1], _FEWEST_ROWS, _MOST_ROWS)
+    if len(known) <= most:
+        return known
+    shuffled = np.random.default_rng(0).permutation(known)
+    classes = shuffled[~y.iloc[shuffled].duplicated()] if task == "classification" else shuffled[:0]
+    return np.union1d(shuffled[:most], classes)
+
+
+def forest(rows: pd.DataFrame, y: pd.Series, task: Task, *, out_of_bag: bool = False) -> Pipeline:
+    """A fitted random forest."""
+    rows, outcomes = _sample(rows, y, task)
+    levels = OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1, max_categories=_MOST_LEVELS)
+    steps = _by_kind(rows, "passthrough", levels)
+    width = rows.shape[1]
+    if task == "regression":
+        trees = RandomForestRegressor(min_samples_leaf=3, max_features=min(width, max(3, width // 3), 30))
+    else:
+        trees = RandomForestClassifier(min_samples_leaf=5, max_features=min(width, max(3, int(width**0.5))))
+    features = steps.fit_transform(rows)
+    trees.set_params(random_state=0, warm_start=True, n_jobs=-1)
+    for size in track(range(_TREES_AT_ONCE, _TREES + 1, _TREES_AT_ONCE), "Fitting a random forest"):
+        trees.set_params(n_estimators=size, oob_score=out_of_bag and size == _TREES).fit(features, outcomes)
+    # Threads cost more than they save on the few rows of a profile.
+    return make_pipeline(steps, trees.set_params(warm_start=False, n_jobs=None))
+
+
+def linear(rows: pd.DataFrame, y: pd.Series, task: Task) -> Pipeline:
+    """A fitted ridge or logistic regression."""
+    numbers = make_pipeline(
+        SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True), StandardScaler()
+    )
+    levels = OneHotEncoder(handle_unknown="infrequent_if_exist", max_categories=_MOST_LEVELS)
+    last = Ridge() if task == "regression" else LogisticRegression(max_iter=2000)
+    return _SampledPipeline([("columns", _by_kind(rows, numbers, levels)), ("model", last)]).fit(rows, y)
+
+
+class _SampledPipeline(Pipeline):  # type: ignore[misc]
+    """Keeps the refits on a huge table as quick as the first fit."""
+
+    def fit(self, rows: pd.DataFrame, y: pd.Series) -> Self:
+        super().fit(*_sample(rows, y, "regression" if isinstance(self[-1], Ridge) else "classification"))
+        return self
+
+
+def _sample(rows: pd.DataFrame, y: pd.Series, task: Task) -> tuple[pd.DataFrame, Any]:
+    chosen = fitting_rows(rows, y, task)
+    # Through a list, since scikit-learn refuses outcomes such as booleans that gaps turned into objects.
+    return rows.iloc[chosen], np.array(y.iloc[chosen].tolist())
+
+
+def _by_kind(rows: pd.DataFrame, numbers: Any, levels: Any) -> ColumnTransformer:
+    """Dates and durations count as numbers of days."""
+    kinds = [_kind(dtype) for dtype in rows.dtypes]
+    steps = {"number": numbers, "level": levels, "time": make_pipeline(FunctionTransformer(days), numbers)}
+    places = {kind: [place for place, own in enumerate(kinds) if own == kind] for kind in steps}
+    return ColumnTransformer([(kind, step, places[kind]) for kind, step in steps.items() if places[kind]])
+
+
+def _kind(dtype: Any) -> str:
+    if dtype.kind in "mM":
+        return "time"
+    return "number" if is_numeric_dtype(dtype) and not is_bool_dtype(dtype) else "level"
+
+
+def days(times: pd.DataFrame) -> Floats:
+    """Each column of dates or durations as days."""
+    return np.column_stack([describe(name, values).codes for name, values in times.items()])

@@ -1,0 +1,76 @@
+"""Build the Dash app."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dash import Dash
+from flask import Flask
+from werkzeug.middleware.dispatcher import DispatcherMiddleware
+
+from paribus import assets, callbacks
+from paribus.explain_core.explainer import Explainer
+from paribus.explain_core.review import Review
+from paribus.web.access import guard
+from paribus.web.refusals import refuse_bad_requests
+from paribus.web.settings import Settings
+
+if TYPE_CHECKING:
+    from paribus.callbacks.uploads import Uploads
+
+
+def create_app(
+    *explainers: Explainer | Review,
+    token: str | None = None,
+    trusted_hosts: str | Iterable[str] | None = None,
+    prefix: str | None = None,
+) -> Dash:
+    """The dashboard as a Dash app. Its `.server` is a WSGI application, for gunicorn and the like.
+
+    Without a token it answers this machine only.
+
+    Parameters
+    ----------
+    explainers : one or more explainers with the same reference rows. The first is the champion.
+    token : what every visitor must present; PARIBUS_TOKEN by default.
+    trusted_hosts : the only host names that visitors may use; PARIBUS_TRUSTED_HOSTS by default.
+    prefix : the path that a proxy serves it under; PARIBUS_PREFIX by default.
+    """
+    return build(as_review(explainers), Settings.resolve(token, trusted_hosts, prefix))
+
+
+def as_review(given: tuple[Explainer | Review, ...]) -> Review:
+    if len(given) == 1 and isinstance(given[0], Review):
+        return given[0]
+    return Review(given)  # type: ignore[arg-type]  # it refuses whatever is not an explainer
+
+
+def build(
+    review: Review | None, settings: Settings, uploads: "Uploads | None" = None, *, framed: bool = False
+) -> Dash:
+    server = Flask(__name__, static_folder=None)
+    guard(server, settings, framed=framed)
+    app = Dash(
+        __name__,
+        server=server,
+        title="Paribus",
+        update_title=None,
+        assets_folder=str(Path(assets.__file__).parent),
+        meta_tags=[{"name": "viewport", "content": "width=device-width, initial-scale=1"}],
+        routes_pathname_prefix="/",
+        requests_pathname_prefix=settings.prefix,
+        suppress_callback_exceptions=True,
+        serve_locally=True,
+        use_pages=False,
+        enable_mcp=False,
+        shared_storage=None,
+        add_log_handler=False,
+    )
+    app.index_string = app.index_string.replace("<html>", '<html lang="en">')
+    refuse_bad_requests(app, uploads.MOST_BYTES if uploads else 0)
+    callbacks.install(app, review, uploads)
+    if settings.prefix != "/":
+        # Some proxies pass the prefix on and some strip it. This serves both.
+        mounts = {settings.prefix.rstrip("/"): server.wsgi_app}
+        server.wsgi_app = DispatcherMiddleware(server.wsgi_app, mounts)  # type: ignore[method-assign]
+    return app

@@ -1,0 +1,126 @@
+"""Serve the dashboard with waitress: in the foreground, or behind a notebook's cell."""
+
+import errno
+import logging
+import socket
+import sys
+import webbrowser
+from collections.abc import Iterable
+from threading import Thread
+from typing import Any
+from urllib.parse import urlencode
+
+from dash import Dash
+from waitress import create_server, wasyncore
+
+from paribus.explain_core.errors import ParibusError
+from paribus.explain_core.explainer import Explainer
+from paribus.explain_core.limits import whole_number
+from paribus.explain_core.review import Review
+from paribus.web.factory import as_review, build
+from paribus.web.settings import DEFAULT_HOST, DEFAULT_PORT, Settings
+
+_THREADS = 8
+
+
+def dashboard(
+    *explainers: Explainer | Review,
+    host: str = DEFAULT_HOST,
+    port: int | None = None,
+    browser: bool = True,
+    token: str | None = None,
+    trusted_hosts: str | Iterable[str] | None = None,
+    prefix: str | None = None,
+    height: int = 900,
+) -> "Server | None":
+    """Serve the dashboard until Ctrl-C. In a notebook, show it inline and return its running server.
+
+    Parameters
+    ----------
+    explainers : one or more explainers with the same reference rows. The first is the champion.
+    host : the address to listen on. Any but this machine's own name needs a token, made up if none is set.
+    port : 8050 by default, or a free one in a notebook. 0 picks a free one anywhere.
+    browser : whether to open a browser, outside a notebook.
+    token, trusted_hosts, prefix : as for `create_app`.
+    height : of the frame in a notebook, in pixels.
+    """
+    settings = Settings.resolve(token, trusted_hosts, prefix, host)
+    inline = _in_notebook()
+    app = build(as_review(explainers), settings, framed=inline)
+    server = Server(app, settings, listen(host, (0 if inline else DEFAULT_PORT) if port is None else port))
+    if not inline:
+        server.run(browser=browser)
+        return None
+    server.start()
+    display = sys.modules["IPython.display"]
+    display.display(display.IFrame(server.link, "100%", height, extras=['allow="clipboard-write"']))
+    return server
+
+
+def _in_notebook() -> bool:
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return hasattr(shell, "kernel")
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """A listening socket. Connections to it wait until a `Server` answers them."""
+    port = whole_number("The port", port, 0, 65535)
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise ParibusError(
+                f"Port {port} is taken, perhaps by another Paribus. Choose another, or 0 for any free one."
+            ) from None
+        raise ParibusError(f"Can't listen on {host!r}, port {port}: {error.strerror}.") from None
+
+
+class Server:
+    def __init__(self, app: Dash, settings: Settings, listener: socket.socket) -> None:
+        host, port = listener.getsockname()[:2]
+        name = {"0.0.0.0": DEFAULT_HOST, "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
+        #: The dashboard's address, and the same with its token, if it has one.
+        self.url = f"http://{name}:{port}{settings.prefix}"
+        self.link = self.url + (f"?{urlencode({'token': settings.token})}" if settings.token else "")
+        self._settings = settings
+        self._channels: dict[int, Any] = {}
+        # A page load asks for more scripts at once than there are threads, which is nothing to warn of.
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+        self._waitress: Any = create_server(
+            app.server,
+            map=self._channels,
+            sockets=[listener],
+            threads=_THREADS,
+            max_request_body_size=app.server.config["MAX_CONTENT_LENGTH"] + 1,
+            # They are only ever read to be stricter: to refuse, or to mark the cookie as secure.
+            clear_untrusted_proxy_headers=False,
+        )
+        self._thread = Thread(target=self._waitress.run, daemon=True)
+
+    def __repr__(self) -> str:
+        return f"<Paribus at {self.url}>"
+
+    def run(self, *, browser: bool) -> None:
+        """Serve until Ctrl-C."""
+        # A token that the user set stays out of the logs.
+        print(f"Paribus is at {self.link if self._settings.token_is_new else self.url}", flush=True)
+        print("Press Ctrl-C to stop.", file=sys.stderr)
+        if browser:
+            # Some browsers don't return until they are closed.
+            Thread(target=webbrowser.open, args=[self.link], daemon=True).start()
+        try:
+            self._waitress.run()
+        finally:
+            wasyncore.close_all(self._channels)
+
+    def start(self) -> None:
+        """Serve in the background."""
+        self._thread.start()
+
+    def stop(self) -> None:
+        """Stop serving in the background, and free the port."""
+        if self._thread.is_alive():
+            self._waitress.task_dispatcher.shutdown()
+            # Sockets may only be closed by the thread that polls them.
+            self._waitress.trigger.pull_trigger(lambda: wasyncore.close_all(self._channels))
+            self._thread.join()
