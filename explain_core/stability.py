@@ -8,15 +8,18 @@ import numpy as np
 import pandas as pd
 
 from paribus.explain_core.arrays import Floats, Positions
+from paribus.explain_core.caching import lazy
+from paribus.explain_core.interplay import Interplay, are_parallel
 from paribus.explain_core.profiles import Profile
 from paribus.explain_core.result import Result
 from paribus.explain_core.table import ReferenceTable
+from paribus.explain_core.wording import count
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Stability(Result):
     #: The observation's curve comes first, labelled -1; each neighbour's is labelled with its position.
     profiles: Profile
@@ -36,8 +39,7 @@ class Stability(Result):
         """The curves, each centred on its own mean. Log-odds for probabilities, where effects add up."""
         curves = self.profiles.curves[name].predictions
         if self.target.is_probability:
-            clipped = np.clip(curves, 0.01, 0.99)
-            curves = np.log(clipped / (1 - clipped))
+            curves = _log_odds(curves, 0.01)
         centred: Floats = curves - curves.mean(axis=1, keepdims=True)
         return centred
 
@@ -45,9 +47,27 @@ class Stability(Result):
         """The spread of the centred curves: 0 if they are parallel."""
         return _distance_from_first(self.shapes(name))
 
+    def depends_on(self, name: Hashable) -> Hashable | None:
+        """The variable that best explains why the curves are not parallel, if any does beyond chance."""
+        curves = self.profiles.curves[name].predictions
+        # Clipping bends the curves of a logistic model, but no variable is to blame for that.
+        if are_parallel(_log_odds(curves, 1e-12) if self.target.is_probability else curves):
+            return None
+        return self._interplay.partner(name, self.shapes(name)[1:])
+
+    @lazy
+    def _interplay(self) -> Interplay:
+        return Interplay(self.table, self.rows)
+
+    def __repr__(self) -> str:
+        return f"Stability of {self.model!r} among {count(len(self.rows), 'neighbour')}\n{self.frame()}"
+
     def frame(self) -> pd.DataFrame:
+        """A row per variable: spread, non_additivity, depends_on."""
         rows = [(name, self.spread(name), self.non_additivity(name)) for name in self.profiles.curves]
-        return self.target.stamp(pd.DataFrame(rows, columns=["variable", "spread", "non_additivity"]))
+        frame = pd.DataFrame(rows, columns=["variable", "spread", "non_additivity"])
+        frame["depends_on"] = pd.Series(map(self.depends_on, self.profiles.curves), dtype=object)
+        return self.target.stamp(frame)
 
     def plot(self, *, centred: bool = False, categorical: Literal["bars", "lines"] = "lines") -> "Figure":
         """The observation's curve over its neighbours', with their residuals. `centred` compares shapes."""
@@ -59,3 +79,8 @@ class Stability(Result):
 
 def _distance_from_first(curves: Floats) -> float:
     return float(np.abs(curves[1:] - curves[0]).mean()) if len(curves) > 1 else np.nan
+
+
+def _log_odds(chances: Floats, least: float) -> Floats:
+    clipped = np.clip(chances, least, 1 - least)
+    return np.log(clipped / (1 - clipped))
