@@ -1,0 +1,54 @@
+"""Bias: the neighbours' mean residual against 0."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from paribus.explain_core.checks.base import Findings, Status, amounts, similar, unit
+from paribus.explain_core.local_bias import ALPHA, FEWEST_NEIGHBOURS, Bias, are_constant, local_bias
+from paribus.explain_core.localities import Localities
+from paribus.explain_core.wording import value_text
+
+QUESTION = "Is the model off in one direction here?"
+
+
+def measure(here: Localities) -> Findings:
+    if obstacle := here.why_no_evidence or why_too_few(here):
+        return Findings.blocked(here, Bias._fields, obstacle)
+    bias = local_bias(here)
+    return Findings.of(bias.pvalue < ALPHA, bias._asdict(), unknown=np.isnan(bias.pvalue))
+
+
+def why_too_few(here: Localities) -> str | None:
+    if here.size >= FEWEST_NEIGHBOURS:
+        return None
+    return f"Too few similar cases to tell: this takes {FEWEST_NEIGHBOURS} neighbours, not {here.size}."
+
+
+def describe(here: Localities, status: Status, figures: Mapping[str, float]) -> str:
+    if status == "unknown":
+        return _why_untested(here, figures["mean"])
+    cases = similar(figures["neighbours"])
+    if figures["neighbours"] > here.size:
+        cases += f" (widened from {here.size:,})"
+    if status == "ok":
+        over, under = amounts(here, abs(figures["low"]), abs(figures["high"]))
+        return f"No clear bias in {cases}: predictions could be up to {over}{unit(here)} too high or {under} too low on average."
+    mean, least, most = amounts(
+        here, abs(figures["mean"]), *sorted([abs(figures["low"]), abs(figures["high"])])
+    )
+    direction = "low" if figures["mean"] > 0 else "high"
+    return f"Predictions run {mean}{unit(here)} too {direction} in {cases} (95% range {least} to {most})."
+
+
+def _why_untested(here: Localities, mean: float) -> str:
+    residuals, rows = here.explainer.residuals, here.rows[0]
+    outcomes = np.sort(residuals.observed[rows])
+    if are_constant(residuals.differences[rows], outcomes):
+        [residual] = amounts(here, mean if abs(mean) > 1e-12 * np.abs(outcomes).max() else 0, signed=True)
+        return f"All {similar(len(rows))} have the same residual, {residual}, so there is no noise to test it against."
+    commonest = outcomes[len(rows) // 2]
+    return (
+        f"{(outcomes == commonest).sum():,} of {similar(len(rows))} have the outcome {value_text(commonest)}, "
+        "and too few differ, even farther out, to test for bias."
+    )

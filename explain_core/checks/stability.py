@@ -1,0 +1,33 @@
+"""Stability: how far the neighbours' predictions lie from the observation's, ranked among typical rows."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from paribus.explain_core.checks.base import Findings, Status, amounts, share, unit
+from paribus.explain_core.localities import Localities
+from paribus.explain_core.typical import UNUSUAL, rank, typical, why_no_rank
+
+QUESTION = "Do similar cases get similar predictions?"
+
+
+def measure(here: Localities) -> Findings:
+    if obstacle := why_no_rank(here):
+        return Findings.blocked(here, ("spread", "usual", "rank"), obstacle)
+    theirs, own = here.explainer.reference_predictions[here.rows], here.predictions
+    spread, elsewhere = np.abs(theirs - own[:, None]).mean(axis=1), typical(here).spread(here.size)
+    # A model may round one row differently from a whole table.
+    spread[spread <= 1e-12 * np.abs(own)] = 0
+    ranks = rank(spread, elsewhere)
+    figures = {"spread": spread, "usual": np.full(len(here), np.median(elsewhere)), "rank": ranks}
+    return Findings.of(ranks > UNUSUAL, figures)
+
+
+def describe(here: Localities, status: Status, figures: Mapping[str, float]) -> str:
+    spread, usual = amounts(here, figures["spread"], figures["usual"])
+    size = f"{spread}{unit(here)} from this one on average, against a usual {usual}"
+    if status == "warn":
+        return f"Similar cases get unusually different predictions: {size} (above {share(figures['rank'])} of cases)."
+    if not figures["spread"]:
+        return "Similar cases all get the same prediction as this one."
+    return f"Predictions for similar cases lie {size}, which is not unusually far."

@@ -1,0 +1,85 @@
+"""The neighbours' mean residual: its 95% range, and a test of it against 0."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from paribus.explain_core.arrays import Floats, Mask, Positions
+from paribus.explain_core.localities import Localities
+from paribus.explain_core.poisson_binomial import EventCounts
+from paribus.explain_core.skew import Stretch
+
+ALPHA = 0.05
+FEWEST_NEIGHBOURS = 10
+#: A mean of numbers can be tested once this many outcomes differ from the commonest one.
+FEWEST_OFF_MODE = 5
+WIDEST = 1000
+
+
+class Bias(NamedTuple):
+    """A value per neighbourhood. The range and the p-value are NaN where no test can be made."""
+
+    mean: Floats
+    low: Floats
+    high: Floats
+    pvalue: Floats
+    neighbours: Floats
+
+
+def local_bias(here: Localities) -> Bias:
+    """Over each observation's k neighbours, or over more where nearly all have the same outcome."""
+    if here.size < FEWEST_NEIGHBOURS:
+        mean = here.explainer.residuals.differences[here.rows].sum(axis=1) / (here.size or np.nan)
+        return Bias(mean, *np.full((3, len(here)), np.nan), np.full(len(here), float(here.size)))
+    if here.explainer.target.is_probability:
+        return _of_counts(here.event_counts(here.size))
+    bias, alike = _of_numbers(here, here.rows)
+    which, size, widest = np.flatnonzero(alike), here.size, min(WIDEST, here.available)
+    rows = here.rows[which]
+    while len(which) and size < widest:
+        size = min(2 * size, widest)
+        if rows.shape[1] < size:
+            rows = here.nearest(min(2 * size, widest), which)  # one search serves two rounds
+        wider, alike = _of_numbers(here, rows[:, :size])
+        for figure, values in zip(bias, wider, strict=True):
+            figure[which[~alike]] = values[~alike]
+        which, rows = which[alike], rows[alike]
+    return bias
+
+
+def bias_by_size(here: Localities, sizes: Positions) -> Bias:
+    """For one observation, over each of these numbers of neighbours, with no widening."""
+    rows = here.nearest(int(sizes.max()))
+    if not here.explainer.target.is_probability:
+        return Bias(*np.hstack([_of_numbers(here, rows[:, :size])[0] for size in sizes]))
+    inside = np.arange(rows.shape[1]) < sizes[:, None]
+    events = (here.explainer.residuals.observed[rows] * inside).sum(axis=1)
+    return _of_counts(EventCounts(here.chances[rows] * inside, events))
+
+
+def are_constant(residuals: Floats, outcomes: Floats) -> Mask:
+    """Whether each row's residuals differ by no more than rounding."""
+    constant: Mask = np.ptp(residuals, axis=-1) <= 1e-12 * np.abs(outcomes).max(axis=-1)
+    return constant
+
+
+def _of_counts(counts: EventCounts) -> Bias:
+    predicted = counts.expected / counts.sizes
+    low, high = (counts.mean_after(shift) - predicted for shift in counts.shifts(1 - ALPHA))
+    return Bias(counts.events / counts.sizes - predicted, low, high, counts.pvalue(), counts.sizes * 1.0)
+
+
+def _of_numbers(here: Localities, rows: Positions) -> tuple[Bias, Mask]:
+    """Also tells where too few outcomes differ from the commonest one."""
+    from scipy.special import stdtr, stdtrit
+
+    residuals, size = here.explainer.residuals, rows.shape[1]
+    values, outcomes = residuals.differences[rows], np.sort(residuals.observed[rows], axis=1)
+    alike = (outcomes != outcomes[:, [size // 2]]).sum(axis=1) < FEWEST_OFF_MODE
+    stretch = here.explainer.cache.get("stretch", lambda: Stretch(residuals))
+    mean = values.mean(axis=1)
+    error = values.std(axis=1, ddof=1) / np.sqrt(size) * stretch.of(rows)
+    error[alike | are_constant(values, outcomes[:, [0, -1]])] = np.nan
+    margin = error * stdtrit(size - 1, 1 - ALPHA / 2)
+    pvalue = 2 * stdtr(size - 1, -np.abs(mean) / error)
+    return Bias(mean, mean - margin, mean + margin, pvalue, np.full(len(rows), float(size))), alike
