@@ -1,32 +1,93 @@
-"""Gower distance."""
+"""Gower distance. Its arithmetic takes arrays or single numbers, so the compiled search shares it."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from paribus.explain_core.arrays import Floats, Mask, Positions
 from paribus.explain_core.columns import Column
 
+#: Distances are ranked in whole steps, so that those which differ by floating-point error alone tie.
+STEPS = 1e12
 
-def gower(
-    columns: Sequence[Column], weights: Floats, queries: Floats, rows: Positions
-) -> tuple[Floats, Mask]:
-    """Distances from each query (a row of codes) to some reference rows, and which pairs share too little."""
-    shape = (len(queries), len(rows))
-    total, shared = np.zeros(shape), np.zeros(shape)
-    known = np.zeros((len(queries), 1))
-    for column, weight, query in zip(columns, weights, queries.T[:, :, None], strict=True):
-        low, high = column.bounds
-        width = np.maximum(high, query) - np.minimum(low, query)
-        counted = np.where(width > 0, weight, 0.0)  # neither constant nor missing
-        codes = column.codes[rows]
-        gaps = np.isnan(codes)
-        if column.is_category:
-            difference = codes != query
-        else:
-            difference = np.abs(codes - np.nan_to_num(query)) / np.where(width > 0, width, 1)
-        total += np.where(gaps, 0, difference) * counted
-        shared += ~gaps * counted
-        known += counted
-    unrelated = np.broadcast_to(known > 0, shape).astype(float)
-    return np.divide(total, shared, out=unrelated, where=shared > 0), 2 * shared < known * (1 - 1e-12)
+
+def difference(code: Any, own: Any, width: Any) -> Any:
+    """From 0 to 1, or NaN at a gap. Levels have whole codes and a width of 1, so unequal ones give 1."""
+    return np.minimum(np.abs(code - own) / width, 1.0)
+
+
+def mean_difference(total: Any, shared: Any, known: Any) -> Any:
+    """The distance, given the weights of the variables that both rows have and that the query has."""
+    nothing = shared == 0
+    return (total + (nothing & (known > 0))) / (shared + nothing)
+
+
+def sort_key(distance: Any, shared: Any = 1.0, known: Any = 1.0) -> Any:
+    """Rows that share under half of what is known of the query come after all others."""
+    return np.rint(distance * STEPS) + 2 * STEPS * (2 * shared < known * (1 - 1e-12))
+
+
+class Queries(NamedTuple):
+    """The matrices have a row per query and a column per variable that the distance goes by."""
+
+    #: Where those variables are in the space.
+    places: Positions
+    codes: Floats
+    widths: Floats
+    #: 0 where the query has a gap, or the column is constant with the query included.
+    weights: Floats
+
+    def take(self, which: slice | Positions) -> "Queries":
+        return Queries(self.places, self.codes[which], self.widths[which], self.weights[which])
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """The reference rows' codes, with an entry per variable."""
+
+    codes: Sequence[Floats]
+    low: Floats
+    high: Floats
+    is_category: Mask
+    has_gaps: Mask
+
+    @classmethod
+    def of_columns(cls, columns: Sequence[Column]) -> Self:
+        low, high = np.array([column.bounds for column in columns]).T.copy()
+        flags = np.array([(column.is_category, column.has_gaps) for column in columns]).T.copy()
+        return cls([column.codes for column in columns], low, high, *flags)
+
+    @classmethod
+    def of_leaves(cls, leaves: Positions) -> Self:
+        """Proximity is Gower distance with trees for variables and leaves for levels. Every tree counts."""
+        unbounded, yes = np.full(leaves.shape[1], np.inf), np.ones(leaves.shape[1], dtype=bool)
+        return cls(list(np.ascontiguousarray(leaves.T, dtype=float)), -unbounded, unbounded, yes, ~yes)
+
+    def queries(self, codes: Floats, places: Positions, weights: Floats) -> Queries:
+        """Rows of codes, to be compared on the variables at `places`."""
+        codes = codes.take(places, axis=1)
+        widths = np.maximum(self.high[places], codes) - np.minimum(self.low[places], codes)
+        counted = widths > 0
+        widths[~counted | self.is_category[places]] = 1
+        return Queries(places, np.where(counted, codes, 0.0), widths, np.where(counted, weights, 0.0))
+
+    def measure(self, queries: Queries) -> tuple[Floats, Floats]:
+        """The distance from each query to every reference row, and its sort key."""
+        total = np.zeros((len(queries.codes), len(self.codes[0])))
+        known = np.zeros((len(total), 1))
+        shared: Floats = known
+        own, widths, weights = (matrix.T[:, :, None] for matrix in queries[1:])
+        for at, place in enumerate(queries.places):
+            part = difference(self.codes[place], own[at], widths[at])
+            part *= weights[at]
+            if self.has_gaps[place]:
+                np.fmax(part, 0.0, out=part)
+                shared = shared + weights[at] * ~np.isnan(self.codes[place])
+            else:
+                shared = shared + weights[at]
+            total += part
+            known = known + weights[at]
+        distances = mean_difference(total, shared, known)
+        return distances, sort_key(distances, shared, known)

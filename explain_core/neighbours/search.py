@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from paribus.explain_core.arrays import Floats, Mask, Positions
+from paribus.explain_core.caching import lazy
 from paribus.explain_core.errors import ParibusError
 from paribus.explain_core.models.answers import as_matrix
 from paribus.explain_core.models.predictor import Predictor
-from paribus.explain_core.neighbours.gower import gower
+from paribus.explain_core.neighbours.finder import Finder, Found, in_steps, smallest
+from paribus.explain_core.neighbours.gower import Space, sort_key
 from paribus.explain_core.observations import Observations
 from paribus.explain_core.table import ReferenceTable
-
-_PAIRS_AT_ONCE = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,7 @@ class NeighbourSearch:
         self.predictor = predictor
         self.table = predictor.table
         self._usage = usage
+        self._place_of = {name: place for place, name in enumerate(self.table.names)}
         shuffled = self.table.shuffled
         #: In tie-breaking order.
         self.candidates: Positions = shuffled if eligible is None else shuffled[eligible[shuffled]]
@@ -53,46 +54,41 @@ class NeighbourSearch:
         own = observations.positions
         return len(self.candidates) - ((own >= 0) & self._eligible[own])
 
-    def nearest(self, observations: Observations, k: int, metric: Metric) -> tuple[Positions, Floats]:
+    def nearest(self, observations: Observations, k: int, metric: Metric) -> Found:
         """Positions and distances, a row per observation, nearest first. Fewer than k if rows run out."""
-        k = min(k, int(self.available(observations).min()))
-        rows, distances = np.empty((len(observations), k), dtype=np.intp), np.empty((len(observations), k))
-        step = max(1, _PAIRS_AT_ONCE // max(1, len(self.candidates)))
-        for start in range(0, len(observations) if k else 0, step):
-            which = np.arange(start, min(start + step, len(observations)))
-            some = observations if len(which) == len(observations) else observations.take(which)
-            measured, last = self._measure(some, metric)
-            for place, distance, behind, own in zip(which, measured, last, some.positions, strict=True):
-                # Rounding lets distances that differ only by floating-point error tie.
-                key = np.where(self.candidates == own, np.inf, np.round(distance, 12) + 2 * behind)
-                close = np.flatnonzero(key <= np.partition(key, k - 1)[k - 1])
-                chosen = close[np.argsort(key[close], kind="stable")[:k]]
-                rows[place], distances[place] = self.candidates[chosen], distance[chosen]
-        return rows, distances
-
-    def _measure(self, observations: Observations, metric: Metric) -> tuple[Floats, Mask]:
-        """Distances to all candidates, and which pairs rank last whatever their distance."""
+        k = int(self.available(observations).min(initial=min(k, len(self.candidates))))
+        if not (k and len(observations)):
+            return np.empty((len(observations), k), dtype=np.intp), np.empty((len(observations), k))
         if callable(metric.kind):
-            distances = self._by_function(observations, metric.kind, list(metric.variables))
-        elif metric.kind == "proximity":
-            leaves, own = self.predictor.reference_leaves, self.predictor.adapter.leaves(observations.rows)
-            distances = np.array([(leaves != row).mean(axis=1)[self.candidates] for row in own])
+            return self._by_function(observations, k, metric.kind, list(metric.variables))
+        if metric.kind == "proximity":
+            finder, codes = self._by_leaves, self.predictor.adapter.leaves(observations.rows).astype(float)
+            places = np.arange(codes.shape[1])
         else:
-            place = {name: at for at, name in enumerate(self.table.names)}
-            places = [place[name] for name in metric.variables]
-            weights = self._usage()[places] if metric.kind == "weighted" else np.ones(len(places))
-            columns = [self.table.columns[name] for name in metric.variables]
-            return gower(columns, weights, observations.codes[:, places], self.candidates)
-        return distances, np.zeros(distances.shape, dtype=bool)
+            finder, codes = self._by_values, observations.codes
+            places = np.array([self._place_of[name] for name in metric.variables])
+        weights = self._usage()[places] if metric.kind == "weighted" else np.ones(len(places))
+        return finder.nearest(finder.space.queries(codes, places, weights), observations.positions, k)
+
+    @lazy
+    def _by_values(self) -> Finder:
+        return Finder(Space.of_columns(list(self.table.columns.values())), self.candidates)
+
+    @lazy
+    def _by_leaves(self) -> Finder:
+        return Finder(Space.of_leaves(self.predictor.reference_leaves), self.candidates)
 
     def _by_function(
-        self, observations: Observations, metric: Callable[..., Any], names: list[Any]
-    ) -> Floats:
+        self, observations: Observations, k: int, metric: Callable[..., Any], names: list[Any]
+    ) -> Found:
         own, rows = observations.rows[names], self.table.data[names]
-        try:
-            answers = [metric(own.iloc[[place]], rows) for place in range(len(own))]
-        except Exception as error:
-            raise ParibusError(f"The metric raised {type(error).__name__}: {error}") from error
-        return np.array(
-            [as_matrix(np.ravel(a), len(rows), "The metric")[self.candidates, 0] for a in answers]
-        )
+
+        def find(one: slice) -> Found:
+            try:
+                answer = metric(own.iloc[one], rows)
+            except Exception as error:
+                raise ParibusError(f"The metric raised {type(error).__name__}: {error}") from error
+            distances = as_matrix(np.ravel(answer), len(rows), "The metric").T
+            return smallest(distances, sort_key(distances), self.candidates, observations.positions[one], k)
+
+        return in_steps(find, len(own), step=1)
