@@ -1,0 +1,21 @@
+"""Where each change takes the prediction."""
+
+from paribus.explain_core.flips import Change, Flips
+from paribus.explain_core.plots.ranges import Range, ranges_figure
+from paribus.explain_core.plots.style import OWN, Spec, plain, value_axis
+from paribus.explain_core.wording import number
+
+_MOST_CHANGES = 20
+
+
+def flips_figure(flips: Flips) -> Spec:
+    """A line from the prediction to the changed one. Its tip's `customdata` is its place in `flips.changes`."""
+    ranges = [_range(change, flips.prediction) for change in flips.changes[:_MOST_CHANGES]]
+    title = f"{plain(flips.target.title)} (dashed: the threshold)"
+    return ranges_figure(ranges, value_axis(flips.target, title), flips.threshold, flips.summary)
+
+
+def _range(change: Change, start: float) -> Range:
+    end = change.prediction
+    symbol = "triangle-right" if end > start else "triangle-left"
+    return Range(change.text, f"{change.text} gives {number(end)}", end, start, end, OWN, symbol)
