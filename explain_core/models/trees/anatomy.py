@@ -50,25 +50,30 @@ _ONE_TO_ONE = {
 }
 
 
-def _kind(part: object) -> str:
+def kind_of(part: object) -> str:
     """The package and name of the class, or nothing if a method was replaced on the instance."""
     if not {"predict", "predict_proba", "transform"}.isdisjoint(getattr(part, "__dict__", ())):
         return ""
     return f"{type(part).__module__.partition('.')[0]}.{type(part).__name__}"
 
 
+def chain(step: Any) -> list[Any]:
+    """The steps that do something, in order, with pipelines opened."""
+    if kind_of(step) == "sklearn.Pipeline":
+        return [link for _, inner in step.steps for link in chain(inner)]
+    return [] if step is None or isinstance(step, str) else [step]
+
+
 def dissect(model: Any) -> tuple[list[Any], Any, str]:
     """The steps that transform the rows, the estimator after them, and its family."""
-    kind = _kind(model)
+    *steps, last = chain(model)
+    kind = kind_of(last)
     if kind in _SEARCHES:
-        return dissect(model.best_estimator_)
-    if kind == "sklearn.Pipeline":
-        *first, last = (step for _, step in model.steps)
-        steps, estimator, family = dissect(last)
-        return [step for step in first if step not in (None, "passthrough")] + steps, estimator, family
+        inner, estimator, family = dissect(last.best_estimator_)
+        return steps + inner, estimator, family
     if kind not in _FAMILIES:
-        raise UnsupportedError(f"{type(model).__name__} is not a known tree model")
-    return [], model, _FAMILIES[kind]
+        raise UnsupportedError(f"{type(last).__name__} is not a known tree model")
+    return steps, last, _FAMILIES[kind]
 
 
 def trace(steps: list[Any], sources: Positions) -> Positions:
@@ -78,34 +83,32 @@ def trace(steps: list[Any], sources: Positions) -> Positions:
     return sources
 
 
+def _trace_branch(branch: Any, sources: Positions) -> Positions:
+    return sources[:0] if branch == "drop" or not len(sources) else trace(chain(branch), sources)
+
+
 def _trace_step(step: Any, sources: Positions) -> Positions:
-    if step in (None, "passthrough"):
-        return sources
-    if step == "drop" or not len(sources):
-        return sources[:0]
-    match _kind(step):
-        case "sklearn.Pipeline":
-            return trace([inner for _, inner in step.steps], sources)
+    match kind_of(step):
         case "sklearn.ColumnTransformer":
             inputs = step._transformer_to_input_indices
-            parts = [_trace_step(inner, sources[inputs[name]]) for name, inner, _ in step.transformers_]
+            parts = [_trace_branch(inner, sources[inputs[name]]) for name, inner, _ in step.transformers_]
             return np.concatenate(parts)
         case "sklearn.FeatureUnion":
-            return np.concatenate([_trace_step(inner, sources) for _, inner in step.transformer_list])
+            return np.concatenate([_trace_branch(inner, sources) for _, inner in step.transformer_list])
         case "sklearn.SimpleImputer":
             # A column that was empty at fit has NaN for a statistic, and is dropped.
             kept = step.keep_empty_features | (step.statistics_ == step.statistics_)
             flagged = step.indicator_.features_ if step.add_indicator else []
             return np.concatenate([sources[kept], sources[flagged]])
         case "sklearn.MissingIndicator":
-            return np.take(sources, step.features_)
+            return np.asarray(sources[step.features_])
         case _:
             return np.repeat(sources, _widths(step))
 
 
 def _widths(step: Any) -> Any:
     """How many adjacent outputs a step makes of each input."""
-    match kind := _kind(step):
+    match kind := kind_of(step):
         case _ if kind in _ONE_TO_ONE:
             return 1
         case "sklearn.FunctionTransformer" if step.func is None or _is_elementwise(step.func):

@@ -12,7 +12,8 @@ from paribus.explain_core.arrays import Floats
 from paribus.explain_core.models.trees.anatomy import UnsupportedError, dissect, trace
 from paribus.explain_core.models.trees.check import check
 from paribus.explain_core.models.trees.reading import is_plain_number
-from paribus.explain_core.models.trees.walk import Transform, TreeWalk
+from paribus.explain_core.models.trees.steps import Transform
+from paribus.explain_core.models.trees.walk import TreeWalk
 
 _SAMPLE = 256
 
@@ -45,6 +46,8 @@ def checked_walk(
     steps, estimator, family = dissect(model)
     sources = trace(steps, np.arange(data.shape[1]))
 
+    # Compiling may take seconds, and warnings must not be silenced for that long: the filter is process-wide.
+    import paribus.explain_core.models.trees.kernel  # noqa: F401
     from paribus.explain_core.models.trees.families import import_trees
 
     sample = data.take(np.random.default_rng(0).choice(len(data), min(len(data), _SAMPLE), replace=False))
@@ -54,7 +57,7 @@ def checked_walk(
         ensemble, reading = import_trees(estimator, family, table)
         if ensemble.nodes.splits["feature"].max(initial=0) >= len(sources):
             raise UnsupportedError("the trees have more features than the steps give")
-        walk = TreeWalk(ensemble, reading, data.columns, sources, transform, outputs=1)
+        walk = TreeWalk(ensemble, reading, data.columns, sources, transform.quickened(sample), outputs=1)
         if not steps and _is_unchanged(table, sample):
             walk = replace(walk, transform=None)
         return check(walk, sample, reading.table(table), predict)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -88,8 +87,8 @@ def _top_thresholds(walk: TreeWalk) -> dict[int, list[float]]:
 
 
 def _probes(
-    column: "pd.Series[Any]", features: list[tuple[Floats, list[float] | None]], size: int, gaps: bool
-) -> "pd.Series[Any]":
+    column: pd.Series, features: list[tuple[Floats, list[float] | None]], size: int, gaps: bool
+) -> pd.Series:
     """Observed values, values on and beside the thresholds of features that copy the column, and a gap."""
     if not is_plain_number(column.dtype):
         observed = column.drop_duplicates().iloc[:size].reset_index(drop=True)

@@ -27,14 +27,14 @@ def import_trees(estimator: Any, family: str, table: Any) -> Imported:
     if family == "xgboost":
         return _xgboost(estimator, _categories(table))
     if family == "lightgbm":
-        return _lightgbm(estimator, _categories(table))
+        return _lightgbm(estimator, table)
     return {"tree": _tree, "forest": _forest, "boosting": _boosting, "histogram": _histogram}[family](
         estimator
     )
 
 
-def _categories(table: Any) -> dict[int, "pd.Index[Any]"]:
-    dtypes = table.dtypes if isinstance(table, pd.DataFrame) else []
+def _categories(table: Any) -> dict[int, pd.Index]:
+    dtypes: Any = table.dtypes if isinstance(table, pd.DataFrame) else []
     return {at: dtype.categories for at, dtype in enumerate(dtypes) if isinstance(dtype, pd.CategoricalDtype)}
 
 
@@ -82,7 +82,7 @@ def _histogram(booster: Any) -> Imported:
     return ensemble, Reading(levels=levels)
 
 
-def _xgboost(estimator: Any, categories: dict[int, "pd.Index[Any]"]) -> Imported:
+def _xgboost(estimator: Any, categories: dict[int, pd.Index]) -> Imported:
     booster, marker = estimator, np.nan
     if hasattr(estimator, "get_booster"):
         booster, marker = estimator.get_booster(), float(np.float32(estimator.missing))
@@ -103,9 +103,9 @@ def _xgboost(estimator: Any, categories: dict[int, "pd.Index[Any]"]) -> Imported
     return Ensemble.from_treelite(model), replace(reading, levels=levels, declared=categories)
 
 
-def _xgboost_levels(stored: dict[str, Any], given: "pd.Index[Any]") -> "pd.Index[Any]":
+def _xgboost_levels(stored: dict[str, Any], given: pd.Index) -> pd.Index:
     if "offsets" not in stored:
-        return pd.Index(stored["values"])
+        return pd.Index(list(stored["values"]))
     text = bytes(byte % 256 for byte in stored["values"])
     # XGBoost cuts the bytes at offsets counted in characters, which garbles names that are not ASCII.
     if stored["offsets"] == [0, *np.cumsum(given.str.len())] and "".join(given).encode().startswith(text):
@@ -118,8 +118,8 @@ _BY_CATEGORY, _ZERO_IS_MISSING, _NAN_IS_MISSING = 1, 4, 8
 _DECISIONS = re.compile(r"(?<=\ndecision_type=).*")
 
 
-def _lightgbm(estimator: Any, categories: dict[int, "pd.Index[Any]"]) -> Imported:
-    booster = getattr(estimator, "booster_", estimator)
+def _lightgbm(estimator: Any, table: Any) -> Imported:
+    booster, categories = getattr(estimator, "booster_", estimator), _categories(table)
     text = booster.model_to_string()
     if "\nis_linear=1" in text or getattr(estimator, "_other_params", {}).get("pred_early_stop"):
         raise UnsupportedError("linear trees, or predictions that stop early")
@@ -135,7 +135,13 @@ def _lightgbm(estimator: Any, categories: dict[int, "pd.Index[Any]"]) -> Importe
         # treelite keeps the side that gaps take only at splits where NaN is the missing value.
         booster = type(booster)(model_str=_DECISIONS.sub(_nan_for_zero, re.sub(r"tree_sizes=.*\n", "", text)))
         reading = replace(reading, gap_marker=0.0, marker_is_a_level=True)
-    return Ensemble.from_treelite(treelite.frontend.from_lightgbm(booster)), reading
+    ensemble = Ensemble.from_treelite(treelite.frontend.from_lightgbm(booster))
+    # LightGBM reads an array that isn't of floats in single precision, unless its wrapper converts objects.
+    kind = "f" if isinstance(table, pd.DataFrame) else table.dtype.kind
+    large = np.abs(ensemble.nodes.splits["threshold"]).max(initial=0) >= 2**24
+    if (kind in "iu" and large) or (kind == "O" and not hasattr(estimator, "booster_")):
+        raise UnsupportedError("an array whose precision depends on its dtype")
+    return ensemble, reading
 
 
 def _nan_for_zero(line: re.Match[str]) -> str:

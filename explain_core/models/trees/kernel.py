@@ -12,8 +12,11 @@ import numpy as np
 
 from paribus.explain_core.models.trees.nodes import NODE
 
+# Inlining by LLVM compiles in half the time of numba's own.
+_inlined = numba.njit(forceinline=True, no_cpython_wrapper=True)
 
-@numba.njit(inline="always")  # type: ignore[untyped-decorator]
+
+@_inlined  # type: ignore[untyped-decorator]
 def _side(node: Any, listed: Any, value: float) -> Any:
     """0 for left and 1 for right."""
     if np.isnan(value):
@@ -27,7 +30,7 @@ def _side(node: Any, listed: Any, value: float) -> Any:
     return np.uint64(value > node.threshold)
 
 
-@numba.njit(inline="always")  # type: ignore[untyped-decorator]
+@_inlined  # type: ignore[untyped-decorator]
 def _run(node: Any, listed: Any, values: Any, stretch_end: Any, low: int, high: int) -> Any:
     """The side that values[low] takes, and where the run of values that go with it ends."""
     side = _side(node, listed, values[low])
@@ -44,9 +47,9 @@ def _run(node: Any, listed: Any, values: Any, stretch_end: Any, low: int, high: 
     return side, low
 
 
-@numba.njit(inline="always")  # type: ignore[untyped-decorator]
+@_inlined  # type: ignore[untyped-decorator]
 def _find_stretches(values: Any, stretch_end: Any) -> None:
-    """Cut the values into stretches that only rise or only fall, which can be bisected. A gap stands alone."""
+    """Cut values into stretches that only rise or only fall, which can be bisected. Gaps stand alone."""
     end, direction = len(values), 0.0
     for point in range(len(values) - 1, -1, -1):
         step = np.sign(values[point + 1] - values[point]) if point + 1 < len(values) else 0.0

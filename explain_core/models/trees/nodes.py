@@ -68,7 +68,7 @@ def flatten(model: Any) -> Nodes:
         splits["child"][:, side] = number[positions(name, "node_type")[inner]]
     splits["threshold"] = _thresholds(field("threshold")[inner], field("cmp")[inner], categorical)
 
-    listed = np.zeros(0, np.uint32)
+    listed: Positions = np.zeros(0, np.uint32)
     if categorical.any():
         begin, end = (positions(f"category_list_{edge}", "category_list") for edge in ("begin", "end"))
         chosen = inner[categorical]

@@ -25,9 +25,9 @@ class Reading:
     """What the cells that a sparse matrix leaves out stand for."""
     by_dtype: bool = False
     """Whether a frame's columns must be numeric, except for those in `levels`, which must be categorical."""
-    levels: dict[int, "pd.Index[Any]"] = field(default_factory=dict)
+    levels: dict[int, pd.Index] = field(default_factory=dict)
     """By feature, the levels in the order of their codes. Any other value is missing."""
-    declared: dict[int, "pd.Index[Any]"] = field(default_factory=dict)
+    declared: dict[int, pd.Index] = field(default_factory=dict)
     """By feature, the categories that its dtype must have."""
 
     def table(self, table: Any) -> Floats:
@@ -46,7 +46,7 @@ class Reading:
             columns = [pd.Series(column) for column in table.T]
         return np.column_stack([self.column(column, feature) for feature, column in enumerate(columns)])
 
-    def column(self, column: "pd.Series[Any]", feature: int) -> Floats:
+    def column(self, column: pd.Series, feature: int) -> Floats:
         dtype = column.dtype
         if feature in self.levels:
             return self._codes(column, feature)
@@ -82,14 +82,14 @@ class Reading:
         numbers[cells.row, cells.col] = cells.data
         return numbers
 
-    def _codes(self, column: "pd.Series[Any]", feature: int) -> Floats:
+    def _codes(self, column: pd.Series, feature: int) -> Floats:
         levels, values = self.levels[feature], column.array
         if isinstance(values, pd.Categorical):
             if not values.categories.equals(self.declared.get(feature, values.categories)):
                 raise UnsupportedError("other categories than the reference rows have")
-            return np.append(_look_up(levels, values.categories), np.nan)[values.codes]
-        if self.by_dtype or any(value is pd.NA for value in column[column.isna()]):
-            raise UnsupportedError("levels in a type that the model may refuse")
+            return np.append(_look_up(levels, values.categories), np.nan).take(values.codes)
+        if self.by_dtype or any(value is pd.NA or value in (np.inf, -np.inf) for value in column.unique()):
+            raise UnsupportedError("levels that the model may refuse")
         return _look_up(levels, pd.Index(column).infer_objects())
 
 
@@ -97,7 +97,7 @@ def is_plain_number(dtype: object) -> bool:
     return isinstance(dtype, np.dtype) and dtype.kind in "biuf"
 
 
-def _look_up(levels: "pd.Index[Any]", values: "pd.Index[Any]") -> Floats:
+def _look_up(levels: pd.Index, values: pd.Index) -> Floats:
     if values.equals(levels):
         return np.arange(len(levels), dtype=np.float64)
     # Libraries differ on whether 1, True and "1" are the same level, or an error.

@@ -7,36 +7,36 @@ import numpy as np
 import pandas as pd
 
 from paribus.explain_core.arrays import Positions
+from paribus.explain_core.frames import array_of, assemble
 from paribus.explain_core.models.trees.anatomy import UnsupportedError
 from paribus.explain_core.models.trees.reading import is_plain_number
 
-Grids: TypeAlias = Mapping[Any, "pd.Series[Any]"]
+Grids: TypeAlias = Mapping[Any, pd.Series]
+
+
+def pool(own: pd.Series, grid: pd.Series) -> Any:
+    """One array of a column's values followed by its grid, so that one `take` can pick from both."""
+    if own.dtype == grid.dtype and isinstance(own.dtype, np.dtype):
+        return np.concatenate([own.to_numpy(), grid.to_numpy()])
+    if isinstance(own.dtype, pd.CategoricalDtype) and isinstance(grid.dtype, pd.CategoricalDtype):
+        levels = own.dtype.categories.union(grid.dtype.categories, sort=False)
+        own, grid = own.cat.set_categories(levels), grid.cat.set_categories(levels)
+    return array_of(pd.concat([own, grid], ignore_index=True))
 
 
 def mix(rows: pd.DataFrame, grids: Grids, pick: Callable[[Hashable], Positions]) -> pd.DataFrame:
-    """Each column holds the positions `pick(name)` of that column of `rows` followed by its grid."""
-    columns = [_take(column, grids.get(name), pick(name)) for name, column in rows.items()]
-    table = pd.DataFrame(dict(enumerate(columns)))
-    table.columns = rows.columns
-    return table
+    """Each column holds the positions `pick(name)` of its own values followed by its grid."""
+    columns = []
+    for name, own in rows.items():
+        values = pool(own, grids[name]) if name in grids else array_of(own)
+        if values.dtype != own.dtype and is_plain_number(own.dtype) and own.to_numpy().itemsize < 8:
+            # Steps compute in the precision of their input, so the other variables' curves could move.
+            raise UnsupportedError("a grid widens a narrow column")
+        columns.append(values.take(pick(name)))
+    return assemble(columns, like=rows)
 
 
 def stack(rows: pd.DataFrame, grids: Grids) -> pd.DataFrame:
     """The rows, and below them all grids side by side, each column padded with its last value."""
     lines = np.arange(len(rows) + max(map(len, grids.values()), default=0))
     return mix(rows, grids, lambda name: np.minimum(lines, len(rows) + len(grids.get(name, ())) - 1))
-
-
-def _take(column: "pd.Series[Any]", grid: "pd.Series[Any] | None", positions: Positions) -> Any:
-    parts = [column] if grid is None else [column, grid]
-    dtypes = [part.dtype for part in parts]
-    if all(map(is_plain_number, dtypes)):
-        return np.concatenate([part.to_numpy() for part in parts])[positions]
-    if dtypes[0] != dtypes[-1] and isinstance(dtypes[0], pd.CategoricalDtype):
-        widest = max(parts, key=lambda part: len(part.cat.categories))
-        if not all(part.cat.categories.isin(widest.cat.categories).all() for part in parts):
-            raise UnsupportedError("the rows and the grid each have categories of their own")
-        parts = [part.astype(widest.dtype) for part in parts]
-    joined = pd.concat(parts, ignore_index=True)
-    # Stating the dtype keeps pandas from reading objects as text, which would turn None into NaN.
-    return pd.Series(joined.array.take(positions), dtype=joined.dtype)

@@ -1,9 +1,8 @@
 """Profiles from a model's trees."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,21 +11,8 @@ from paribus.explain_core.arrays import Floats, Mask, Positions
 from paribus.explain_core.models.trees.anatomy import UnsupportedError
 from paribus.explain_core.models.trees.ensemble import Ensemble, Sweep
 from paribus.explain_core.models.trees.reading import Reading
+from paribus.explain_core.models.trees.steps import Transform
 from paribus.explain_core.models.trees.tables import Grids, stack
-
-
-@dataclass(frozen=True)
-class Transform:
-    """What happens to rows on their way to the trees. The model's own steps do the work."""
-
-    prepare: Callable[[pd.DataFrame], Any]
-    steps: list[Any]
-
-    def __call__(self, rows: pd.DataFrame) -> Any:
-        table = self.prepare(rows)
-        for step in self.steps:
-            table = step.transform(table)
-        return table
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +21,7 @@ class TreeWalk:
 
     ensemble: Ensemble
     reading: Reading
-    columns: "pd.Index[Any]"
+    columns: pd.Index
     sources: Positions
     """For each feature of the trees, the column that it is made from."""
     transform: Transform | None
