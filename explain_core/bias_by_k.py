@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from paribus.explain_core.arrays import Floats, Positions
-from paribus.explain_core.local_bias import FEWEST_NEIGHBOURS, bias_by_size
+from paribus.explain_core.local_bias import bias_by_size
 from paribus.explain_core.localities import REACH, Localities
+from paribus.explain_core.mean_test import FEWEST_NEIGHBOURS
 from paribus.explain_core.result import Result
 
 if TYPE_CHECKING:

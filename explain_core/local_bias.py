@@ -6,14 +6,15 @@ import numpy as np
 
 from paribus.explain_core.arrays import Floats, Mask, Positions
 from paribus.explain_core.localities import Localities
+from paribus.explain_core.mean_test import (
+    ALPHA,
+    FEWEST_NEIGHBOURS,
+    FEWEST_OFF_MODE,
+    WIDEST,
+    NoiseShapes,
+    mean_test,
+)
 from paribus.explain_core.poisson_binomial import EventCounts
-from paribus.explain_core.skew import Stretch
-
-ALPHA = 0.05
-FEWEST_NEIGHBOURS = 10
-#: A mean of numbers can be tested once this many outcomes differ from the commonest one.
-FEWEST_OFF_MODE = 5
-WIDEST = 1000
 
 
 class Bias(NamedTuple):
@@ -33,14 +34,14 @@ def local_bias(here: Localities) -> Bias:
         return Bias(mean, *np.full((3, len(here)), np.nan), np.full(len(here), float(here.size)))
     if here.explainer.target.is_probability:
         return _of_counts(here.event_counts(here.size))
-    bias, alike = _of_numbers(here, here.rows)
+    bias, alike = _of_numbers(here, here.rows, here.size)
     which, size, widest = np.flatnonzero(alike), here.size, min(WIDEST, here.available)
     rows = here.rows[which]
     while len(which) and size < widest:
         size = min(2 * size, widest)
         if rows.shape[1] < size:
             rows = here.nearest(min(2 * size, widest), which)  # one search serves two rounds
-        wider, alike = _of_numbers(here, rows[:, :size])
+        wider, alike = _of_numbers(here, rows[:, :size], here.size)
         for figure, values in zip(bias, wider, strict=True):
             figure[which[~alike]] = values[~alike]
         which, rows = which[alike], rows[alike]
@@ -51,7 +52,7 @@ def bias_by_size(here: Localities, sizes: Positions) -> Bias:
     """For one observation, over each of these numbers of neighbours, with no widening."""
     rows = here.nearest(int(sizes.max()))
     if not here.explainer.target.is_probability:
-        return Bias(*np.hstack([_of_numbers(here, rows[:, :size])[0] for size in sizes]))
+        return Bias(*np.hstack([_of_numbers(here, rows[:, :size], size)[0] for size in sizes]))
     inside = np.arange(rows.shape[1]) < sizes[:, None]
     events = (here.explainer.residuals.observed[rows] * inside).sum(axis=1)
     return _of_counts(EventCounts(here.chances[rows] * inside, events))
@@ -69,17 +70,12 @@ def _of_counts(counts: EventCounts) -> Bias:
     return Bias(counts.events / counts.sizes - predicted, low, high, counts.pvalue(), counts.sizes * 1.0)
 
 
-def _of_numbers(here: Localities, rows: Positions) -> tuple[Bias, Mask]:
-    """Also tells where too few outcomes differ from the commonest one."""
-    from scipy.special import stdtr, stdtrit
-
+def _of_numbers(here: Localities, rows: Positions, k: int) -> tuple[Bias, Mask]:
+    """Also tells where too few outcomes differ from the commonest one. `k` is the size before widening."""
     residuals, size = here.explainer.residuals, rows.shape[1]
     values, outcomes = residuals.differences[rows], np.sort(residuals.observed[rows], axis=1)
     alike = (outcomes != outcomes[:, [size // 2]]).sum(axis=1) < FEWEST_OFF_MODE
-    stretch = here.explainer.cache.get("stretch", lambda: Stretch(residuals))
-    mean = values.mean(axis=1)
-    error = values.std(axis=1, ddof=1) / np.sqrt(size) * stretch.of(rows)
-    error[alike | are_constant(values, outcomes[:, [0, -1]])] = np.nan
-    margin = error * stdtrit(size - 1, 1 - ALPHA / 2)
-    pvalue = 2 * stdtr(size - 1, -np.abs(mean) / error)
-    return Bias(mean, mean - margin, mean + margin, pvalue, np.full(len(rows), float(size))), alike
+    shapes: NoiseShapes = here.explainer.cache.get("noise shapes", lambda: NoiseShapes(residuals))
+    mean, *test = mean_test(values, *shapes.around(rows, k))
+    low, high, pvalue = np.where(alike | are_constant(values, outcomes[:, [0, -1]]), np.nan, test)
+    return Bias(mean, low, high, pvalue, np.full(len(rows), float(size))), alike

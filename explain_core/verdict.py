@@ -11,8 +11,8 @@ from paribus.explain_core.arrays import Floats, Objects
 from paribus.explain_core.caching import Cache
 from paribus.explain_core.checks import METHODS, Check
 from paribus.explain_core.interval import intervals
-from paribus.explain_core.local_bias import WIDEST
 from paribus.explain_core.localities import Localities
+from paribus.explain_core.mean_test import WIDEST
 from paribus.explain_core.result import Result
 
 if TYPE_CHECKING:
