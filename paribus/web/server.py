@@ -47,7 +47,7 @@ def dashboard(
     settings = Settings.resolve(token, trusted_hosts, prefix, host)
     inline = _in_notebook()
     app = build(as_review(explainers), settings, framed=inline)
-    server = Server(app, settings, listen(host, (0 if inline else DEFAULT_PORT) if port is None else port))
+    server = Server(app, settings, listen(host, 0 if inline and port is None else port))
     if not inline:
         server.run(browser=browser)
         return None
@@ -62,9 +62,9 @@ def _in_notebook() -> bool:
     return hasattr(shell, "kernel")
 
 
-def listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int | None) -> socket.socket:
     """A listening socket. Connections to it wait until a `Server` answers them."""
-    port = whole_number("The port", port, 0, 65535)
+    port = whole_number("The port", DEFAULT_PORT if port is None else port, 0, 65535)
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:

@@ -1,7 +1,4 @@
-"""A forest and a linear model, for a table that comes without a model.
-
-Both are ordinary scikit-learn pipelines whose steps act column by column.
-"""
+"""Two ordinary scikit-learn pipelines, whose steps act column by column so that the tree walk applies."""
 
 from typing import Any, Self
 

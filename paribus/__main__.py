@@ -1,0 +1,4 @@
+from paribus.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="paribus")

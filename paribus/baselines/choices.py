@@ -1,0 +1,130 @@
+"""What to predict and from which columns, with a note for each choice."""
+
+import re
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import infer_dtype, is_bool_dtype, is_numeric_dtype, is_scalar
+
+from paribus.baselines.models import fit_baselines, fitting_rows
+from paribus.explain_core.errors import ParibusError, listing
+from paribus.explain_core.explainer import Explainer
+from paribus.explain_core.outcomes import Task, find_class
+from paribus.explain_core.wording import count, exact_text
+
+_FEWEST_OUTCOMES = 10
+_MOST_CLASSES = 100
+#: Whole numbers with no more values than this are taken for codes of classes.
+_MOST_CODES = 5
+_ID_NAME = re.compile(r"(?i:(^|[^a-z])(id|key|index|no|nr|number))\W*$|[a-z]I[Dd]$|^[A-Z]ID$|^Unnamed: \d+$")
+
+
+def baselines_for(
+    rows: pd.DataFrame, y: pd.Series, task: Task | None, target_class: Any, *, challenger: bool
+) -> tuple[list[Explainer], list[str]]:
+    """The fitted baselines, and what their user should know."""
+    y = _plain(y)
+    task, outcome_note = _choose_task(y, task, target_class)
+    if task == "classification":
+        if is_numeric_dtype(y) and not is_bool_dtype(y) and (y.dropna() % 1).any():
+            y = y.map(exact_text, na_action="ignore")  # scikit-learn refuses fractions as classes
+        if target_class is not None:
+            find_class(tuple(y.dropna().unique().tolist()), target_class)  # spares a wait for this mistake
+    rows, column_notes = _choose_columns(rows)
+    fitted, known = len(fitting_rows(rows, y, task)), y.count()
+    models = "a random forest and a linear model" if challenger else "a random forest"
+    sample = f", on a sample of {count(fitted, 'row')}" if fitted < known else ""
+    notes = [f"No model was given, so Paribus fitted {models}{sample}.", outcome_note, *column_notes]
+    return fit_baselines(rows, y, task, target_class, challenger=challenger), notes
+
+
+def _choose_task(y: pd.Series, task: Task | None, target_class: Any) -> tuple[Task, str]:
+    values, name = y.dropna().drop_duplicates(), repr(y.name)
+    if y.count() < _FEWEST_OUTCOMES:
+        raise ParibusError(
+            f"Fitting a model needs {_FEWEST_OUTCOMES} rows with an outcome, but {name} has {y.count()}."
+        )
+    if len(values) < 2:
+        raise ParibusError(f"{name} is always {listing(values)}, so there is nothing to predict.")
+    if y.dtype.kind in "mM":
+        raise ParibusError(f"{name} holds dates or durations. The outcome must be a number or a class.")
+    if is_numeric_dtype(y) and not is_bool_dtype(y):
+        codes = len(values) == 2 or (len(values) <= _MOST_CODES and not (values % 1).any())
+        if task == "regression" or not (task or codes or target_class is not None):
+            return "regression", f"{name} is predicted as a number."
+    elif task != "classification" or len(values) > _MOST_CLASSES:
+        _refuse_stray_text(y, as_numbers=task == "regression")
+    if len(values) > min(_MOST_CLASSES, y.count() / 2):
+        raise ParibusError(
+            f"{name} has {len(values):,} different values in {count(y.count(), 'row')}: too many classes. "
+            f"The outcome must be a number, or have at most {_MOST_CLASSES} classes that repeat."
+        )
+    return "classification", f"{name} is predicted as one of {len(values)} classes."
+
+
+def _refuse_stray_text(y: pd.Series, *, as_numbers: bool) -> None:
+    """A word among prices must not turn every price into a class."""
+    values = y.dropna().drop_duplicates().map(exact_text)
+    words = values[pd.to_numeric(values, errors="coerce").isna()]
+    if len(words) and (as_numbers or len(values) - len(words) > max(2 * _MOST_CODES, len(words))):
+        raise ParibusError(
+            f"{y.name!r} can't be predicted as a number, as it holds {listing(words, most=3)}. "
+            "Correct or empty those cells, or give --task classification."
+        )
+
+
+def _choose_columns(rows: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    kept, left_out = {}, defaultdict(list)
+    for name, values in rows.items():
+        if values.dtype == object and infer_dtype(values) == "mixed" and not values.map(is_scalar).all():
+            left_out["they hold lists"].append(name)
+        elif reason := _why_useless(plain := _plain(values)):
+            left_out[reason].append(name)
+        else:
+            kept[str(name)] = plain
+    notes = [f"Left out, as {reason}: {listing(names)}." for reason, names in left_out.items()]
+    if not kept:
+        raise ParibusError(" ".join(["There is no column to predict the outcome from.", *notes]))
+    return pd.DataFrame(kept, copy=False), notes
+
+
+def _why_useless(values: pd.Series) -> str | None:
+    known = values.count()
+    # The head settles it for most columns, which spares counting the values of a huge one.
+    if 1 < values.iloc[:1000].nunique() < values.iloc[:1000].count() / 2:
+        return None
+    distinct = values.nunique()
+    if distinct + (known < len(values)) < 2:
+        return "they never vary"
+    if values.dtype.kind in "mMb" or known < _FEWEST_OUTCOMES or distinct < 0.95 * known:
+        return None
+    if is_numeric_dtype(values):
+        counts_rows = values.min() in (0, 1) and values.max() - values.min() + 1 == distinct == len(values)
+        if (values.dropna() % 1).any() or not (counts_rows or _ID_NAME.search(str(values.name))):
+            return None
+    return "they look like ids"
+
+
+def _plain(values: pd.Series) -> pd.Series:
+    """The column in a dtype that scikit-learn's steps take, with NaN or NaT for its gaps."""
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        return values if infer_dtype(values.cat.categories) == "string" else _as_text(values)
+    if values.dtype.kind in "mM" or (values.dtype.kind in "iub" and isinstance(values.dtype, np.dtype)):
+        return values
+    match infer_dtype(values):
+        case "integer" | "floating" | "mixed-integer-float" | "decimal":
+            numbers = pd.Series(values.to_numpy(dtype=float, na_value=np.nan), values.index, name=values.name)
+            return numbers.where(numbers.abs() <= np.finfo(np.float32).max)
+        case "date" | "datetime":
+            return pd.to_datetime(values, utc=any(getattr(one, "tzinfo", None) for one in values))
+        case "string" if getattr(values.dtype, "na_value", None) is np.nan:
+            return values
+        case "string" | "boolean":
+            return values.astype(object).where(values.notna(), np.nan)
+    return _as_text(values)
+
+
+def _as_text(values: pd.Series) -> pd.Series:
+    return values.astype(object).map(exact_text).where(values.notna(), np.nan)

@@ -1,0 +1,172 @@
+"""The commands that answer a question and end."""
+
+from collections.abc import Hashable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from paribus.cli.options import (
+    INPUT,
+    OUTPUT,
+    READ_OPTIONS,
+    Inputs,
+    json_option,
+    neighbours_option,
+    read_options,
+    stacked,
+    take_read_options,
+    with_inputs,
+)
+from paribus.cli.text import note, print_json
+from paribus.explain_core.errors import ParibusError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from paribus.explain_core.review import Review
+
+
+def _assignments(ctx: click.Context, option: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
+    for text in given:
+        if "=" not in text:
+            raise click.BadParameter(f"Write name=value, as in age=30, not {text!r}.")
+    return given
+
+
+_row_options = stacked(
+    click.option(
+        "--row", required=True, metavar="ROW", help="A position from 0, or a value of the --id column."
+    ),
+    click.option(
+        "--set",
+        "changes",
+        multiple=True,
+        metavar="NAME=VALUE",
+        callback=_assignments,
+        help="Change one of the row's values. No value makes it missing.",
+    ),
+    neighbours_option,
+)
+
+
+@click.command()
+@with_inputs()
+@_row_options
+@json_option
+@read_options()
+def diagnose(inputs: Inputs, row: str, changes: tuple[str, ...], k: int, as_json: bool) -> None:
+    """Say if one prediction can be trusted, and what changes it."""
+    from paribus.cli.summaries import diagnosis_json, diagnosis_text
+
+    review = inputs.open(one_model=True)
+    position, edits, obs = _observation(review, row, changes)
+    found = review.explainers[0].diagnose(obs, k)
+    if as_json:
+        print_json(diagnosis_json(review, position, found))
+    else:
+        click.echo(diagnosis_text(review, position, edits, found))
+
+
+@click.command()
+@with_inputs()
+@_row_options
+@click.option("-o", "--output", required=True, type=OUTPUT, help="The HTML file to write.")
+@click.option("--note", "remark", default="", metavar="TEXT", help="Your own note, for its readers.")
+@click.option("--with-rows", is_flag=True, help="Include the neighbours' ids and values.")
+@read_options()
+def report(
+    inputs: Inputs, row: str, changes: tuple[str, ...], k: int, output: Path, remark: str, with_rows: bool
+) -> None:
+    """Write a report on one prediction, as one HTML file."""
+    _check_output(output, inputs.paths)
+    from paribus.reporting import write_report
+
+    review = inputs.open()
+    *_, obs = _observation(review, row, changes)
+    write_report(review, obs, output, k=k, note=remark, with_rows=with_rows)
+    note(f"Wrote {output}.")
+
+
+@click.command()
+@with_inputs()
+@json_option
+@read_options()
+def scan(inputs: Inputs, as_json: bool) -> None:
+    """Find where a model is biased, or its error is large."""
+    from paribus.cli.summaries import scan_json, scan_text
+
+    explainer = inputs.open(one_model=True).explainers[0]
+    if as_json:
+        print_json(scan_json(explainer, explainer.scan()))
+    else:
+        click.echo(scan_text(explainer, explainer.scan()))
+
+
+@click.command(
+    epilog="The options for reading apply to both files. --rows-decimal and so on are for --rows alone."
+)
+@with_inputs()
+@click.option("--rows", required=True, type=INPUT, help="The table to score.")
+@click.option("-o", "--output", required=True, type=OUTPUT, help="The CSV or Parquet file to write.")
+@neighbours_option
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@read_options()
+@read_options("rows-", hidden=True)
+def score(inputs: Inputs, rows: Path, output: Path, k: int, scheduler: str | None, **reading: Any) -> None:
+    """Give each row of a table its prediction, range and checks."""
+    _check_output(output, [*inputs.paths, rows])
+    from paribus.bulk import score_file
+
+    shared = inputs.read_options.copy()
+    if not rows.samefile(inputs.data):
+        shared |= {"skip": None, "sheet": None, "text": None}
+    review = inputs.open(one_model=True)
+    try:
+        summary = score_file(
+            review.explainers[0],
+            rows,
+            output,
+            k=k,
+            id_column=inputs.id_column,
+            scheduler=scheduler,
+            inputs=inputs.paths,
+            read_options=shared | take_read_options(reading, "rows_"),
+        )
+    except ParibusError as error:
+        raise ParibusError(_for_rows(str(error))) from error
+    note(str(summary))
+
+
+def _for_rows(message: str) -> str:
+    """The reader's advice, with the options that apply to the rows to score."""
+    for name in (*READ_OPTIONS, "month_first"):
+        message = message.replace(f"(--{name.replace('_', '-')}", f"(--rows-{name.replace('_', '-')}")
+    return message
+
+
+def _observation(
+    review: "Review", row: str, changes: Iterable[str]
+) -> tuple[int, dict[Hashable, Any], "pd.Series"]:
+    """The row's position, the changes to it, and the row with those changes."""
+    from paribus.reading.names import find_column, matching
+
+    for one in review.explainers:
+        one.predictor.postpone_walk()  # for one row, the compiled walk takes longer to load than it saves
+    explainer, position = review.explainers[0], review.find(row)
+    obs, names, edits = explainer.row(position), explainer.table.names, {}
+    for change in changes:
+        # A name may hold an equals sign, and so may a value.
+        cuts = [at for at, character in enumerate(change) if character == "="]
+        cut = next((at for at in cuts if matching(names, change[:at])), cuts[0])
+        name = find_column(names, change[:cut])
+        obs[name] = edits[name] = explainer.table.columns[name].parse(change[cut + 1 :])
+    return position, edits, obs
+
+
+def _check_output(output: Path, inputs: Iterable[Path]) -> None:
+    """Before any work is done, since that may take a while."""
+    if not output.parent.is_dir():
+        raise ParibusError(f"Can't write {output}: there is no folder {output.parent}.")
+    if output.exists() and any(map(output.samefile, inputs)):
+        raise ParibusError(f"{output} is one of the inputs. Give -o another name.")

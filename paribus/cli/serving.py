@@ -1,0 +1,80 @@
+"""The commands that open the dashboard."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from paribus import demos
+from paribus.cli.options import Inputs, read_options, stacked, with_inputs
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from paribus.callbacks.uploads import Uploads
+    from paribus.explain_core.review import Review
+
+_MOST_UPLOADED_CELLS = 50_000_000
+#: How much larger than its upload a compressed file may be.
+_MOST_UNPACKING = 5
+
+_server_options = stacked(
+    click.option("--port", type=int, metavar="N", help="0 picks a free one.  [default: 8050]"),
+    click.option("--host", metavar="ADDRESS", help="Any other needs a token.  [default: 127.0.0.1]"),
+    click.option("--no-browser", is_flag=True, help="Don't open a browser."),
+)
+
+
+@click.command()
+@click.argument("name", type=click.Choice(demos.NAMES, case_sensitive=False), default=demos.NAMES[0])
+@_server_options
+def demo(name: str, **where: Any) -> None:
+    """Open the dashboard on an example."""
+    _serve(partial(demos.load, name), uploads=True, **where)
+
+
+@click.command()
+@with_inputs(required=False)
+@_server_options
+@read_options()
+def serve(inputs: Inputs | None, **where: Any) -> None:
+    """Open the dashboard on a table, or on a page that asks for one."""
+    _serve(inputs.open if inputs else lambda: None, uploads=inputs is None, **where)
+
+
+def _serve(
+    load: Callable[[], "Review | None"],
+    *,
+    uploads: bool,
+    host: str | None,
+    port: int | None,
+    no_browser: bool,
+) -> None:
+    from paribus.web.factory import build
+    from paribus.web.server import Server, listen
+    from paribus.web.settings import DEFAULT_HOST, Settings
+
+    host = host or DEFAULT_HOST
+    settings = Settings.resolve(host=host)
+    # The port comes first, so that nobody waits for a fit only to hear that it is taken.
+    with listen(host, port) as listener:
+        app = build(load(), settings, _uploads() if uploads else None)
+        Server(app, settings, listener).run(browser=not no_browser)
+
+
+def _uploads() -> "Uploads":
+    from paribus.callbacks.uploads import Uploads
+
+    def read(file: Any, name: str, **options: Any) -> "pd.DataFrame":
+        from paribus.reading import read_table
+
+        options |= {"max_bytes": _MOST_UNPACKING * Uploads.MOST_BYTES, "max_cells": _MOST_UPLOADED_CELLS}
+        return read_table(file, name=name, **options)
+
+    def review(table: "pd.DataFrame", target: str, id_column: str | None, title: str) -> "Review":
+        from paribus.opening import review_table
+
+        return review_table(table, target, id_column=id_column or None, title=title)
+
+    return Uploads(read, review)

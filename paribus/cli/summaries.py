@@ -1,0 +1,146 @@
+"""A diagnosis and a scan, as text for people and as JSON for programs."""
+
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from paribus.cli.text import heading, wrapped
+from paribus.explain_core.diagnosis import Diagnosis
+from paribus.explain_core.explainer import Explainer
+from paribus.explain_core.profiles import Curves
+from paribus.explain_core.review import Review
+from paribus.explain_core.two_sample import Significance
+from paribus.explain_core.wording import count, exact_text, number, p_value, value_text
+
+if TYPE_CHECKING:
+    from paribus.explain_core.scan import Scan
+
+_MARKS = {"ok": ("✓", "green"), "warn": ("!", "yellow"), "unknown": ("?", "cyan")}
+_TESTS = {"ks": "Kolmogorov-Smirnov", "wilcoxon": "Wilcoxon", "bias": "mean against 0"}
+_VARIABLES_SHOWN, _NEIGHBOURS_SHOWN = 5, 5
+
+
+def diagnosis_text(review: Review, position: int, edits: Mapping[Hashable, Any], found: Diagnosis) -> str:
+    changes = ", ".join(f"{name} = {value_text(value)}" for name, value in edits.items())
+    row = review.name_of(position) + (f", with {changes}" if edits else "")
+    sections = {
+        f"{found.model} on {row}": _answer(review.explainers[0], position, found, edited=bool(edits)),
+        "Can it be trusted here?": _checks(found),
+        "What would change it?": _levers(found),
+        "Evidence": _evidence(review, found),
+    }
+    return "\n\n".join("\n".join([heading(title), *lines]) for title, lines in sections.items())
+
+
+def _answer(explainer: Explainer, position: int, found: Diagnosis, *, edited: bool) -> Iterator[str]:
+    yield wrapped(f"{found.target.title}: {number(found.prediction)}", "  ")
+    if found.interval:
+        yield wrapped("90% range: {} to {}".format(*map(number, found.interval)), "  ")
+    else:
+        yield wrapped(f"no 90% range. {found.why_no_interval}", "  ")
+    if explainer.y is not None:
+        observed = value_text(explainer.y.iloc[position])
+        yield wrapped(f"observed{', before the changes' if edited else ''}: {observed}", "  ")
+
+
+def _checks(found: Diagnosis) -> Iterator[str]:
+    for name, check in found.verdict.checks.items():
+        mark, colour = _MARKS[check.status]
+        yield wrapped(check.message, f"  {mark} {name.capitalize():<11}", fg=colour, bold=True)
+
+
+def _levers(found: Diagnosis) -> Iterator[str]:
+    explainer, own = found.locality.explainer, found.locality.observations
+    names = [name for name, size in explainer.importance(own).oscillations.items() if size][:_VARIABLES_SHOWN]
+    if not names:
+        yield "  No single variable does."
+        return
+    curves = explainer.profile(own, names).curves
+    labels = {name: f"  {name} = {value_text(curves[name].own_values.iloc[0])}  " for name in names}
+    width = min(max(map(len, labels.values())), 40)
+    for name, label in labels.items():
+        yield wrapped(_extremes(curves[name]), label.ljust(width))
+
+
+def _extremes(curves: Curves) -> str:
+    heights, values = curves.predictions[0], curves.grid.values
+    ends = (
+        f"{number(heights[at])} at {value_text(values.iloc[at])}"
+        for at in (heights.argmin(), heights.argmax())
+    )
+    return "from {} to {}".format(*ends)
+
+
+def _evidence(review: Review, found: Diagnosis) -> Iterator[str]:
+    explainer, rows = review.explainers[0], found.neighbours.rows
+    nearest = ", ".join(review.id_of(row) for row in rows[:_NEIGHBOURS_SHOWN])
+    yield wrapped(f"{count(len(rows), 'neighbour')}, the nearest first: {nearest or 'none'}.", "  ")
+    if explainer.why_no_residuals:
+        yield wrapped(explainer.why_no_residuals, "  ")
+        return
+    tests = _tests(found)
+    made = [
+        f"{_TESTS[name]} {p_value(tests[name].pvalue)}"
+        for name in ("ks", "wilcoxon")
+        if tests[name].pvalue >= 0
+    ]
+    if made:
+        yield wrapped(
+            f"Their residuals against all others: {', '.join(made)}. A correct model's often differ too.",
+            "  ",
+        )
+    yield wrapped(explainer.residuals.description, "  ")
+
+
+def _tests(found: Diagnosis) -> dict[str, Significance]:
+    if found.locality.explainer.why_no_residuals:
+        return dict.fromkeys(_TESTS, Significance())
+    return {name: getattr(found.fidelity, name) for name in _TESTS}
+
+
+def diagnosis_json(review: Review, position: int, found: Diagnosis) -> dict[str, Any]:
+    explainer, own = review.explainers[0], found.locality.observations
+    return _about(explainer) | {
+        "row": position,
+        "id": review.id_of(position) if review.has_ids else None,
+        "values": {str(name): _cell(values.iloc[0]) for name, values in own.rows.items()},
+        "observed": None if explainer.y is None else _cell(explainer.y.iloc[position]),
+        "prediction": found.prediction,
+        "interval": found.interval,
+        "why_no_interval": found.why_no_interval,
+        "checks": {name: asdict(check) for name, check in found.verdict.checks.items()},
+        "tests": {name: asdict(test) for name, test in _tests(found).items()},
+        "neighbours": found.neighbours.rows.tolist(),
+        "distances": found.neighbours.distances.tolist(),
+    }
+
+
+def _about(explainer: Explainer) -> dict[str, Any]:
+    return {
+        "model": explainer.label,
+        "target": explainer.target.name,
+        "target_class": _cell(explainer.target_class),
+        "residuals": None if explainer.why_no_residuals else explainer.residuals.source,
+    }
+
+
+def _cell(value: Any) -> Any:
+    if pd.isna(value):
+        return None
+    return value if isinstance(value, str | int | float | np.number | np.bool_) else exact_text(value)
+
+
+def scan_text(explainer: Explainer, scan: "Scan") -> str:
+    lines = [heading(f"Weak spots of {explainer.label}, {explainer.target.title}")]
+    for place, spot in enumerate(scan.spots, 1):
+        lines += ["", wrapped(str(spot.rule), f"{place:>3}. ", bold=True), wrapped(spot.message, " " * 5)]
+    return "\n".join(lines)
+
+
+def scan_json(explainer: Explainer, scan: "Scan") -> dict[str, Any]:
+    figures = scan.frame().to_dict("records")
+    spots = [own | {"rows": spot.rows.tolist()} for own, spot in zip(figures, scan.spots, strict=True)]
+    return _about(explainer) | {"spots": spots}

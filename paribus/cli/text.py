@@ -1,0 +1,41 @@
+"""Writing to a terminal: results to stdout, everything else to stderr."""
+
+import re
+import shutil
+import textwrap
+from typing import Any
+
+import click
+
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_WIDEST = 100
+
+
+def plain(text: object) -> str:
+    """A file's text must not move the cursor or recolour the terminal."""
+    return _CONTROLS.sub(" ", str(text))
+
+
+def wrapped(text: str, label: str = "", **style: Any) -> str:
+    """A paragraph that hangs from its label."""
+    width = min(shutil.get_terminal_size((_WIDEST, 24)).columns, _WIDEST)
+    lines = textwrap.wrap(plain(text), max(width - len(label), 30), break_on_hyphens=False)
+    return (click.style(plain(label), **style) if style else plain(label)) + f"\n{' ' * len(label)}".join(
+        lines
+    )
+
+
+def heading(text: str) -> str:
+    return click.style(plain(text), bold=True)
+
+
+def note(text: str) -> None:
+    click.secho(plain(text), err=True, dim=True)
+
+
+def print_json(document: dict[str, Any]) -> None:
+    """Strict JSON: what is not a finite number is null."""
+    import orjson
+
+    options = orjson.OPT_INDENT_2 | orjson.OPT_SERIALIZE_NUMPY
+    click.echo(orjson.dumps(document, default=str, option=options).decode())

@@ -1,0 +1,104 @@
+"""From a table, and perhaps some models, to a review. The command line and uploads both come this way."""
+
+from collections.abc import Hashable, Iterable
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from paribus.explain_core.errors import ParibusError
+from paribus.explain_core.explainer import Explainer
+from paribus.explain_core.models.adapters import adapt
+from paribus.explain_core.outcomes import Task, find_class
+from paribus.explain_core.review import Review
+from paribus.explain_core.wording import count, exact_text
+from paribus.reading.names import find_column, matching
+
+_TRUTHS = {"no": 0, "n": 0, "false": 0, "yes": 1, "y": 1, "true": 1}
+
+
+def review_table(
+    table: pd.DataFrame,
+    target: str,
+    *,
+    models: Iterable[tuple[str, Any]] = (),
+    id_column: str | None = None,
+    target_class: Any = None,
+    reference: str | None = None,
+    title: str = "",
+    task: Task | None = None,
+    challenger: bool = True,
+) -> Review:
+    """Review the models, given as (label, model), on this table. Without any, fit two.
+
+    `target` and `id_column` are names as people type them. `challenger=False` fits only the forest.
+    """
+    target = find_column(table.columns, target)
+    if id_column is not None:
+        id_column = find_column(table.columns, id_column)
+        if id_column == target:
+            raise ParibusError(f"{target!r} can't be both the outcome and the id.")
+        table = table.set_index(id_column, drop=False)
+    rows, y = table.drop(columns=target), table[target]
+    notes = []
+    if gaps := int(y.isna().sum()):
+        notes.append(
+            f"{target!r} is missing in {count(gaps, 'row')}. Those can be explained, but are no evidence."
+        )
+    explainers = []
+    for label, model in models:
+        if target in (adapt(model).columns or ()):
+            raise ParibusError(f"{label} reads the column {target!r}, so that can't be its outcome.")
+        outcomes, wanted = _as_classes(y, target_class, adapt(model).classes)
+        explain = partial(
+            Explainer, model, y=outcomes, label=label, task=task, target_class=wanted, reference=reference
+        )
+        explainers.append(_explain(explain, rows, adapt(model).columns, id_column))
+    if not explainers:
+        from paribus.baselines import baselines_for
+
+        rows = rows if id_column is None else rows.drop(columns=id_column)
+        explainers, choices = baselines_for(rows, y, task, target_class, challenger=challenger)
+        notes = choices + notes
+    return Review(explainers, title, notes=notes)
+
+
+def _explain(
+    explain: partial[Explainer], rows: pd.DataFrame, columns: list[Hashable] | None, id_column: str | None
+) -> Explainer:
+    """Hand the model the columns that it reads."""
+    if columns is not None:
+        found = {name: matching(list(rows.columns), name) for name in columns if name not in rows.columns}
+        respelt = {own[0]: name for name, own in found.items() if len(own) == 1 and own[0] not in columns}
+        return explain(rows.rename(columns=respelt))
+    if id_column is None:
+        return explain(rows)
+    # The model doesn't say what it reads. It gets the id only if it can't do without.
+    try:
+        return explain(rows.drop(columns=id_column))
+    except ParibusError as without_id:
+        try:
+            return explain(rows)
+        except ParibusError:
+            raise without_id from None
+
+
+def _as_classes(y: pd.Series, wanted: Any, classes: list[Any] | None) -> tuple[pd.Series, Any]:
+    """The outcomes and the target class as the model spells them: a file's "Yes" is a model's 1."""
+    if classes is None:
+        return y, wanted
+
+    def spelt(label: Any) -> Any:
+        truth = _TRUTHS.get(exact_text(label).strip().casefold())
+        if truth is not None and set(classes) == {0, 1}:
+            return classes[classes.index(truth)]
+        try:
+            return find_class(tuple(classes), label)
+        except ParibusError:
+            return label  # the explainer names all such strangers in one message
+
+    seen = y.dropna().unique().tolist()
+    # Far more values than classes are no matter of spelling.
+    if len(seen) <= 10 * len(classes) and not set(seen) <= set(classes):
+        y = y.astype(object).map({label: spelt(label) for label in seen})
+    return y, None if wanted is None else spelt(wanted)
