@@ -70,5 +70,14 @@ class Cache(Generic[T]):
                 self._entries.popitem(last=False)
         return entry.value
 
+    def find(self, key: Hashable) -> T | None:
+        """The value kept under `key`, if there is one."""
+        with self._lock:
+            if key not in self._entries:
+                return None
+            self._entries.move_to_end(key)
+            entry = self._entries[key]
+        return entry.value
+
     def __reduce__(self) -> tuple[type, tuple[int]]:
         return Cache, (self._size,)

@@ -219,6 +219,10 @@ class Explainer:
         """This explainer, with another answer to whether the model saw the reference rows."""
         return self._sibling(reference=self.evidence.checked(reference))
 
+    def with_label(self, label: str) -> Self:
+        """This explainer, under another name."""
+        return self._sibling(label=label)
+
     def _sibling(self, **changes: Any) -> Self:
         sibling = copy(self)
         sibling.__dict__ = {name: getattr(self, name) for name in (*self._built, "_built")}

@@ -9,6 +9,7 @@ import pandas as pd
 
 from paribus.explain_core.arrays import Floats, Mask, Objects, Positions
 from paribus.explain_core.caching import lazy
+from paribus.explain_core.distribution import point_shares
 from paribus.explain_core.frames import name_index
 from paribus.explain_core.grids import Grid
 from paribus.explain_core.outcomes import Target
@@ -16,6 +17,11 @@ from paribus.explain_core.result import Result
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
+
+
+def _log_odds(probabilities: Floats) -> Floats:
+    clipped = np.clip(probabilities, 0.01, 0.99)
+    return np.log(clipped / (1 - clipped))
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +36,24 @@ class Curves:
     @lazy
     def own_codes(self) -> Floats:
         return self.grid.column.encode(self.own_values)
+
+    def only(self, which: int) -> "Curves":
+        """One observation's curve."""
+        one = slice(which, which + 1)
+        return Curves(self.grid, self.predictions[one], self.own_values.iloc[one], self.own_predictions[one])
+
+    def oscillation(self) -> float:
+        """How far the curves stray from their predictions, where the data lies."""
+        strays = np.abs(self.predictions - self.own_predictions[:, None]).mean(axis=0)
+        return float(strays @ point_shares(self.grid))
+
+    def centred(self, log_odds: bool) -> "Curves":
+        """Each curve less its own mean. Probabilities become log-odds first, where effects add up."""
+        curves, own = self.predictions, self.own_predictions
+        if log_odds:
+            curves, own = _log_odds(curves), _log_odds(own)
+        means = curves.mean(axis=1)
+        return Curves(self.grid, curves - means[:, None], self.own_values, own - means)
 
     def _missing_from_grid(self) -> tuple[Mask, Positions]:
         """Which observations' own values the grid lacks, and where on the grid each belongs."""
@@ -89,6 +113,10 @@ class Profile(Result):
     def hidden_levels(self) -> dict[Hashable, int]:
         """For variables with very many levels, how many rare ones are not on the curve."""
         return {name: n for name, curves in self.curves.items() if (n := curves.grid.hidden_levels)}
+
+    @property
+    def by_importance(self) -> list[Hashable]:
+        return sorted(self.curves, key=lambda name: -self.curves[name].oscillation())
 
     def frame(self) -> pd.DataFrame:
         """A row per point: model, observation, variable, value, prediction."""

@@ -1,7 +1,10 @@
 """The look that all charts share."""
 
 import html
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+if TYPE_CHECKING:
+    from paribus.explain_core.outcomes import Target
 
 Spec: TypeAlias = dict[str, Any]
 
@@ -10,6 +13,7 @@ POSITIVE = "#2f7de1"
 NEGATIVE = "#e5484d"
 SERIES = ("#7c5cf0", "#0f9f8f", "#d9820b", "#c9469e", "#6f9a1c", "#8a6d52", "#3aa6c9", "#7b8497")
 OWN = SERIES[0]
+GHOST = "#b3a4ea"
 WARNING = "#d9820b"
 GREY = "rgba(128, 136, 156, 0.45)"
 FAINT = "rgba(128, 136, 156, 0.18)"
@@ -54,3 +58,13 @@ def figure(data: list[Spec], height: int, **layout: Any) -> Spec:
         "dragmode": False,
     }
     return {"data": data, "layout": base | layout}
+
+
+def value_axis(target: "Target", title: str | None = None, **settings: Any) -> Spec:
+    """An axis of predictions or residuals: percentages for probabilities."""
+    return axis(title, **({"tickformat": "~%"} if target.is_probability else {}) | settings)
+
+
+def value_format(target: "Target", signed: bool = False) -> str:
+    """The d3 format of a prediction in a hover."""
+    return ("+" if signed else "") + (".1%" if target.is_probability else ",.5~r")

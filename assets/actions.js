@@ -1,0 +1,110 @@
+// Buttons and gestures that belong to no one component: links, theme, downloads and dropped files.
+(function () {
+  const paribus = (window.paribus = window.paribus || {});
+  const root = document.documentElement;
+  const prefersDark = matchMedia("(prefers-color-scheme: dark)").matches;
+  root.dataset.theme = localStorage.getItem("paribus-theme") || (prefersDark ? "dark" : "light");
+
+  let fading;
+  function tell(text, seconds) {
+    paribus.say(text);
+    clearTimeout(fading);
+    fading = setTimeout(paribus.say, seconds * 1000, "");
+  }
+
+  async function post(path, body, headers) {
+    const response = await fetch(paribus.url(path), { method: "POST", body, headers });
+    if (!response.ok) throw new Error(await response.text());
+    return response;
+  }
+
+  paribus.download = async (path, name) => {
+    paribus.say("Preparing the download…");
+    try {
+      const content = await (await post(path, paribus.query())).blob();
+      const anchor = Object.assign(document.createElement("a"), { href: URL.createObjectURL(content), download: name });
+      anchor.click();
+      setTimeout(URL.revokeObjectURL, 60000, anchor.href);
+      paribus.say("");
+    } catch (error) {
+      tell(error.message, 10);
+    }
+  };
+
+  paribus.openRow = (row) => {
+    paribus.change({ row, find: null, example: null, "set.*": null, tab: null });
+    document.getElementById("answer").scrollIntoView({ block: "nearest", behavior: "smooth" });
+  };
+
+  async function upload(file) {
+    const most = Number(document.body.dataset.uploadLimit);
+    if (!file) return;
+    if (file.size > most) return tell(`${file.name} is larger than the limit of ${most / 2 ** 20} MB.`, 10);
+    paribus.say(`Sending ${file.name}…`);
+    try {
+      const response = await post("upload", file, { "X-File-Name": encodeURIComponent(file.name) });
+      paribus.change({ "*": null, data: await response.json(), tab: "own" });
+    } catch (error) {
+      tell(error.message, 10);
+    }
+  }
+
+  const actions = {
+    theme() {
+      root.dataset.theme = root.dataset.theme === "dark" ? "light" : "dark";
+      localStorage.setItem("paribus-theme", root.dataset.theme);
+    },
+    async copy() {
+      // Browsers give no clipboard to pages served over plain HTTP from another machine.
+      try {
+        await navigator.clipboard.writeText(location.href);
+        tell("Link copied", 2);
+      } catch {
+        prompt("Copy this link:", location.href);
+      }
+    },
+    report: () => paribus.download("report", "paribus-report.html"),
+    upload() {
+      const chooser = Object.assign(document.createElement("input"), { type: "file" });
+      chooser.onchange = () => upload(chooser.files[0]);
+      chooser.click();
+    },
+  };
+
+  function showEvidence(id) {
+    paribus.change({ tab: null });
+    document.body.dataset.tab = "prediction";
+    const card = document.getElementById(id);
+    card.focus({ preventScroll: true });
+    card.scrollIntoView({ block: "center", behavior: "smooth" });
+    card.animate([{ boxShadow: "0 0 0 3px var(--accent)" }, {}], 1600);
+  }
+
+  addEventListener("click", (event) => {
+    const report = document.getElementById("report");
+    if (report && !report.contains(event.target)) report.open = false;
+    const source = event.target.closest("[data-change], [data-action], [data-check]");
+    if (!source) return;
+    event.preventDefault();
+    if (source.dataset.action) actions[source.dataset.action]();
+    else if (source.dataset.check) showEvidence(source.getAttribute("href").slice(1));
+    else {
+      const change = JSON.parse(source.dataset.change);
+      if (Number.isInteger(change.row) && change.tab === null) paribus.openRow(change.row);
+      else paribus.change(change);
+    }
+  });
+
+  addEventListener("keydown", (event) => {
+    if (event.key === "Escape") document.getElementById("report").open = false;
+  });
+
+  // Without these the browser would leave the page to show the file.
+  addEventListener("dragover", (event) => event.preventDefault());
+  addEventListener("drop", (event) => {
+    if (!event.dataTransfer.files.length) return;
+    event.preventDefault();
+    if (Number(document.body.dataset.uploadLimit)) upload(event.dataTransfer.files[0]);
+    else tell("Uploads are off while a model is being served.", 5);
+  });
+})();

@@ -1,0 +1,48 @@
+// One page of rows. Sorting, filtering and paging happen on the server.
+(function () {
+  const paribus = (window.paribus = window.paribus || {});
+  const h = React.createElement;
+
+  function Heading({ column, sort }) {
+    const style = { scope: "col", className: column.numeric ? "numeric" : "" };
+    const filter = React.useMemo(
+      () => ({ kind: "text", key: "where:" + column.key, value: column.filter, default: "", error: column.error, placeholder: "filter", also: { page: null } }),
+      [column],
+    );
+    if (!column.key) return h("th", style, column.label);
+    const direction = { [column.key]: "ascending", ["-" + column.key]: "descending" }[sort];
+    // People look for the largest errors first, but for names from A.
+    const largestFirst = direction ? direction === "ascending" : column.numeric;
+    const change = JSON.stringify({ sort: (largestFirst ? "-" : "") + column.key, page: null });
+    const arrow = h("span", { "aria-hidden": true }, { ascending: " ↑", descending: " ↓" }[direction]);
+    return h(
+      "th",
+      { ...style, "aria-sort": direction },
+      h("button", { "data-change": change }, column.label, arrow),
+      h(paribus.Input, { item: filter, "aria-label": `Filter ${column.label}`, size: 1 }),
+    );
+  }
+
+  function Row({ row, columns }) {
+    const opens = row.position !== null;
+    const cells = row.cells.map((cell, place) => {
+      const { text, style } = typeof cell === "string" ? { text: cell, style: "" } : cell;
+      const content = place === 0 && opens ? h("button", { className: "link", "aria-label": `Open row ${text}` }, text) : text;
+      return h("td", { key: place, className: style + (columns[place].numeric ? " numeric" : "") }, content);
+    });
+    const onClick = opens ? () => getSelection().isCollapsed && paribus.openRow(row.position) : undefined;
+    return h("tr", { className: (row.current ? "current" : "") + (opens ? " opens" : ""), onClick }, cells);
+  }
+
+  paribus.Table = ({ label, columns, rows, sort }) =>
+    h(
+      "div",
+      { className: "table", role: "region", "aria-label": label, tabIndex: 0 },
+      h(
+        "table",
+        null,
+        h("thead", null, h("tr", null, columns.map((column, place) => h(Heading, { key: column.key || place, column, sort })))),
+        h("tbody", null, rows.map((row, place) => h(Row, { key: place, row, columns }))),
+      ),
+    );
+})();

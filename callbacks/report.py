@@ -1,0 +1,89 @@
+"""Gathers a scene's cards into a report."""
+
+import platform
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import date
+from importlib.metadata import packages_distributions, version
+
+from paribus.callbacks.scene import Scene
+from paribus.callbacks.sections import answer, browsing, evidence, profiles
+from paribus.components import answer as answer_parts
+from paribus.components import evidence as evidence_parts
+from paribus.components.report import CHART_WIDTH, document, facts
+from paribus.components.view import GRIDS, METRICS, RANGES
+from paribus.components.widgets import Node
+from paribus.explain_core.errors import ParibusError
+from paribus.explain_core.wording import value_text
+
+_LIBRARIES = ("paribus", "numpy", "pandas", "scipy", "plotly")
+
+
+def report_html(scene: Scene) -> str:
+    """Unless the view asks for them, it holds no other row's id, values or outcome."""
+    with_rows = scene.view.with_rows
+    call_row = scene.review.name_of if with_rows else None
+    chart = replace(profiles.chart(scene, profiles.stability(scene)), call_row=call_row)
+    parts: dict[str, Callable[[], Node]] = {
+        "values": lambda: _observation(scene),
+        "profiles": lambda: evidence_parts.profiles(chart, CHART_WIDTH),
+        "flips": lambda: evidence.flips_card(scene, call_row),
+        "fidelity": lambda: evidence.fidelity(scene),
+        "bias": lambda: evidence.bias(scene),
+        "comparison": lambda: evidence.comparison(scene),
+        "neighbours": lambda: browsing.neighbours(scene) if with_rows else None,
+        "method": lambda: facts("Settings", _settings(scene)),
+        "versions": lambda: facts("Versions", _versions(scene)),
+    }
+    return document(
+        title=f"Review of {scene.subject.description}",
+        context=f"{answer.context(scene)} · {date.today().isoformat()}",
+        note=scene.view.note,
+        headline=[answer.prediction(scene), answer.interval(scene)],
+        checks=answer_parts.checks(scene.diagnosis),
+        cards={name: _if_possible(part) for name, part in parts.items()},
+    )
+
+
+def _if_possible(part: Callable[[], Node]) -> Node:
+    """A card that can't be made is left out. The checks at the top say why."""
+    try:
+        return part()
+    except ParibusError:
+        return None
+
+
+def _observation(scene: Scene) -> Node:
+    now, before = (one.rows.astype(object).iloc[0] for one in (scene.observation, scene.original))
+    values = {
+        str(name): value_text(value)
+        + (f" (was {value_text(old)})" if str(name) in scene.subject.edits else "")
+        for (name, value), old in zip(now.items(), before, strict=True)
+    }
+    return facts("The observation", values)
+
+
+def _settings(scene: Scene) -> dict[str, str]:
+    view = scene.view
+    withheld = "Left out, and with them the neighbours' residual bars"
+    return {
+        "Model": scene.explainer.label,
+        "Neighbours": f"{len(scene.diagnosis.neighbours):,}",
+        "Distance": METRICS[view.metric],
+        "Distance over": ", ".join(view.distance_variables) or "All variables",
+        "Grid": f"{GRIDS[view.grid]}, {view.points} points",
+        "Grid range": RANGES[view.range],
+        "Other rows": "Included" if view.with_rows else withheld,
+        "About the data": " ".join(answer.remarks(scene)),
+    }
+
+
+def _versions(scene: Scene) -> dict[str, str]:
+    """Of Paribus, of what it computes with, and of the libraries that the models come from."""
+    models = [explainer.model for explainer in scene.review.explainers]
+    models += [step for model in models for _, step in getattr(model, "steps", ())]
+    installed = packages_distributions()
+    theirs = [
+        name for model in models for name in installed.get(type(model).__module__.partition(".")[0], ())
+    ]
+    return {"Python": platform.python_version()} | {name: version(name) for name in (*_LIBRARIES, *theirs)}

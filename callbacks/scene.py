@@ -1,0 +1,140 @@
+"""The results behind one view. Each is computed when first read, and kept under the settings it depends on."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from paribus.callbacks.resolve import resolve
+from paribus.callbacks.subjects import Subject, find_subject
+from paribus.callbacks.workspace import Workspace
+from paribus.components.view import Case, View
+from paribus.explain_core.caching import lazy
+from paribus.explain_core.diagnosis import Diagnosis
+from paribus.explain_core.errors import ParibusError
+from paribus.explain_core.explainer import Explainer
+from paribus.explain_core.observations import Observations
+from paribus.explain_core.rows import RowBook
+from paribus.explain_core.wording import exact_text
+
+T = TypeVar("T")
+
+# The fields of a view that each kind of result depends on.
+MODEL = ("model", "target_class")
+CASE = (*MODEL, "case")
+NEAR = (*CASE, "reference", "k", "metric", "distance_variables")
+GRID = ("grid", "points", "range")
+
+DEFAULT_PANELS = 6
+
+
+class Scene:
+    def __init__(self, workspace: Workspace, view: View, subject: Subject | None = None) -> None:
+        """`subject` takes the place of the view's case."""
+        self.workspace = workspace
+        self.review = workspace.review
+        self.view = resolve(view, workspace)
+        self.explainer = self.model(str(self.view.model))
+        self.target = self.explainer.target
+        self.names: dict[str, Hashable] = {str(name): name for name in self.explainer.table.names}
+        if self.view.order not in self.orders:
+            self.view = replace(self.view, order="file")
+        if subject is None:
+            self.view = replace(self.view, case=self._named(self.view.case))
+        self.subject = subject or self.find(self.view.case)
+
+    def key(self, fields: Sequence[str]) -> tuple[Any, ...]:
+        return tuple(getattr(self.view, name) for name in fields)
+
+    def kept(self, name: Hashable, fields: Sequence[str], compute: Callable[[], T]) -> T:
+        value: T = self.workspace.results.get((name, self.key(fields)), compute)
+        return value
+
+    def model(self, label: str) -> Explainer:
+        """Any of the models, about the class that is being explained."""
+        wanted = self.view.target_class
+        if wanted is None and label != self.view.model and self.target.classes:
+            wanted = exact_text(self.target.target_class)
+        return self.workspace.explainer(label, wanted, self.view.reference)
+
+    def find(self, case: Case) -> Subject:
+        return self.kept(case, (), lambda: find_subject(self.review, case))
+
+    def _named(self, case: Case) -> Case:
+        """A link that names no observation opens the first example, or the first row in its order."""
+        if case.row or case.find or case.example is not None:
+            return case
+        if self.view.order != "file":
+            return replace(case, row=str(self.book.order(f"-{self.view.order}")[0]))
+        return (
+            replace(case, example=next(iter(self.review.examples)))
+            if self.review.examples
+            else replace(case, row="0")
+        )
+
+    @lazy
+    def rivals(self) -> list[Explainer]:
+        """The other models that can explain the same thing."""
+        found = []
+        for label in self.review.labels:
+            try:
+                found += [self.model(label)] if label != self.view.model else []
+            except ParibusError:
+                continue
+        return [rival for rival in found if rival.target.output == self.target.output]
+
+    @lazy
+    def book(self) -> RowBook:
+        return self.kept("book", (*MODEL, "reference"), lambda: RowBook([self.explainer, *self.rivals]))
+
+    @property
+    def orders(self) -> list[str]:
+        """The orders that the rows can be stepped through in."""
+        return ["file", *(key for key in ("error", "disagreement") if key in self.book.figures)]
+
+    @lazy
+    def observation(self) -> Observations:
+        return self.kept("observation", CASE, lambda: self.subject.edited(self.explainer))
+
+    @lazy
+    def original(self) -> Observations:
+        return self.subject.original(self.explainer) if self.subject.edits else self.observation
+
+    @lazy
+    def ranked(self) -> list[Hashable]:
+        """All variables by importance before any edit, so that panels stay put while values change."""
+        unedited = replace(self.view.case, edits=())
+        importance = self.kept(
+            ("importance", unedited), MODEL, lambda: self.explainer.importance(self.original)
+        )
+        return list(importance.oscillations)
+
+    @lazy
+    def variables(self) -> list[Hashable]:
+        """Those that get a panel: the chosen ones, or the most important and any that were edited."""
+        chosen = self.view.variables
+        if chosen:
+            return [name for name in self.ranked if str(name) in chosen]
+        edited = [name for name in self.ranked[DEFAULT_PANELS:] if str(name) in self.subject.edits]
+        return [*self.ranked[:DEFAULT_PANELS], *edited[:DEFAULT_PANELS]]
+
+    @property
+    def grid_options(self) -> dict[str, Any]:
+        return {"grid": self.view.grid, "grid_points": self.view.points, "grid_range": self.view.grid_range}
+
+    @lazy
+    def diagnosis(self) -> Diagnosis:
+        view = self.view
+        over = [self.names[name] for name in view.distance_variables] or None
+        return self.kept(
+            "diagnosis",
+            NEAR,
+            lambda: self.explainer.diagnose(
+                self.observation, view.k, metric=view.metric, distance_variables=over
+            ),
+        )
+
+    @property
+    def asks_reference(self) -> bool:
+        """Whether any model's residuals wait for the user to say if it has seen the rows."""
+        models = (self.explainer, *self.rivals)
+        return any(not one.has_honest_residuals and not one.why_no_residuals for one in models)

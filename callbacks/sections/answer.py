@@ -1,0 +1,73 @@
+"""The sections at the top of the page."""
+
+import pandas as pd
+
+from paribus.callbacks.scene import Scene
+from paribus.components import answer
+from paribus.components.widgets import Node
+from paribus.explain_core.wording import count, exact_text, value_text
+
+_MOST_CLASSES = 8
+
+
+def context(scene: Scene) -> str:
+    table = scene.explainer.table
+    parts = (scene.review.title, count(len(table), "row"), count(len(table.names), "variable"))
+    return " · ".join(part for part in parts if part)
+
+
+def other_classes(scene: Scene) -> list[str]:
+    """The classes shown beside the one that is explained: the likeliest, if there are many."""
+    if not scene.view.all_classes:
+        return []
+    labels = [exact_text(label) for label in scene.target.choices if label != scene.target.target_class]
+    if len(labels) < _MOST_CLASSES:
+        return labels
+    return sorted(labels, key=lambda label: -_chance(scene, label))[: _MOST_CLASSES - 1]
+
+
+def _chance(scene: Scene, label: str) -> float:
+    return float(scene.explainer.for_class(label).predict(scene.observation)[0])
+
+
+def prediction(scene: Scene) -> Node:
+    subject, explainer = scene.subject, scene.explainer
+    before = float(explainer.predict(scene.original)[0]) if subject.edits else None
+    others = {f'"{label}"': _chance(scene, label) for label in other_classes(scene)}
+    for rival in scene.rivals:
+        if rival.label in scene.view.overlays:
+            others[rival.label] = float(rival.predict(subject.edited(rival))[0])
+    heading = f"{subject.name}{', edited' if subject.edits else ''} · {explainer.label}"
+    return answer.prediction(scene.target, heading, scene.diagnosis.prediction, before, others)
+
+
+def outcome(scene: Scene) -> str:
+    y, position = scene.explainer.y, scene.subject.position
+    if scene.subject.edits:
+        return "An edited row has no observed outcome"
+    if y is None or position is None or pd.isna(y.iloc[position]):
+        return "No observed outcome"
+    return f"Observed: {value_text(y.iloc[position])}"
+
+
+def interval(scene: Scene) -> Node:
+    return answer.interval(scene.diagnosis, outcome(scene))
+
+
+def checks(scene: Scene) -> Node:
+    return answer.checks(scene.diagnosis, scene.asks_reference and scene.view.reference is None)
+
+
+def remarks(scene: Scene) -> list[str]:
+    """What a reader should know about the data and the residuals."""
+    explainer, lines = scene.explainer, list(scene.review.notes)
+    if explainer.why_no_residuals:
+        return [*lines, explainer.why_no_residuals]
+    lines.append(explainer.residuals.description)
+    if left_out := explainer.residuals.rows_without_outcome:
+        lines.append(f"Left out of the residuals for lack of an outcome: {count(left_out, 'row')}.")
+    return lines
+
+
+def notes(scene: Scene) -> Node:
+    return answer.notes(remarks(scene), scene.view.reference is not None)

@@ -1,0 +1,142 @@
+"""The sections that back the answer up."""
+
+import math
+from collections.abc import Callable, Hashable
+
+import pandas as pd
+
+from paribus.callbacks.scene import CASE, GRID, MODEL, NEAR, Scene
+from paribus.components import evidence, views
+from paribus.components.widgets import Node, control
+from paribus.explain_core.comparison import Comparison, compare_on
+from paribus.explain_core.errors import ParibusError
+from paribus.explain_core.explainer import Explainer
+from paribus.explain_core.plots.surfaces import surface_figure
+from paribus.explain_core.surfaces import Surface
+from paribus.explain_core.wording import exact_text
+
+_MOST_SURFACE_POINTS = 101
+
+
+def _need_honest(*models: Explainer) -> None:
+    """Says what is missing in the page's terms: the core's message speaks of arguments."""
+    for model in models:
+        if model.why_no_residuals:
+            raise ParibusError(model.why_no_residuals)
+        if not model.has_honest_residuals:
+            raise ParibusError(
+                f"First answer the question at the top: was {model.label} fitted on these rows?"
+            )
+
+
+def fidelity(scene: Scene) -> Node:
+    return evidence.fidelity(scene.diagnosis.fidelity)
+
+
+def fidelity_numbers(scene: Scene) -> pd.DataFrame:
+    return scene.diagnosis.fidelity.frame()
+
+
+def bias(scene: Scene) -> Node:
+    _need_honest(scene.explainer)
+    return evidence.bias(scene.diagnosis)
+
+
+def bias_numbers(scene: Scene) -> pd.DataFrame:
+    return scene.diagnosis.bias_by_k.frame()
+
+
+def _comparison(scene: Scene) -> Comparison:
+    models = [scene.explainer, *scene.rivals]
+    _need_honest(*models)
+    return scene.kept("comparison", NEAR, lambda: compare_on(models, scene.diagnosis.neighbours.rows))
+
+
+def comparison(scene: Scene) -> Node:
+    return evidence.comparison(_comparison(scene)) if scene.rivals else []
+
+
+def comparison_numbers(scene: Scene) -> pd.DataFrame:
+    return _comparison(scene).frame()
+
+
+def flips(scene: Scene) -> Node:
+    return flips_card(scene, scene.review.name_of)
+
+
+def flips_card(scene: Scene, call_row: Callable[[int], str] | None) -> Node:
+    default = _default_threshold(scene)
+    typed = scene.view.threshold or default
+    try:
+        threshold = _read_threshold(typed, scene.target.is_probability)
+    except ParibusError as error:
+        return evidence.flips(
+            None, control("text", "threshold", "Threshold", typed, default, error=str(error)), None
+        )
+    found = scene.kept(
+        ("flips", threshold), CASE, lambda: scene.explainer.flips(scene.observation, threshold)
+    )
+    return evidence.flips(found, control("text", "threshold", "Threshold", typed, default), call_row)
+
+
+def _default_threshold(scene: Scene) -> str:
+    """Where a classifier changes its mind, or else the middle of the predictions."""
+    if scene.target.output != "value":
+        return "50%" if scene.target.is_probability else "0"
+    middle = scene.kept("median", MODEL, lambda: pd.Series(scene.explainer.reference_predictions).median())
+    return exact_text(float(f"{middle:.3g}"))
+
+
+def _read_threshold(typed: str, is_probability: bool) -> float:
+    text = typed.strip().replace("−", "-")
+    try:
+        value = float(text.removesuffix("%")) / 100 if is_probability and text.endswith("%") else float(text)
+    except ValueError:
+        value = math.nan
+    if is_probability and not 0 < value < 1:
+        raise ParibusError(f"Type a chance between 0 and 1, such as 30% or 0.3, not {typed!r}.")
+    if not math.isfinite(value):
+        raise ParibusError(f"Type a number, such as 1250.5, not {typed!r}.")
+    return value
+
+
+def _pair(scene: Scene) -> tuple[Hashable, Hashable]:
+    """The chosen variables, or else the most important."""
+    if len(scene.names) < 2:
+        raise ParibusError("This view needs a model with at least two variables.")
+    x, y = (None if name is None else scene.names[name] for name in (scene.view.x, scene.view.y))
+    if x is None:
+        x = next(name for name in scene.ranked if name != y)
+    return x, y if y is not None and y != x else next(name for name in scene.ranked if name != x)
+
+
+def _surface(scene: Scene) -> Surface:
+    # Half the points each way are plenty for a colour map, and cost a quarter.
+    options = scene.grid_options | {"grid_points": min(scene.view.points // 2 + 1, _MOST_SURFACE_POINTS)}
+    names = _pair(scene)
+    return scene.kept(
+        names, (*CASE, *GRID), lambda: scene.explainer.profile_2d(scene.observation, names, **options)
+    )
+
+
+def pair(scene: Scene) -> Node:
+    view, surface = scene.view, _surface(scene)
+    rows = None if view.alone else scene.diagnosis.neighbours.rows
+    kind = "surface" if view.surface else "heatmap"
+    figure = surface_figure(surface, kind, rows, scene.review.name_of, view.width)
+    return views.pair(
+        figure, [str(name) for name in surface.names], [str(n) for n in scene.ranked], view.surface
+    )
+
+
+def pair_numbers(scene: Scene) -> pd.DataFrame:
+    return _surface(scene).frame()
+
+
+def spots(scene: Scene) -> Node:
+    _need_honest(scene.explainer)
+    return views.spots(scene.explainer.scan(), scene.review.name_of)
+
+
+def spot_numbers(scene: Scene) -> pd.DataFrame:
+    return scene.explainer.scan().frame()

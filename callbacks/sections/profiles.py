@@ -1,0 +1,119 @@
+"""The profiles section: which curves are drawn."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+
+import pandas as pd
+
+from paribus.callbacks.scene import CASE, GRID, MODEL, NEAR, Scene
+from paribus.callbacks.sections.answer import other_classes
+from paribus.components import evidence
+from paribus.components.widgets import Node
+from paribus.explain_core.errors import ParibusError
+from paribus.explain_core.explainer import Explainer
+from paribus.explain_core.grids import GridSpec
+from paribus.explain_core.observations import Observations
+from paribus.explain_core.plots.curve_traces import Pen
+from paribus.explain_core.plots.profiles import Line, ProfileChart, pens
+from paribus.explain_core.plots.style import GHOST
+from paribus.explain_core.profiles import Profile
+from paribus.explain_core.stability import Stability
+from paribus.explain_core.wording import exact_text
+
+MOST_DRAWN_POINTS = 1_000_000
+
+
+def own_curves(scene: Scene) -> Node:
+    return evidence.profiles(chart(scene, None), scene.view.width)
+
+
+def with_neighbours(scene: Scene) -> Node:
+    return evidence.profiles(chart(scene, stability(scene)), scene.view.width)
+
+
+def numbers(scene: Scene) -> pd.DataFrame:
+    """Every curve on the chart, under the name that the chart gives it."""
+    around = stability(scene)
+    drawn = chart(scene, around)
+    frames = []
+    for line in drawn.lines:
+        frame = line.profile.frame()
+        frame = frame[frame["observation"] == line.profile.observations[line.which]]
+        frames.append(frame.assign(observation=line.pen.name))
+    if around is not None:
+        frame = around.profiles.frame().query("observation >= 0")
+        frames.append(frame.assign(observation=frame["observation"].map(scene.review.name_of)))
+    return pd.concat([frame.astype({"model": object, "variable": object}) for frame in frames])
+
+
+def stability(scene: Scene) -> Stability | None:
+    view, table = scene.view, scene.explainer.table
+    if view.alone:
+        return None
+    if (points := min(view.k, len(table)) * len(scene.variables) * view.points) > MOST_DRAWN_POINTS:
+        raise ParibusError(
+            f"These neighbours, variables and grid points would draw {points:,} points, and the page takes "
+            f"{MOST_DRAWN_POINTS:,}. Lower one of them, or hide the neighbours under Settings."
+        )
+    spec = GridSpec.checked(table, view.grid, view.points, view.grid_range)
+    # A copy of the diagnosis shares its neighbours, so only the curves are computed again.
+    return scene.kept(
+        ("stability", *scene.variables),
+        (*NEAR, *GRID),
+        lambda: replace(scene.diagnosis, variables=scene.variables, grid=spec).stability,
+    )
+
+
+def chart(scene: Scene, around: Stability | None) -> ProfileChart:
+    own = (
+        _profile(scene, scene.explainer, scene.observation, scene.view.case)
+        if around is None
+        else around.profiles
+    )
+    named = [(_own_name(scene), own), *_overlays(scene)]
+    styles = pens([name for name, _ in named])
+    lines = [Line(profile, 0, pen) for (_, profile), pen in zip(named, styles, strict=True)]
+    if scene.subject.edits:
+        before = _profile(scene, scene.explainer, scene.original, replace(scene.view.case, edits=()))
+        lines.append(Line(before, 0, Pen("before the edit", GHOST, "5px,4px", 2)))
+    marks = scene.kept(
+        ("plausible", *scene.variables),
+        (*CASE, *GRID),
+        lambda: scene.explainer.plausible(scene.observation, scene.variables, **scene.grid_options),
+    )
+    view = scene.view
+    return ProfileChart(lines, scene.variables, around, marks, view.centred, view.bars, scene.review.name_of)
+
+
+def _own_name(scene: Scene) -> str:
+    if scene.view.overlays:
+        return scene.explainer.label
+    if scene.view.all_classes:
+        return exact_text(scene.target.target_class)
+    return scene.subject.description
+
+
+def _overlays(scene: Scene) -> list[tuple[str, Profile]]:
+    """Other models, other classes and pinned observations."""
+    case, explainer = scene.view.case, scene.explainer
+    named = [
+        (rival.label, _profile(scene, rival, scene.subject.edited(rival), case))
+        for rival in scene.rivals
+        if rival.label in scene.view.overlays and set(rival.table.names) & set(scene.variables)
+    ]
+    for label in other_classes(scene):
+        named.append((label, _profile(scene, explainer.for_class(label), scene.observation, case)))
+    for pin in scene.view.pins:
+        subject = scene.find(pin.case)
+        if not subject.errors and pin.case != case:
+            profile = _profile(scene, explainer, subject.edited(explainer), pin.case)
+            named.append((pin.name or subject.description, profile))
+    return named
+
+
+def _profile(scene: Scene, explainer: Explainer, observation: Observations, case: Hashable) -> Profile:
+    names = [name for name in scene.variables if name in explainer.table.columns]
+    key = ("profile", explainer.label, explainer.target_class, case, *names)
+    return scene.kept(
+        key, (*MODEL, *GRID), lambda: explainer.profile(observation, names, **scene.grid_options)
+    )

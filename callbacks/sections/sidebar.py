@@ -1,0 +1,100 @@
+"""The sections that hold the controls."""
+
+import numpy as np
+from dash import html
+
+from paribus.callbacks.scene import MODEL, Scene
+from paribus.components import observation as picking
+from paribus.components import settings as choosing
+from paribus.components.text import amount
+from paribus.components.view import MOST_PINS, Change, Pin
+from paribus.components.widgets import Control, Node
+from paribus.explain_core.errors import ParibusError
+
+_FEW_FIELDS = 12
+
+
+def observation(scene: Scene) -> Node:
+    subject, view, review = scene.subject, scene.view, scene.review
+    error = subject.errors.get("find")
+    shown = subject.name if subject.position is None else review.id_of(subject.position)
+    typed = view.case.find or view.case.row or view.case.example or ""
+    hint = "id or position" if review.has_ids else f"0 to {len(review.ids) - 1}"
+    return [
+        html.H2("Observation"),
+        *picking.picker(typed if error else shown, hint, error, _steps(scene), view.order, scene.orders),
+        picking.examples(list(review.examples), subject.name if subject.position is None else None),
+        picking.values(_fields(scene)),
+        picking.actions(bool(view.case.edits), _pinning(scene)),
+        picking.pinned(view.pins, [_pinned_prediction(scene, pin) for pin in view.pins]),
+    ]
+
+
+def _steps(scene: Scene) -> tuple[int | None, int | None]:
+    """The rows before and after this one. An example stands before the first."""
+    position, rows = scene.subject.position, len(scene.review.ids)
+    if scene.view.order == "file":
+        order, place = range(rows), -1 if position is None else position
+    else:
+        order = scene.book.order(f"-{scene.view.order}")  # type: ignore[assignment]
+        place = -1 if position is None else int(np.argmax(np.equal(order, position)))
+    return int(order[place - 1]) if place > 0 else None, int(order[place + 1]) if place + 1 < rows else None
+
+
+def _ranked(scene: Scene) -> tuple[list[str], list[str]]:
+    """All variables and the charted ones. The controls must work even if the model does not."""
+    try:
+        return [str(name) for name in scene.ranked], [str(name) for name in scene.variables]
+    except ParibusError:
+        return list(scene.names), list(scene.view.variables)
+
+
+def _fields(scene: Scene) -> list[Control]:
+    """A wide table's fields go by importance, as only the first few are in sight."""
+    subject, typed, table = scene.subject, dict(scene.view.case.edits), scene.explainer.table
+    original = dict(zip(scene.names, scene.original.rows.astype(object).iloc[0], strict=True))
+    return [
+        picking.field(
+            table.columns[scene.names[name]],
+            original[name],
+            typed.get(name),
+            name in subject.edits,
+            subject.errors.get(f"set.{name}"),
+        )
+        for name in (scene.names if len(scene.names) <= _FEW_FIELDS else _ranked(scene)[0])
+    ]
+
+
+def _pinning(scene: Scene) -> Change | None:
+    pins, case = scene.view.pins, scene.view.case
+    if scene.subject.errors or len(pins) >= MOST_PINS or case in [pin.case for pin in pins]:
+        return None
+    slot = next(str(slot) for slot in range(1, MOST_PINS + 1) if str(slot) not in [pin.slot for pin in pins])
+    return {f"pin.{slot}": case.query(), f"name.{slot}": scene.subject.description}
+
+
+def _pinned_prediction(scene: Scene, pin: Pin) -> str:
+    def predicted() -> str:
+        subject = scene.find(pin.case)
+        try:
+            value = scene.explainer.predict(subject.edited(scene.explainer))[0]
+        except ParibusError as error:
+            return str(error)
+        return next(iter(subject.errors.values()), amount(scene.target, float(value)))
+
+    return scene.kept(("pin", pin.case), MODEL, predicted)
+
+
+def settings(scene: Scene) -> Node:
+    view, table = scene.view, scene.explainer.table
+    metrics = ["gower", "weighted", *(["proximity"] if view.model in scene.workspace.with_trees else [])]
+    return [
+        *choosing.neighbours(view, len(table), len(table.names)),
+        *choosing.variables(*_ranked(scene), view),
+        *choosing.models(view, scene.review.labels, scene.target),
+        choosing.rare_settings(view, list(scene.names), metrics),
+    ]
+
+
+def share(scene: Scene) -> Node:
+    return choosing.share(scene.view)

@@ -1,0 +1,76 @@
+"""Tables that visitors drop on the page. Each is known only to the browser that sent it."""
+
+import io
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from paribus.callbacks.workspace import Workspace
+from paribus.components.view import View
+from paribus.explain_core.caching import Cache
+from paribus.explain_core.errors import ParibusError
+from paribus.explain_core.review import Review
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    content: bytes
+
+
+class Uploads:
+    """`read(file, name, **options)` gives a table, and `review(table, target, id_column, title)` fits models."""
+
+    MOST_BYTES = 50 * 2**20
+
+    def __init__(self, read: Callable[..., pd.DataFrame], review: Callable[..., Review]) -> None:
+        self._read = read
+        self._review = review
+        self._files: Cache[File] = Cache(8)
+        self._tables: Cache[pd.DataFrame] = Cache(3)
+        self._workspaces: Cache[Workspace] = Cache(3)
+
+    def add(self, visitor: str, file: File) -> str:
+        """Keep a file, and give the key that the visitor's link will hold."""
+        key = secrets.token_urlsafe(9)
+        self._files.get((visitor, key), lambda: file)
+        return key
+
+    def file(self, visitor: str, view: View) -> File:
+        found = self._files.find((visitor, view.upload))
+        if found is None:
+            raise ParibusError(
+                "This link is about an uploaded table, which only the browser that sent it can open, "
+                "and only while the server holds it. Drop the file here again."
+            )
+        return found
+
+    def table(self, visitor: str, view: View) -> pd.DataFrame:
+        file, options = self.file(visitor, view), _options(view)
+        key = (view.upload, tuple(options.items()))
+        return self._tables.get(key, lambda: self._read(io.BytesIO(file.content), file.name, **options))
+
+    def workspace(self, visitor: str, view: View) -> Workspace:
+        name = self.file(visitor, view).name
+
+        def fit() -> Workspace:
+            review = self._review(self.table(visitor, view), view.target, view.id_column, name)
+            return Workspace(review).postponing_walks()
+
+        return self._workspaces.get((view.upload, view.reading, view.target, view.id_column), fit)
+
+
+def _options(view: View) -> dict[str, Any]:
+    """The reader's options that a link may set."""
+    typed = {key: text for key, text in view.reading if text}
+    options: dict[str, Any] = {
+        key: typed[key] for key in ("separator", "decimal", "encoding", "sheet") if key in typed
+    }
+    if "day_first" in typed:
+        options["day_first"] = typed["day_first"] == "1"
+    if view.id_column is not None:
+        options["text"] = (view.id_column,)
+    return options

@@ -1,0 +1,61 @@
+"""What the server remembers about one review. All of it can be computed again from a link."""
+
+from collections.abc import Hashable
+from typing import Any, Self
+
+from paribus.explain_core.caching import Cache, lazy
+from paribus.explain_core.errors import ParibusError
+from paribus.explain_core.explainer import Explainer
+from paribus.explain_core.review import Review
+
+
+class Workspace:
+    def __init__(self, review: Review) -> None:
+        self.review = review
+        self.models = dict(zip(review.labels, review.explainers, strict=True))
+        self.results: Cache[Any] = Cache(64)
+        self.sections: Cache[Any] = Cache(48)
+        #: How long each section last took, by model.
+        self.seconds: dict[Hashable, float] = {}
+        self._variants: Cache[Explainer] = Cache(32)
+
+    def postponing_walks(self) -> Self:
+        """For a server: the first page must not wait for the tree walk's compiler."""
+        for explainer in self.review.explainers:
+            explainer.predictor.postpone_walk()
+        return self
+
+    def explainer(self, label: str, target_class: str | None, reference: str | None) -> Explainer:
+        """A model, about one class. The page's answer on the reference rows counts only if none was given."""
+        explainer = self.models[label]
+        if explainer.reference or explainer.has_honest_residuals:
+            reference = None
+
+        def variant() -> Explainer:
+            chosen = explainer.for_class(target_class) if target_class is not None else explainer
+            if chosen.target == explainer.target:
+                chosen = explainer
+            if reference is not None:
+                chosen = chosen.with_reference(reference)
+            return chosen.with_label(label) if chosen.label != label else chosen
+
+        return self._variants.get((label, target_class, reference), variant)
+
+    @lazy
+    def with_trees(self) -> set[str]:
+        """The models that can measure proximity."""
+        labels = set()
+        for label, explainer in self.models.items():
+            try:
+                explainer.predictor.adapter.leaves(explainer.table.data.iloc[:1])
+            except ParibusError:
+                continue
+            labels.add(label)
+        return labels
+
+    @lazy
+    def walks_requested(self) -> bool:
+        """Reading this starts loading the tree walks, once."""
+        for explainer in self.review.explainers:
+            explainer.predictor.load_walk()
+        return True

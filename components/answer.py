@@ -1,0 +1,97 @@
+"""The answer at the top: the prediction, its range, and the four checks."""
+
+from collections.abc import Mapping, Sequence
+
+from dash import html
+
+from paribus.components.text import amount, difference
+from paribus.components.view import TABS
+from paribus.components.widgets import Node, attributes, button
+from paribus.explain_core.diagnosis import Diagnosis
+from paribus.explain_core.outcomes import Target
+
+_MARKS = {"ok": ("✓", "fine"), "warn": ("!", "take care"), "unknown": ("?", "unknown")}
+_EVIDENCE = {"bias": "bias", "error": "fidelity", "stability": "profiles", "support": "neighbours"}
+
+
+def prediction(
+    target: Target, heading: str, value: float, before: float | None, others: Mapping[str, float]
+) -> Node:
+    """`before` is the prediction without the user's edits, if there are any."""
+    parts = [
+        html.P(heading, className="eyebrow"),
+        html.P(amount(target, value), className="figure", **attributes(data_value=repr(value))),
+        html.P(target.title, className="meaning"),
+    ]
+    if before is not None:
+        change = f"{difference(target, value - before)} from {amount(target, before)} before the edit"
+        parts.append(html.P(change, className="change"))
+    parts += [html.P(f"{name}: {amount(target, other)}", className="fact") for name, other in others.items()]
+    return parts
+
+
+def interval(diagnosis: Diagnosis, outcome: str) -> Node:
+    target = diagnosis.target
+    if diagnosis.interval is None:
+        likely = html.P("No 90% range can be given", className="fact", title=diagnosis.why_no_interval)
+    else:
+        low, high = (amount(target, end) for end in diagnosis.interval)
+        about = "this case's true chance" if target.is_probability else "the outcome"
+        meaning = f"Judged by the neighbours, {about} lies in such a range 9 times in 10."
+        likely = html.P(["90% range: ", html.B(f"{low} to {high}")], className="fact", title=meaning)
+    return [likely, html.P(outcome, className="fact")]
+
+
+def checks(diagnosis: Diagnosis, asks_reference: bool = False) -> list[Node]:
+    """With `asks_reference`, the one question that bias, error and the range wait for comes first."""
+    parts = [_question()] if asks_reference else []
+    for name, check in diagnosis.verdict.checks.items():
+        mark, word = _MARKS[check.status]
+        waits = asks_reference and name in ("bias", "error")
+        parts.append(
+            html.A(
+                [
+                    html.Span(mark, className="mark", role="img", **attributes(aria_label=word)),
+                    html.B([name.capitalize(), html.Span(check.question)]),
+                    html.Span(
+                        "Waits for your answer above." if waits else check.message, className="message"
+                    ),
+                ],
+                href=f"#{_EVIDENCE[name]}",
+                className=f"check {check.status}",
+                disable_n_clicks=True,
+                **attributes(data_check=name),
+            )
+        )
+    return parts
+
+
+def _question() -> Node:
+    why = " Rows that it has seen make it look better than it is."
+    return html.Div(
+        [
+            html.P([html.B("Was the model fitted on any of these rows?"), why]),
+            button("No, they are new to it", {"reference": "held-out"}, "primary"),
+            button("Yes, refit it to check", {"reference": "training"}, "primary"),
+        ],
+        className="question",
+    )
+
+
+def tabs(current: str, offered: Sequence[str]) -> Node:
+    return [
+        button(
+            TABS[tab], {"tab": None if tab == "prediction" else tab}, aria_current=str(tab == current).lower()
+        )
+        for tab in offered
+    ]
+
+
+def notice(problems: Sequence[str], stale: bool) -> Node:
+    lines = [*problems, *(["The results below are out of date until this is put right."] if stale else [])]
+    return [html.P(line) for line in lines]
+
+
+def notes(lines: Sequence[str], reference_was_answered: bool) -> Node:
+    again = [button("Change my answer about these rows", {"reference": None}, "link")]
+    return [html.P(" ".join(lines)), *(again if reference_was_answered else [])]

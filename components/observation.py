@@ -1,0 +1,85 @@
+"""The card that picks an observation and edits its values."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from dash import html
+
+from paribus.components.view import FRESH_CASE, ORDERS, Change, Pin
+from paribus.components.widgets import Control, Controls, Node, button, control, select
+from paribus.explain_core.columns import CategoryColumn, Column
+from paribus.explain_core.wording import MISSING, exact_text, value_text
+
+_MOST_OPTIONS = 100
+_SEARCH_FROM = 13
+
+
+def picker(
+    shown: str,
+    hint: str,
+    error: str | None,
+    steps: tuple[int | None, int | None],
+    order: str,
+    orders: Sequence[str],
+) -> list[Node]:
+    """A search box, and buttons that step to the rows before and after in the chosen order."""
+    find = control("text", "find", "Find a row", shown, also=FRESH_CASE, placeholder=hint, error=error)
+    back, forward = (None if row is None else FRESH_CASE | {"row": row} for row in steps)
+    arrows = [button("‹", back, "step", "Previous row"), button("›", forward, "step", "Next row")]
+    walk = select("order", "Step through", order, {key: ORDERS[key] for key in orders}, also=FRESH_CASE)
+    return [
+        html.Div([Controls("find", [find]), *arrows], className="find", disable_n_clicks=True),
+        Controls("order", [walk] if len(orders) > 1 else []),
+    ]
+
+
+def examples(names: Sequence[str], current: str | None) -> Node:
+    chips = [
+        button(name, FRESH_CASE | {"example": name}, "chip", aria_pressed=str(name == current).lower())
+        for name in names
+    ]
+    return html.Div(chips, className="chips", disable_n_clicks=True)
+
+
+def field(column: Column, original: Any, typed: str | None, edited: bool, error: str | None) -> Control:
+    """One value of the observation. `typed` is what the link says it was changed to."""
+    key, name, before = f"set.{column.name}", str(column.name), exact_text(original)
+    state = {"default": before, "was": value_text(original) if edited else None, "error": error}
+    value = before if typed is None else typed
+    if not isinstance(column, CategoryColumn):
+        return control("text", key, name, value, placeholder=MISSING, **state)
+    frequent = np.sort(np.argsort(-column.counts, kind="stable")[:_MOST_OPTIONS])
+    levels = [exact_text(level) for level in column.levels[frequent]]
+    if len(column.levels) > _MOST_OPTIONS:
+        return control("text", key, name, value, suggestions=levels, placeholder=MISSING, **state)
+    options = [*levels, before, value, *([""] if column.has_gaps else [])]
+    return select(key, name, value, {option: option or MISSING for option in options}, **state)
+
+
+def values(fields: Sequence[Control]) -> Node:
+    search = f"Search {len(fields):,} values" if len(fields) >= _SEARCH_FROM else None
+    return Controls("values", fields, search)
+
+
+def actions(has_edits: bool, pin: Change | None) -> Node:
+    return html.Div(
+        [
+            button("Reset edits", {"set.*": None} if has_edits else None),
+            button("Pin to compare", pin),
+        ],
+        className="actions",
+        disable_n_clicks=True,
+    )
+
+
+def pinned(pins: Sequence[Pin], predictions: Sequence[str]) -> Node:
+    """Each pin can be renamed or removed."""
+    return Controls(
+        "pins",
+        [
+            control("text", f"name.{pin.slot}", f"Pinned: {predicted}", pin.name)
+            | {"remove": {f"pin.{pin.slot}": None, f"name.{pin.slot}": None}}
+            for pin, predicted in zip(pins, predictions, strict=True)
+        ],
+    )

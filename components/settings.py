@@ -1,0 +1,74 @@
+"""The card that chooses variables, neighbours and models, with the rare settings folded away."""
+
+from collections.abc import Sequence
+
+from dash import html
+
+from paribus.components.view import GRIDS, METRICS, MOST_NOTE_LETTERS, MOST_PANELS, RANGES, View
+from paribus.components.widgets import Control, Controls, Node, attributes, button, control, select, switch
+from paribus.explain_core.outcomes import Target
+from paribus.explain_core.wording import exact_text
+
+_SLIDER_END = 200
+_WIDE_FROM = 15
+
+
+def variables(ranked: Sequence[str], shown: Sequence[str], view: View) -> list[Node]:
+    chooser = control(
+        "checklist", "var", "Variables, most important first", shown, options=ranked, most=MOST_PANELS
+    )
+    automatic = [button("Show the most important", {"var": None}, "link")] if view.variables else []
+    return [
+        html.H2("Variables"),
+        html.Div([Controls("variables", [chooser]), *automatic], disable_n_clicks=True),
+    ]
+
+
+def neighbours(view: View, rows: int, columns: int) -> list[Node]:
+    most = max(view.k, min(_SLIDER_END, rows))
+    slider = control("range", "k", "How many", str(view.k), "50", min=min(5, view.k), max=most)
+    parts = [Controls("k", [slider])]
+    if columns >= _WIDE_FROM:
+        # Among many columns, the ones that the model ignores drown out the ones that matter.
+        on = control("switch", "metric", "Match on what the model uses", view.metric, "gower", on="weighted")
+        parts.append(Controls("weighted", [on]))
+    return [html.H2("Neighbours"), html.Div(parts, disable_n_clicks=True)]
+
+
+def models(view: View, labels: Sequence[str], target: Target) -> list[Node]:
+    items: list[Control] = []
+    if len(labels) > 1:
+        rivals = [label for label in labels if label != view.model]
+        items.append(select("model", "Explain", view.model or labels[0], labels, also={"with": None}))
+        items.append(control("checklist", "with", "Overlay", view.overlays, options=rivals, titled=True))
+    if len(target.choices) > 1:
+        classes = [exact_text(label) for label in target.choices]
+        items.append(select("class", "Class", exact_text(target.target_class), classes, default=None))
+    if len(target.choices) > 2:
+        items.append(switch("classes", "Show all classes", view.all_classes))
+    return [html.H2("Models" if len(labels) > 1 else "Model"), Controls("models", items)] if items else []
+
+
+def rare_settings(view: View, names: Sequence[str], metrics: Sequence[str]) -> Node:
+    items = [
+        switch("centred", "Centre the curves", view.centred),
+        switch("bars", "Levels as bars", view.bars),
+        switch("alone", "Hide the neighbours", view.alone),
+        select("grid", "Grid", view.grid, GRIDS),
+        control("text", "points", "Grid points", str(view.points), "101"),
+        select("range", "Grid range", view.range, RANGES),
+        select("metric", "Distance", view.metric, {key: METRICS[key] for key in (*metrics, view.metric)}),
+    ]
+    if view.metric != "proximity":
+        label = "Distance over (all, if none is ticked)"
+        items.append(control("checklist", "by", label, view.distance_variables, options=names, titled=True))
+    return html.Details([html.Summary("Settings"), Controls("rare", items)], id="rare", disable_n_clicks=True)
+
+
+def share(view: View) -> Node:
+    items = [
+        control("note", "note", "Your note", view.note, "", most=MOST_NOTE_LETTERS),
+        switch("records", "Include other rows' ids and values", view.with_rows),
+    ]
+    download = html.Button("Download report", className="primary", **attributes(data_action="report"))
+    return [html.P("One file that opens offline and prints well."), Controls("share", items), download]

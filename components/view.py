@@ -1,0 +1,219 @@
+"""The state of the page, all of which lives in its link.
+
+People save links, so what a key means never changes. docs/dashboard.md lists the keys.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+from urllib.parse import parse_qsl, urlencode
+
+from paribus.explain_core.errors import listing
+
+MOST_NEIGHBOURS = 1_000
+MOST_GRID_POINTS = 1_001
+MOST_PANELS = 30
+MOST_PINS = 8
+MOST_LINK_LETTERS = 30_000
+MOST_NOTE_LETTERS = 2_000
+
+TABS = {
+    "prediction": "Prediction",
+    "rows": "Rows",
+    "pair": "Two variables",
+    "spots": "Weak spots",
+    "own": "Own data",
+}
+ORDERS = {"file": "File order", "error": "Worst errors", "disagreement": "Models disagree most"}
+GRIDS = {"uniform": "Even steps", "quantile": "Quantiles"}
+RANGES = {"100": "All observed", "98": "Middle 98%", "90": "Middle 90%", "50": "Middle half"}
+METRICS = {
+    "gower": "Gower: all count alike",
+    "weighted": "Weighted by the model",
+    "proximity": "Shared tree leaves",
+}
+
+Pairs: TypeAlias = tuple[tuple[str, str], ...]
+#: A change to a link. None removes a key, and "set.*" stands for all keys that start with "set.".
+Change: TypeAlias = dict[str, str | int | Sequence[str] | None]
+
+#: Goes with every change of observation.
+FRESH_CASE: Change = {"row": None, "find": None, "example": None, "set.*": None}
+
+
+@dataclass(frozen=True)
+class Case:
+    """An observation, as a link names it: by position, by search or as an example, and its edits."""
+
+    row: str | None = None
+    find: str | None = None
+    example: str | None = None
+    edits: Pairs = ()
+
+    def query(self) -> str:
+        named = {"row": self.row, "find": self.find, "example": self.example}
+        edits = {f"set.{name}": text for name, text in self.edits}
+        return urlencode({key: value for key, value in named.items() if value is not None} | edits)
+
+
+@dataclass(frozen=True)
+class Pin:
+    slot: str
+    name: str
+    case: Case
+
+
+@dataclass(frozen=True)
+class View:
+    tab: str = "prediction"
+    case: Case = Case()
+    order: str = "file"
+    pins: tuple[Pin, ...] = ()
+
+    model: str | None = None
+    overlays: tuple[str, ...] = ()
+    target_class: str | None = None
+    all_classes: bool = False
+    reference: str | None = None
+
+    k: int = 50
+    metric: str = "gower"
+    distance_variables: tuple[str, ...] = ()
+
+    variables: tuple[str, ...] = ()
+    grid: str = "uniform"
+    points: int = 101
+    range: str = "100"
+    bars: bool = False
+    centred: bool = False
+    alone: bool = False
+    threshold: str | None = None
+
+    x: str | None = None
+    y: str | None = None
+    surface: bool = False
+
+    sort: str = "row"
+    page: int = 1
+    filters: Pairs = ()
+
+    note: str = ""
+    with_rows: bool = False
+
+    upload: str | None = None
+    target: str | None = None
+    id_column: str | None = None
+    reading: Pairs = ()
+
+    #: The room for a wide chart, in pixels. It comes from the browser, not from the link.
+    width: int = 900
+    #: What was wrong with the link. Defaults stand in for those parts.
+    problems: tuple[str, ...] = ()
+
+    @property
+    def grid_range(self) -> tuple[float, float]:
+        tail = (100 - int(self.range)) / 200
+        return tail, 1 - tail
+
+
+def parse_view(query: str) -> View:
+    """
+    >>> view = parse_view("?row=12&k=20&set.age=30")
+    >>> view.case.row, view.k, view.case.edits
+    ('12', 20, (('age', '30'),))
+    """
+    if len(query) > MOST_LINK_LETTERS:
+        return View(
+            problems=(f"The link is longer than {MOST_LINK_LETTERS:,} characters, so it was not read.",)
+        )
+    link = _Link(query)
+    names = dict(link.under("name."))
+    pins = [Pin(slot, names.get(slot, ""), _Link(case).case()) for slot, case in link.under("pin.")]
+    return View(
+        tab=link.choice("tab", list(TABS)),
+        case=link.case(),
+        order=link.choice("order", list(ORDERS)),
+        pins=tuple(pins[: link.allowed(len(pins), MOST_PINS, "pinned observations")]),
+        model=link.text("model"),
+        overlays=link.texts("with"),
+        target_class=link.text("class"),
+        all_classes=link.flag("classes"),
+        reference=link.choice("reference", ["", "held-out", "training"]) or None,
+        k=link.whole("k", 50, 1, MOST_NEIGHBOURS),
+        metric=link.choice("metric", list(METRICS)),
+        distance_variables=link.texts("by"),
+        variables=(shown := link.texts("var"))[: link.allowed(len(shown), MOST_PANELS, "variables")],
+        grid=link.choice("grid", list(GRIDS)),
+        points=link.whole("points", 101, 2, MOST_GRID_POINTS),
+        range=link.choice("range", list(RANGES)),
+        bars=link.flag("bars"),
+        centred=link.flag("centred"),
+        alone=link.flag("alone"),
+        threshold=link.text("threshold") or None,
+        x=link.text("x"),
+        y=link.text("y"),
+        surface=link.flag("surface"),
+        sort=link.text("sort") or "row",
+        page=link.whole("page", 1, 1, 10**9),
+        filters=tuple((key, text) for key, text in link.under("where:") if text.strip()),
+        note=link.text("note") or "",
+        with_rows=link.flag("records"),
+        upload=link.text("data"),
+        target=link.text("target") or None,
+        id_column=link.text("id") or None,
+        reading=link.under("read."),
+        problems=tuple(link.problems),
+    )
+
+
+class _Link:
+    """Reads typed values from a query string, and collects what it had to refuse."""
+
+    def __init__(self, query: str) -> None:
+        self._pairs = parse_qsl(query.removeprefix("?"), keep_blank_values=True)
+        self._last = dict(self._pairs)
+        self.problems: list[str] = []
+
+    def text(self, key: str) -> str | None:
+        return self._last.get(key)
+
+    def texts(self, key: str) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(value for name, value in self._pairs if name == key))
+
+    def under(self, prefix: str) -> Pairs:
+        return tuple(
+            (key.removeprefix(prefix), text) for key, text in self._last.items() if key.startswith(prefix)
+        )
+
+    def case(self) -> Case:
+        return Case(
+            self.text("row") or None, self.text("find") or None, self.text("example"), self.under("set.")
+        )
+
+    def flag(self, key: str) -> bool:
+        return self.choice(key, ["0", "1"]) == "1"
+
+    def choice(self, key: str, options: Sequence[str]) -> str:
+        """The first option is the default."""
+        value = self._last.get(key, options[0])
+        if value in options:
+            return value
+        self._refuse(key, "one of " + listing(option for option in options if option))
+        return options[0]
+
+    def whole(self, key: str, default: int, least: int, most: int) -> int:
+        value = self._last.get(key, str(default)).strip()
+        if value.isdecimal() and len(value) < 12 and least <= int(value) <= most:
+            return int(value)
+        self._refuse(key, f"a whole number from {least:,} to {most:,}")
+        return default
+
+    def allowed(self, amount: int, most: int, what: str) -> int:
+        if amount > most:
+            self.problems.append(
+                f"The page shows at most {most} {what}, so the last {amount - most} were left out."
+            )
+        return most
+
+    def _refuse(self, key: str, valid: str) -> None:
+        self.problems.append(f"{key} must be {valid}, not {self._last[key][:40]!r}. The default is shown.")

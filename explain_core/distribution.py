@@ -1,0 +1,51 @@
+"""Where a column's values lie, for the strip along a profile's axis."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from paribus.explain_core.arrays import Floats
+from paribus.explain_core.columns import CategoryColumn
+from paribus.explain_core.grids import Grid
+
+_BINS = 30
+_ROWS = 50_000
+
+
+@dataclass(frozen=True, eq=False)
+class Distribution:
+    """How many reference rows lie between each two edges, as a share of the fullest bin."""
+
+    edges: Floats
+    heights: Floats
+
+
+def _known(grid: Grid) -> Floats:
+    codes = grid.column.codes
+    if len(codes) > _ROWS:
+        codes = codes[np.random.default_rng(0).integers(len(codes), size=_ROWS)]
+    return codes[~np.isnan(codes)]
+
+
+def point_shares(grid: Grid) -> Floats:
+    """The share of the known values that each grid value is the nearest to."""
+    column, known = grid.column, grid.codes[~np.isnan(grid.codes)]
+    counts = np.zeros(len(grid))
+    if isinstance(column, CategoryColumn):
+        counts[: len(known)] = np.append(column.counts, 0)[known.astype(int)]
+    elif len(known):
+        nearest = np.searchsorted((known[1:] + known[:-1]) / 2, _known(grid))
+        counts[: len(known)] = np.bincount(nearest, minlength=len(known))
+    return counts / max(counts.sum(), 1)
+
+
+def distribution(grid: Grid) -> Distribution:
+    """A histogram across a numeric grid. Whole numbers get bins of a whole width, or they would comb."""
+    low, high = np.nanmin(grid.codes), np.nanmax(grid.codes)
+    if grid.column.whole:
+        width = np.ceil((high - low + 1) / _BINS)
+        edges = np.arange(low - 0.5, high + width, width)
+    else:
+        edges = np.linspace(low, high, _BINS + 1)
+    counts = np.histogram(_known(grid), edges)[0]
+    return Distribution(np.clip(edges, low, high), counts / max(counts.max(), 1))

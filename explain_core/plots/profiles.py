@@ -1,0 +1,173 @@
+"""Profile and stability charts."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import cycle
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from paribus.explain_core.errors import ParibusError
+from paribus.explain_core.plots.curve_traces import Canvas, Pen
+from paribus.explain_core.plots.panels import Panel, lay_out
+from paribus.explain_core.plots.scales import Scale
+from paribus.explain_core.plots.style import OWN, SERIES, Spec, axis, clipped, plain, value_axis, value_format
+from paribus.explain_core.profiles import Curves, Profile
+from paribus.explain_core.wording import count, exact_text, number, value_text
+
+if TYPE_CHECKING:
+    from paribus.explain_core.plausible import Plausibility
+    from paribus.explain_core.stability import Stability
+
+_MOST_PANELS = 30
+_DASHES = ("solid", "8px,4px", "12px,3px,3px,3px", "4px,4px")
+
+
+def pens(names: Sequence[str]) -> list[Pen]:
+    """A colour and a dash for each name, so that colour is never the only difference."""
+    return [Pen(*style) for style in zip(names, cycle(SERIES), cycle(_DASHES))]
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """One observation of a profile, to be drawn in every panel."""
+
+    profile: Profile
+    which: int
+    pen: Pen
+
+
+@dataclass(frozen=True, eq=False)
+class ProfileChart:
+    """A panel per variable. The first line is the main one: it is on top, and the rest is about it."""
+
+    lines: Sequence[Line]
+    variables: Sequence[Hashable]
+    stability: "Stability | None" = None
+    plausibility: "Plausibility | None" = None
+    centred: bool = False
+    bars: bool = False
+    #: Names a reference row. Without it the chart gives away no neighbour's id, values or outcome.
+    call_row: Callable[[int], str] | None = field(default="row {}".format)
+
+    def figure(self, width: int = 900) -> Spec:
+        target = self.lines[0].profile.target
+        low, high = self._range()
+        if self.centred:
+            y_axis = axis("log-odds, centred" if target.is_probability else "centred", range=[low, high])
+        else:
+            y_axis = value_axis(target, clipped(target.title, 30), range=[low, high])
+        y_axis |= {"nticks": 6, "tickfont": {"size": 11}}
+        y_axis["title"] |= {"font": {"size": 11}, "standoff": 4}
+        hover = ".3~r" if self.centred else value_format(target)
+        return lay_out([self._panel(name, low, high, hover) for name in self.variables], y_axis, width)
+
+    def _curves(self, profile: Profile, name: Hashable) -> Curves:
+        curves = profile.curves[name]
+        return curves.centred(profile.target.is_probability) if self.centred else curves
+
+    def _lines_of(self, name: Hashable) -> list[tuple[Line, Curves]]:
+        return [
+            (line, self._curves(line.profile, name)) for line in self.lines if name in line.profile.curves
+        ]
+
+    @property
+    def shows_residuals(self) -> bool:
+        has_them = self.stability is not None and self.stability.residuals is not None
+        return has_them and self.call_row is not None and not self.centred
+
+    def _range(self) -> tuple[float, float]:
+        """Covers all that is drawn, with room below for the data's distribution."""
+        drawn = [curves.only(line.which) for name in self.variables for line, curves in self._lines_of(name)]
+        if self.stability is not None:
+            drawn += [self._curves(self.stability.profiles, name) for name in self.variables]
+        parts = [part.ravel() for curves in drawn for part in (curves.predictions, curves.own_predictions)]
+        if self.shows_residuals and self.stability is not None:
+            parts.append(self.stability.profiles.predictions[1:] + self.stability.residuals)
+        values = np.concatenate(parts)
+        low, high = float(values.min()), float(values.max())
+        if self.lines[0].profile.target.is_probability and not self.centred:
+            low, high = max(low, 0), min(high, 1)  # out-of-fold residuals can reach a little beyond
+        span = high - low if high - low > 1e-9 * abs(high) else abs(high) or 1
+        return low - 0.14 * span, high + 0.05 * span
+
+    def _panel(self, name: Hashable, low: float, high: float, hover: str) -> Panel:
+        lines = self._lines_of(name)
+        main, grid = lines[0][1].only(lines[0][0].which), lines[0][1].grid
+        shown = [part for line, c in lines for part in (c.grid.values, c.own_values.iloc[[line.which]])]
+        canvas = Canvas(Scale(grid.column, shown), low, high, hover)
+        traces, remarks = canvas.data_strip(grid), {}
+        if self.plausibility is not None:
+            marks = self.plausibility.marks[name]
+            traces += canvas.rare_bands(marks.grid, ~marks.plausible)
+            remarks = {
+                exact_text(value): f"<br>rarely seen with this {plain(conflict)}"
+                for value, usual, conflict in zip(
+                    marks.grid.values, marks.plausible, marks.conflicts, strict=True
+                )
+                if not usual
+            }
+        if self.stability is not None and len(rows := self.stability.rows):
+            around = self._curves(self.stability.profiles, name)
+            traces.append(canvas.neighbours(around, rows if self.call_row else None))
+            if self.shows_residuals and self.call_row and self.stability.residuals is not None:
+                traces += canvas.residuals(around, rows, self.stability.residuals, self.call_row)
+        for place, (line, curves) in reversed(list(enumerate(lines))):
+            bar = (place, len(lines)) if self.bars else None
+            drawn = canvas.curve(curves, line.which, line.pen, {} if place else remarks, bar)
+            traces += [trace | {"legendrank": place} for trace in drawn]
+        value = value_text(main.own_values.iloc[0])
+        return Panel(str(name), value, self._note(name, grid.hidden_levels), canvas.scale, traces)
+
+    def _note(self, name: Hashable, hidden: int) -> str:
+        notes = [f"{count(hidden, 'rare level')} hidden"] if hidden else []
+        stability = self.stability
+        if stability is not None and len(stability.rows):
+            if self.centred:
+                notes.append(f"non-additivity {number(stability.non_additivity(name), digits=2)}")
+            else:
+                spread = stability.spread(name)
+                points = stability.target.is_probability
+                notes.append(f"spread {100 * spread:.1f} pts" if points else f"spread {number(spread)}")
+            if (partner := stability.depends_on(name)) is not None:
+                notes.append(f"shape depends on {partner}")
+        return " · ".join(notes)
+
+
+def _bars_wanted(categorical: str) -> bool:
+    if categorical not in ("bars", "lines"):
+        raise ParibusError(f'categorical must be "bars" or "lines", not {categorical!r}.')
+    return categorical == "bars"
+
+
+def _with_title(spec: Spec, shown: int, total: int) -> Spec:
+    """Says so if panels were left out."""
+    if shown < total:
+        text = f"The {shown} most important of {total:,} variables. Pass variables= for others."
+        place = {"xref": "paper", "yref": "paper", "x": 1, "y": 0, "yanchor": "bottom", "showarrow": False}
+        spec["layout"]["annotations"].append({"text": text} | place)
+    return spec
+
+
+def profile_figure(profiles: Sequence[Profile], categorical: str = "bars") -> Spec:
+    """Every observation of every profile, named by whatever tells them apart."""
+    every = [(profile, which) for profile in profiles for which in range(len(profile.observations))]
+    parts: list[Mapping[int, str]] = [
+        dict(enumerate(profile.model for profile, _ in every)),
+        dict(enumerate(profile.target.title for profile, _ in every)),
+        dict(enumerate(f"observation {profile.observations[which]}" for profile, which in every)),
+    ]
+    telling = [part for part in parts if len(set(part.values())) > 1] or parts[:1]
+    names = [", ".join(part[place] for part in telling) for place in range(len(every))]
+    names = [name if names.count(name) == 1 else f"{name} ({place + 1})" for place, name in enumerate(names)]
+    lines = [Line(*one, pen) for one, pen in zip(every, pens(names), strict=True)]
+    variables = list(dict.fromkeys(name for profile in profiles for name in profile.by_importance))
+    chart = ProfileChart(lines, variables[:_MOST_PANELS], bars=_bars_wanted(categorical))
+    return _with_title(chart.figure(), _MOST_PANELS, len(variables))
+
+
+def stability_figure(stability: "Stability", centred: bool = False, categorical: str = "lines") -> Spec:
+    variables = list(stability.profiles.curves)
+    own = Line(stability.profiles, 0, Pen("this observation", OWN))
+    chart = ProfileChart([own], variables[:_MOST_PANELS], stability, None, centred, _bars_wanted(categorical))
+    return _with_title(chart.figure(), _MOST_PANELS, len(variables))

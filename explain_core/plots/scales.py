@@ -1,0 +1,85 @@
+"""Puts one variable's values on a chart's axis."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from paribus.explain_core.arrays import Floats, Objects
+from paribus.explain_core.columns import Column
+from paribus.explain_core.plots.style import Spec, axis, clipped, plain
+from paribus.explain_core.wording import MISSING, exact_text
+
+_MS_PER_DAY = 86_400_000
+_PIXELS_PER_LETTER = 6.3
+
+
+class Scale:
+    """Wide enough for all of `values`. On a numeric axis, a gap gets a place of its own on the right."""
+
+    def __init__(self, column: Column, values: Sequence[pd.Series]) -> None:
+        self.column = column
+        self.levels: list[str] = []
+        self.low, self.high, self.gap_at = 0.0, 1.0, None
+        if column.is_category:
+            self.levels = list(dict.fromkeys(level for part in values for level in _spelt(part)))
+            return
+        numbers = np.concatenate([self.numbers(column.encode(part)) for part in values])
+        if not np.isnan(numbers).all():
+            self.low, self.high = float(np.nanmin(numbers)), float(np.nanmax(numbers))
+        if np.isnan(numbers).any():
+            self.gap_at = self.high + 0.14 * self.width
+
+    @property
+    def width(self) -> float:
+        return self.high - self.low or float(self.numbers(np.ones(1))[0])
+
+    def numbers(self, codes: Floats) -> Floats:
+        """Plotly takes dates as milliseconds."""
+        return codes * _MS_PER_DAY if self.column.kind == "date" else codes
+
+    def place(self, values: pd.Series) -> Objects:
+        """Where values go: at a number, at a level's label, or nowhere if the axis lacks them."""
+        if self.column.is_category:
+            shown = set(self.levels)
+            return np.array([plain(level) if level in shown else None for level in _spelt(values)], object)
+        numbers = self.numbers(self.column.encode(values))
+        return numbers if self.gap_at is None else np.where(np.isnan(numbers), self.gap_at, numbers)
+
+    def is_gap(self, places: Objects) -> Objects:
+        """Which places stand apart, so that no line may lead to them."""
+        return np.zeros(len(places), bool) if self.gap_at is None else places == self.gap_at
+
+    def is_crowded(self, pixels: float) -> bool:
+        """Whether the levels' labels need slanting to fit."""
+        longest = max((len(level) for level in self.levels), default=0)
+        return longest * _PIXELS_PER_LETTER * len(self.levels) > pixels
+
+    def axis(self, pixels: float, title: str | None = None) -> Spec:
+        if self.column.is_category:
+            labels, crowded = [plain(level) for level in self.levels], self.is_crowded(pixels)
+            return axis(
+                title,
+                type="category",
+                categoryorder="array",
+                categoryarray=labels,
+                range=[-0.5, len(labels) - 0.5],
+                tickvals=labels,
+                ticktext=[clipped(level, 14) if crowded else plain(level) for level in self.levels],
+                tickangle=(-90 if pixels < 20 * len(labels) else -35) if crowded else 0,
+                tickfont={"size": 9 if pixels < 13 * len(labels) else 11},
+                showgrid=False,
+            )
+        margin = 0.04 * self.width
+        right = self.high + margin if self.gap_at is None else self.gap_at + 2.5 * margin
+        settings: Spec = {"range": [self.low - margin, right], "nticks": 6, "tickfont": {"size": 11}}
+        if self.column.kind == "date":
+            return axis(title, type="date", showgrid=False, **settings)
+        if self.column.whole and self.width <= 5:
+            settings |= {"tick0": 0, "dtick": 1}
+        unit = " d" if self.column.kind == "duration" else ""
+        return axis(title, type="linear", showgrid=False, ticksuffix=unit, tickangle=0, **settings)
+
+
+def _spelt(values: pd.Series) -> list[str]:
+    return [MISSING if pd.isna(value) else exact_text(value) or "(empty)" for value in values]

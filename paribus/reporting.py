@@ -1,0 +1,48 @@
+"""Write one prediction's review to a file."""
+
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from paribus.callbacks.report import report_html
+from paribus.callbacks.scene import Scene
+from paribus.callbacks.subjects import subject_of
+from paribus.callbacks.workspace import Workspace
+from paribus.components.view import View
+from paribus.explain_core.explainer import Explainer
+from paribus.explain_core.limits import whole_number
+from paribus.explain_core.review import Review
+
+
+def report(
+    explainers: Explainer | Sequence[Explainer],
+    obs: Any,
+    path: str | PathLike[str],
+    *,
+    k: int = 50,
+    note: str = "",
+    with_rows: bool = False,
+) -> Path:
+    """Write one HTML file that opens offline: the observation, verdict, charts, tests and settings.
+
+    The first explainer is reviewed, and the others are laid over it. Other rows' ids and records
+    are left out unless `with_rows` is true.
+    """
+    review = Review([explainers] if isinstance(explainers, Explainer) else list(explainers))
+    return write_report(review, obs, path, k=k, note=note, with_rows=with_rows)
+
+
+def write_report(
+    review: Review,
+    obs: Any,
+    path: str | PathLike[str],
+    *,
+    k: int = 50,
+    note: str = "",
+    with_rows: bool = False,
+) -> Path:
+    view = View(k=whole_number("k", k, 1), overlays=tuple(review.labels[1:]), note=note, with_rows=with_rows)
+    content = report_html(Scene(Workspace(review), view, subject_of(review, obs)))
+    Path(path).write_text(content, encoding="utf-8")
+    return Path(path)
