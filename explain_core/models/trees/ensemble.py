@@ -12,7 +12,7 @@ from paribus.explain_core.models.trees.nodes import Nodes, flatten
 
 
 def _sigmoid(margin: Floats) -> Floats:
-    return np.reciprocal(1 + np.exp(-margin))
+    return np.asarray(1 / (1 + np.exp(-margin)))
 
 
 # By treelite's names. Softmax needs every class's margin, and is dealt with apart.

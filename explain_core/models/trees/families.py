@@ -105,7 +105,8 @@ def _xgboost(estimator: Any, categories: dict[int, pd.Index]) -> Imported:
 
 def _xgboost_levels(stored: dict[str, Any], given: pd.Index) -> pd.Index:
     if "offsets" not in stored:
-        return pd.Index(list(stored["values"]))
+        numbers: list[int] = stored["values"]
+        return pd.Index(numbers)
     text = bytes(byte % 256 for byte in stored["values"])
     # XGBoost cuts the bytes at offsets counted in characters, which garbles names that are not ASCII.
     if stored["offsets"] == [0, *np.cumsum(given.str.len())] and "".join(given).encode().startswith(text):
