@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr, stdtrit
 
-from paribus.explain_core.arrays import Floats, Positions
+from paribus.explain_core.arrays import Positions
 from paribus.explain_core.errors import ParibusError
 from paribus.explain_core.explainer import Explainer
 from paribus.explain_core.limits import whole_number
+from paribus.explain_core.mean_test import ALPHA, FEWEST_NEIGHBOURS
 from paribus.explain_core.neighbours import Metric
+from paribus.explain_core.paired import paired_test
 from paribus.explain_core.result import Result
 from paribus.explain_core.review import Review
 from paribus.explain_core.wording import count, number, p_value
@@ -21,12 +22,10 @@ from paribus.explain_core.wording import count, number, p_value
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-_FALSE_ALARMS = 0.05
-
 
 @dataclass(frozen=True)
 class Standing:
-    """One model on the neighbours. The leader has no range and no p-value, nor has a model that can't be tested."""
+    """One model on the neighbours. The leader has no range and no p-value."""
 
     model: str
     #: The root of the mean squared error, in the outcome's units.
@@ -59,25 +58,25 @@ class Comparison(Result):
     def best(self) -> str | None:
         """The model that beats every other beyond chance, if one does."""
         leader, *others = self.standings
-        return leader.model if all(other.pvalue < _FALSE_ALARMS for other in others) else None
+        return leader.model if all(other.pvalue < ALPHA for other in others) else None
 
     @property
     def message(self) -> str:
         leader, *others = self.standings
-        rival = max(others, key=lambda other: np.nan_to_num(other.pvalue, nan=2))
-        rows = f"the {count(len(self.rows), 'neighbour')}"
-        errors = f"a typical error of {number(leader.rmse)} against {number(rival.rmse)}"
-        if self.best is not None:
-            verb = "better" if len(others) == 1 else "best"
-            return (
-                f"{leader.model} does {verb} on {rows}: {errors} for {rival.model} ({p_value(rival.pvalue)})."
-            )
-        why = (
-            "rests on too few outcomes"
-            if np.isnan(rival.pvalue)
-            else f"could be chance ({p_value(rival.pvalue)})"
-        )
-        return f"{rows.capitalize()} can't tell {leader.model} from {rival.model}: {errors} {why}."
+        rival = max(others, key=lambda other: other.pvalue)
+        rows = count(len(self.rows), "similar case")
+        errors = f"a typical error of {self._amount(leader.rmse)} against {self._amount(rival.rmse)}"
+        errors += " percentage points" if self.target.is_probability else ""
+        if len(self.rows) < FEWEST_NEIGHBOURS:
+            return f"Too few similar cases to compare: it takes {FEWEST_NEIGHBOURS}, not {len(self.rows)}."
+        if self.best is None:
+            pair, chance = f"{leader.model} from {rival.model}", p_value(rival.pvalue)
+            return f"The {rows} can't tell {pair}: {errors} could be chance ({chance})."
+        verdict = f"{leader.model} does {'better' if len(others) == 1 else 'best'} on {rows}"
+        return f"{verdict}: {errors} for {rival.model} ({p_value(rival.pvalue)})."
+
+    def _amount(self, error: float) -> str:
+        return number(100 * error if self.target.is_probability else error)
 
     def __repr__(self) -> str:
         return self.message
@@ -147,20 +146,6 @@ def _compared(review: Review, rows: Positions) -> Comparison:
     leader, *others = np.argsort(losses, kind="stable").tolist()
     standings = [Standing(review.labels[leader], float(np.sqrt(losses[leader])))]
     for other in others:
-        tested = _paired(observed, predicted[leader], predicted[other], len(others))
+        tested = paired_test(review.explainers[leader], rows, predicted[other], len(others))
         standings.append(Standing(review.labels[other], float(np.sqrt(losses[other])), *tested))
     return Comparison(first.label, first.target, rows, tuple(standings))
-
-
-def _paired(observed: Floats, leader: Floats, other: Floats, tests: int) -> tuple[float, ...]:
-    d = (observed - other) ** 2 - (observed - leader) ** 2
-    if len(d) < 5 or not d.std():
-        return (float(d.mean()),)
-    error = d.std(ddof=1) / np.sqrt(len(d))
-    margin = error * stdtrit(len(d) - 1, 1 - _FALSE_ALARMS / 2 / tests)
-    return (
-        d.mean(),
-        d.mean() - margin,
-        d.mean() + margin,
-        min(1, 2 * tests * stdtr(len(d) - 1, -d.mean() / error)),
-    )

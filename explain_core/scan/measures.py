@@ -8,12 +8,18 @@ from scipy.special import stdtr, stdtrit
 
 from paribus.explain_core.arrays import Floats, Mask, Positions
 from paribus.explain_core.caching import lazy
+from paribus.explain_core.local_bias import are_constant
+from paribus.explain_core.lumps import lump_variances
+from paribus.explain_core.mean_test import ALPHA, NoiseShapes, mean_test
+from paribus.explain_core.poisson_binomial import EventCounts
 from paribus.explain_core.scan.result import FEWEST_ROWS, Kind
 from paribus.explain_core.scan.search import Signal
 
 # With very many rows, anything is significant. These are the least effects worth a reader's time.
 _LEAST_BIAS = 0.1
 _LEAST_EXCESS = 0.25
+# With more events than this, the t test is as good as the exact one, and far quicker.
+_MOST_EXACT_EVENTS = 200
 
 
 @dataclass(frozen=True)
@@ -39,30 +45,41 @@ class Measure:
         noise = 1e-6 * np.nanstd(self.observed) + 1e-12 * np.abs(self.predicted)
         return np.where(np.abs(residuals) <= noise, 0.0, residuals)
 
-    @lazy
-    def typical_error(self) -> float:
-        return float(np.nanmean(np.abs(self.residuals)))
-
-    def _signal(self, values: Floats, rows: Positions, only_positive: bool) -> Signal:
-        variance = float(np.mean(values**2))
-        if not self.is_probability:
-            return Signal(values, variance, only_positive)
-        chances = self.predicted[rows]
-        return Signal(values, np.maximum(chances * (1 - chances), 0) * 0.8 + 0.2 * variance, only_positive)
+    def _scale(self, rows: Positions) -> Floats:
+        """For a probability, the mean absolute residual that it would have if it were right."""
+        chances = np.clip(self.predicted[rows], 0, 1)
+        return 2 * chances * (1 - chances) if self.is_probability else np.ones(len(rows))
 
 
+@dataclass(frozen=True, eq=False)
 class Bias(Measure):
+    """Confirmed by the tests of the bias check."""
+
     kind: ClassVar[Kind] = "bias"
+    shapes: NoiseShapes
 
     def signal(self, rows: Positions) -> Signal:
         residuals = self.residuals[rows]
-        return self._signal(residuals if self.is_probability else _tamed(residuals), rows, False)
+        if not self.is_probability:
+            return Signal(tamed := _tamed(residuals), float(np.mean(tamed**2)))
+        # A blend, since a wrong model's own idea of its noise may be none at all.
+        return Signal(residuals, 0.4 * self._scale(rows) + 0.2 * np.mean(residuals**2))
 
     def estimate(self, rows: Positions, inside: Mask) -> Estimate | None:
-        here = self.residuals[rows[inside]]
-        if abs(here.mean()) <= _LEAST_BIAS * self.typical_error:
+        rows = rows[inside]
+        here, observed, predicted = self.residuals[rows], self.observed[rows], self.predicted[rows]
+        mean, size = float(here.mean()), len(rows)
+        if abs(mean) <= _LEAST_BIAS * np.nanmean(np.abs(self.residuals)):
             return None
-        return _by_t(float(here.mean()), here.var(ddof=1) / len(here), len(here) - 1)
+        if self.is_probability:
+            if min(observed.sum(), size - observed.sum()) < _MOST_EXACT_EVENTS:
+                return _by_counts(mean, observed, predicted)
+        elif (lumpy := lump_variances(self.observed, self.residuals, rows, predicted)) is not None:
+            return _by_t(mean, max(lumpy.mean(), here.var()) / size, size - 1)
+        if are_constant(here, observed):
+            return Estimate(mean, mean, mean, 0.0)
+        _, low, high, pvalue = np.ravel(mean_test(here[None], *self.shapes.around(rows[None], size))).tolist()
+        return Estimate(mean, low, high, pvalue / 2)
 
 
 class Error(Measure):
@@ -87,12 +104,8 @@ class Error(Measure):
         variance = here.var(ddof=1) / len(here) + weight**2 * others.var(ddof=1) / len(others)
         return _by_t(float(here.mean()), variance, min(len(here), len(others)) - 1, usual)
 
-    def _scale(self, rows: Positions) -> Floats:
-        chances = self.predicted[rows]
-        return 2 * chances * (1 - chances) if self.is_probability else np.ones(len(rows))
-
     def _level(self, sizes: Floats, scale: Floats) -> float:
-        """Errors over their scale. Probabilities that err no more than they say they will are never at fault."""
+        """Errors over their scale. A probability may err as much as it says it will."""
         level = float(sizes.sum() / max(scale.sum(), 1e-12))
         return max(level, 1.0) if self.is_probability else level
 
@@ -103,8 +116,14 @@ def _tamed(values: Floats) -> Floats:
     return np.clip(values, -reach, reach) if reach else values
 
 
+def _by_counts(mean: float, observed: Floats, predicted: Floats) -> Estimate:
+    counts = EventCounts(np.clip(predicted, 1e-6, 1 - 1e-6)[None], observed.sum(keepdims=True))
+    low, high = (float(counts.mean_after(shift)[0] - predicted.mean()) for shift in counts.shifts(1 - ALPHA))
+    return Estimate(mean, low, high, float(counts.pvalue()[0]) / 2)
+
+
 def _by_t(effect: float, variance: float, freedom: int, usual: float | None = None) -> Estimate:
     error = float(np.sqrt(variance))
-    margin = error * float(stdtrit(freedom, 0.975))
+    margin = error * float(stdtrit(freedom, 1 - ALPHA / 2))
     pvalue = float(stdtr(freedom, -abs(effect) / error)) if error else 0.0
     return Estimate(effect, effect - margin, effect + margin, pvalue, usual)

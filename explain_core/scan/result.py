@@ -7,6 +7,7 @@ import pandas as pd
 
 from paribus.explain_core.arrays import Positions
 from paribus.explain_core.result import Result
+from paribus.explain_core.scan.rules import ALL_ROWS
 from paribus.explain_core.wording import count, number
 
 if TYPE_CHECKING:
@@ -32,20 +33,22 @@ class Spot:
     #: The mean absolute residual that rows like these have elsewhere; None for a bias.
     usual: float | None
     typical_row: int
+    is_probability: bool
 
     @property
     def message(self) -> str:
-        where = "Over all" if self.rule == "all rows" else f"Where {self.rule}"
-        where += f" ({count(len(self.rows), 'row')}),"
-        if self.usual is not None:
-            size, low, high = (number(self.usual + end) for end in (self.effect, self.low, self.high))
-            return f"{where} predictions miss by {size} on average ({low} to {high}), against a usual {number(self.usual)}."
-        under = self.effect > 0
-        low, high = (self.low, self.high) if under else (-self.high, -self.low)
-        return (
-            f"{where} predictions are too {'low' if under else 'high'} by {number(abs(self.effect))} "
-            f"on average ({number(low)} to {number(high)})."
-        )
+        where = f"Where {self.rule}" if self.rule != ALL_ROWS else "Over all"
+        start = f"{where} ({count(len(self.rows), 'row')}), predictions"
+        sign, usual = 1 if self.effect > 0 else -1, self.usual or 0.0
+        low, high = (self._amount(usual + end) for end in sorted([sign * self.low, sign * self.high]))
+        unit = " percentage points" if self.is_probability else ""
+        size, span = self._amount(usual + abs(self.effect)) + unit, f"95% range {low} to {high}"
+        if self.kind == "error":
+            return f"{start} miss by {size} on average ({span}), against a usual {self._amount(usual)}."
+        return f"{start} run {size} too {'low' if sign > 0 else 'high'} ({span})."
+
+    def _amount(self, value: float) -> str:
+        return number(100 * value, digits=2) if self.is_probability else number(value)
 
     def __repr__(self) -> str:
         return self.message
@@ -72,9 +75,10 @@ class Scan(Result):
     def summary(self) -> str:
         rows = count(self.scanned, "row")
         if self.spots:
-            return f"Found {count(len(self.spots), 'weak spot')} in {rows}, each confirmed on rows kept out of the search."
+            spots = count(len(self.spots), "weak spot")
+            return f"Found {spots} in {rows}, each confirmed on rows kept out of the search."
         if self.scanned < 2 * FEWEST_ROWS:
-            return f"A scan needs at least {2 * FEWEST_ROWS} rows with an outcome, so {rows} show nothing either way."
+            return f"Too few rows to scan: it takes {2 * FEWEST_ROWS} with an outcome, not {self.scanned}."
         return (
             f"No weak spot was confirmed in {rows}, which doesn't rule out mild ones, those of under about "
             f"{2 * FEWEST_ROWS} rows, or those that take more than three conditions to describe."

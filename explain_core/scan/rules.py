@@ -10,6 +10,8 @@ from paribus.explain_core.columns import CategoryColumn, Column
 from paribus.explain_core.rounding import round_values
 from paribus.explain_core.wording import exact_text
 
+ALL_ROWS = "all rows"
+
 _MOST_LEVELS = 250
 _MOST_VALUES = 26
 # A cut is the roundest value between two of these quantiles.
@@ -94,7 +96,7 @@ Rule = tuple[Condition, ...]
 
 
 def rule_text(rule: Rule) -> str:
-    return " and ".join(condition.text for condition in rule) or "all rows"
+    return " and ".join(condition.text for condition in rule) or ALL_ROWS
 
 
 def _cuts(column: Column, known: Floats) -> Floats:

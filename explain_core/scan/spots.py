@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from paribus.explain_core.arrays import Floats, Mask, Positions
+from paribus.explain_core.mean_test import ALPHA, NoiseShapes
 from paribus.explain_core.scan.measures import Bias, Error, Estimate
 from paribus.explain_core.scan.result import FEWEST_ROWS, Scan, Spot
 from paribus.explain_core.scan.rules import Bins, Rule, rule_text
@@ -21,7 +22,6 @@ _MOST_SEARCHED = 200_000
 _FEWEST_SEARCHED = 5_000
 _ROUNDS = 8
 _LEAST_SURPRISE = 6.0
-_FALSE_ALARMS = 0.05
 
 
 def find_spots(explainer: "Explainer") -> Scan:
@@ -36,7 +36,8 @@ def find_spots(explainer: "Explainer") -> Scan:
         fewest = max(FEWEST_ROWS // 2, math.ceil(FEWEST_ROWS * len(searched) / len(kept)))
         search = RuleSearch([Bins(column, searched, fewest) for column in table.columns.values()], fewest)
         halves = _Halves(search, searched, kept)
-        bias = Bias(residuals.observed, residuals.predicted, explainer.target.is_probability)
+        shapes = explainer.cache.get("noise shapes", lambda: NoiseShapes(residuals))
+        bias = Bias(residuals.observed, residuals.predicted, explainer.target.is_probability, shapes)
         spots = halves.spots(bias, bias)
         # A bias makes errors large too, which is no second finding.
         unbiased = Error(bias.observed, _corrected(bias, spots), bias.is_probability)
@@ -58,7 +59,7 @@ class _Halves:
             inside = _meets(rule, self.kept)
             if inside.sum() < FEWEST_ROWS:
                 continue
-            level = _FALSE_ALARMS / len(candidates)
+            level = ALPHA / len(candidates)
             estimates = [measure.estimate(self.kept, inside) for measure in dict.fromkeys([reported, sought])]
             confirming = [
                 one for one in estimates if one and one.effect * direction > 0 and one.pvalue < level
@@ -122,10 +123,9 @@ def _corrected(bias: Bias, spots: Sequence[Spot]) -> Floats:
 def _spot(measure: Bias | Error, rule: Rule, rows: Positions, found: Estimate) -> Spot:
     residuals = measure.residuals[rows]
     misses = np.abs(residuals) if measure.kind == "error" else residuals * np.sign(found.effect)
+    figures = found.effect, found.low, found.high, found.usual
     typical = _typical(rule, rows, misses)
-    return Spot(
-        measure.kind, rule_text(rule), rows, found.effect, found.low, found.high, found.usual, typical
-    )
+    return Spot(measure.kind, rule_text(rule), rows, *figures, typical, measure.is_probability)
 
 
 def _typical(rule: Rule, rows: Positions, misses: Floats) -> int:
