@@ -1,7 +1,9 @@
 """The form in which every format hands over its cells."""
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +12,8 @@ from numpy.typing import NDArray
 
 # A row of cells, after the number of the line on which it starts.
 Record = tuple[int, list[str]]
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -55,8 +59,18 @@ class Cells:
     unit: str = "line"
 
 
+def across(work: Callable[[Item], Result], columns: Sequence[Item], rows: int) -> list[Result]:
+    """Do something to each column: on several cores if they are long, since Arrow releases the GIL."""
+    if rows < 20_000 or pa.cpu_count() == 1:
+        return [work(column) for column in columns]
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        return list(pool.map(work, columns))
+
+
 def blank_to_null(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    blank = pc.or_(pc.utf8_is_space(cells), pc.equal(pc.binary_length(cells), 0))
+    blank = pc.utf8_is_space(cells)
+    if pc.min(pc.binary_length(cells)).as_py() == 0:
+        blank = pc.or_(blank, pc.equal(cells, ""))
     return only(cells, pc.invert(blank)) if pc.any(blank).as_py() else cells
 
 

@@ -4,7 +4,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from paribus.reading.blocks import cast_or_none, only
+from paribus.reading.blocks import only
 
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _MONTH_NUMBERS = {name[:length]: number for number, name in enumerate(_MONTHS, 1) for length in (3, 4, 9)}
@@ -38,8 +38,6 @@ def parse_dates(cells: pa.ChunkedArray, day_first: object) -> pa.ChunkedArray:
     >>> parse_dates(pa.chunked_array([["1/2/24 1:30 PM", "Feb 30, 2024"]]), True).to_pylist()
     [datetime.datetime(2024, 2, 1, 13, 30), None]
     """
-    if (dates := cast_or_none(cells, pa.timestamp("us"))) is not None:
-        return dates
     distinct = pc.unique(cells)
     words = pc.utf8_lower(pc.utf8_trim_whitespace(distinct))
     order = ("day", "month") if day_first else ("month", "day")

@@ -121,21 +121,29 @@ class _Parser:
         """The rows of a stretch, unless a line is short, long, or ends inside quotes."""
         stretch = stretch if stretch.endswith(("\n", "\r")) else stretch + "\n"
         names = [str(position) for position in range(self.width)]
+        quoted = '"' in stretch
         # Arrow lets a quote stay open at the end. One that does swallows this extra row, and so is noticed.
         data = (stretch + self.separator.join(names) + "\n").encode()
         try:
             table = pyarrow.csv.read_csv(
                 pa.py_buffer(data),
-                pyarrow.csv.ReadOptions(column_names=names, block_size=len(data), use_threads=False),
-                pyarrow.csv.ParseOptions(
-                    delimiter=self.separator, newlines_in_values=True, ignore_empty_lines=False
+                pyarrow.csv.ReadOptions(
+                    column_names=names,
                 ),
-                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self.separator, newlines_in_values=quoted, ignore_empty_lines=False
+                ),
+                pyarrow.csv.ConvertOptions(
+                    column_types=dict.fromkeys(names, pa.string()),
+                    check_utf8=False,
+                    strings_can_be_null=True,
+                    null_values=[""],
+                ),
             )
         except pa.ArrowInvalid:
             return None
         rows = len(table) - 1
-        if '"' in stretch and rows != _line_ends(stretch):
+        if quoted and rows != _line_ends(stretch):
             return None
         return Block(table.slice(0, rows).columns, np.arange(line, line + rows))
 

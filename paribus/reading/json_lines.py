@@ -39,7 +39,14 @@ def read_json(source: Source, encoding: str) -> Cells:
             check_cells(len(rows) * max(len(names), 1), source.options)
     if not names:
         raise ParibusError("It is empty. A table needs at least one row.")
-    return cells_of(list(names), [[row.get(name) for row in rows] for name in names], lines, unit)
+    if len(rows) == 1 and all(isinstance(value, dict | list) for value in names.values()):
+        raise ParibusError(
+            "It is one object, not one for each row. In pandas, save it with orient='records'."
+        )
+    try:
+        return cells_of(list(names), [[row.get(name) for row in rows] for name in names], lines, unit)
+    except UnicodeEncodeError as error:
+        raise ParibusError(f"The text {error.object[:40]!a} holds half of a character. Correct it.") from None
 
 
 def _lines(text: IO[str], source: Source) -> Iterator[tuple[int, object]]:

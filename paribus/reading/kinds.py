@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from paribus.explain_core.errors import ParibusError
 from paribus.reading.blocks import Cells
+from paribus.reading.numbers import is_gap
 from paribus.reading.options import Kind, ReadOptions, option
-from paribus.reading.survey import WAYS, Reading, Trial, unread
+from paribus.reading.survey import GLANCE, NOTATIONS, Reading, Trial, unread
 
 _DESCRIPTIONS: dict[object, str] = {
     ".": "a decimal point",
@@ -29,12 +30,13 @@ class Column:
         self.name = name
         self.kind = kind
         self.empty = True
-        self.trials = [Trial(each, fixed=kind is not None) for each in WAYS if kind in (None, each)]
+        self.trials = [Trial(each, fixed=kind is not None) for each in NOTATIONS if kind in (None, each)]
 
     def add(self, cells: pa.ChunkedArray, lines: NDArray[np.int64]) -> None:
         self.empty &= cells.null_count == len(cells)
+        glance = [cell for cell in cells[:GLANCE].to_pylist() if not is_gap(cell)]
         for trial in self.trials:
-            trial.add(cells, lines)
+            trial.add(cells, lines, glance)
         self.trials = [trial for trial in self.trials if trial.possible]
 
     def trial(self) -> Trial | None:
@@ -105,7 +107,7 @@ class _Habits:
         line, cell = trial.differs
         choices = []
         for reading in trial.readings:
-            value = reading.parse(pa.chunked_array([[cell]]), reading.way)[0].as_py()
+            value = reading.values(pa.chunked_array([[cell]]))[0].as_py()
             meaning = f"{value.day} {value:%B %Y}" if trial.kind == "date" else value
             choices.append(f"{option(_OPTION_NAMES[trial.kind], reading.way)} for {meaning}")
         return ParibusError(

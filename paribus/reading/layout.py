@@ -1,24 +1,26 @@
 """Find the table among what people put around it: titles, units, empty rows and totals."""
 
 import re
+from collections import deque
 from collections.abc import Iterator, Sequence
 from statistics import median_high
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from paribus.explain_core.errors import ParibusError, listing
-from paribus.reading.blocks import Block, Cells, Record, as_mask, blank_to_null
-from paribus.reading.numbers import GAP_WORDS
+from paribus.reading.blocks import Block, Cells, Record, across, as_mask, blank_to_null
+from paribus.reading.numbers import is_gap
 from paribus.reading.options import ReadOptions, check_cells, option
 
 # How many records at the top of a file are looked at to tell its layout.
 HEAD_RECORDS = 100
 
-_FIGURE = re.compile(r"\s*[-+]?[.,]?\d[\d\s.,/:-]*(e[-+]?\d+)?\s*", re.IGNORECASE)
+_FIGURE = re.compile(r"\s*+[-+]?[.,]?\d[\d\s.,/:-]*+(e[-+]?\d+)?\s*", re.IGNORECASE)
 _YEAR = re.compile(r"\s*(19|20)\d\d\s*")
-_TOTAL = re.compile(r"\s*(grand )?(totals?|sum|summe|gesamt|totale|totaal)\s*:?\s*", re.IGNORECASE)
+_TOTAL = re.compile(r"\s*(grand )?(totals?|sum|summe|gesamt|totale|totaal)[\s:]*", re.IGNORECASE)
 
 
 def filled(cells: Sequence[str]) -> int:
@@ -49,11 +51,13 @@ def find_header(head: Sequence[Record]) -> Record:
 
 def table_rows(cells: Cells, options: ReadOptions) -> Iterator[Block]:
     """The rows that hold data, with nulls for blank cells."""
-    last, count = None, 0
+    top: list[Block] = []
+    bottom: deque[Block] = deque(maxlen=2)
+    count = 0
     for raw in cells.blocks():
         count += len(raw) * len(cells.header)
         check_cells(count, options)
-        block = Block([blank_to_null(column) for column in raw.columns], raw.lines)
+        block = Block(across(blank_to_null, raw.columns, len(raw)), raw.lines)
         block = block.where(~_rows_equal(block, [None] * len(cells.header)))
         if skip := options.get("skip"):
             block = block.where(~np.isin(block.lines, list(skip)))
@@ -62,13 +66,14 @@ def table_rows(cells: Cells, options: ReadOptions) -> Iterator[Block]:
                 ~_rows_equal(block, [name if name.strip() else None for name in cells.header])
             )
         if len(block):
-            if last is None:
-                _refuse_units(block, cells.unit)
-            last = block
+            if sum(map(len, top)) < HEAD_RECORDS:
+                top.append(block)
+            bottom.append(block)
             yield block
-    if last is None:
+    if not top:
         raise ParibusError(f"It has no rows under its header, {listing(cells.header)}.")
-    _refuse_totals(last, cells.unit)
+    _refuse_units(Block.joined(top), cells.unit)
+    _refuse_totals(Block.joined(bottom), cells.unit)
 
 
 def _rows_equal(block: Block, row: Sequence[str | None]) -> NDArray[np.bool_]:
@@ -82,17 +87,12 @@ def _rows_equal(block: Block, row: Sequence[str | None]) -> NDArray[np.bool_]:
 
 def _refuse_units(block: Block, unit: str) -> None:
     """A row of words above columns of numbers would turn them all into text."""
-    words = []
-    for column in block.columns:
-        first, *rest = column[:HEAD_RECORDS].to_pylist()
-        if _is_gap(first):
-            continue
-        if _FIGURE.fullmatch(first):
-            return
-        below = [cell for cell in rest if not _is_gap(cell)]
-        if len(below) > 1 and all(map(_FIGURE.fullmatch, below)):
-            words.append(first)
-    if len(words) > 1:
+    row = [(column, cell) for column in block.columns if (cell := column[0].as_py()) is not None]
+    if any(_FIGURE.fullmatch(cell) for _, cell in row):
+        return
+    words = [cell for column, cell in row if (cell == "-" or not is_gap(cell)) and _has_figures(column[1:])]
+    alone = len(words) == len(row) and len(block.columns) > 2
+    if alone or len(words) - words.count("-") > 1:
         line = int(block.lines[0])
         raise ParibusError(
             f"{unit.capitalize()} {line} has {listing(words, most=3)} above columns of numbers, like "
@@ -100,13 +100,14 @@ def _refuse_units(block: Block, unit: str) -> None:
         )
 
 
-def _is_gap(cell: str | None) -> bool:
-    return cell is None or cell.strip().lower() in GAP_WORDS
+def _has_figures(column: pa.ChunkedArray) -> bool:
+    cells = [cell for cell in column[:HEAD_RECORDS].to_pylist() if not is_gap(cell)]
+    return len(cells) > 1 and all(map(_FIGURE.fullmatch, cells))
 
 
 def _refuse_totals(block: Block, unit: str) -> None:
     """A row of totals would pass for a case with extreme values."""
-    row = [(column, cell) for column in block.columns if not _is_gap(cell := column[-1].as_py())]
+    row = [(column, cell) for column in block.columns if not is_gap(cell := column[-1].as_py())]
     labels = [(column, cell) for column, cell in row if not _FIGURE.fullmatch(cell)]
     if len(labels) != 1 or len(row) == 1 or len(block) == 1:
         return

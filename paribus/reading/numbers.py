@@ -17,7 +17,11 @@ LARGEST_EXACT = 2**53
 _SPACERS = " \u00a0\u202f\u2009'’"
 
 
-def is_gap_word(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+def is_gap(cell: str | None) -> bool:
+    return cell is None or cell.strip().lower() in GAP_WORDS
+
+
+def are_gap_words(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.is_in(pc.utf8_lower(pc.utf8_trim_whitespace(cells)), pa.array(sorted(GAP_WORDS)))
 
 
@@ -35,7 +39,7 @@ def parse_numbers(cells: pa.ChunkedArray, decimal: object) -> pa.ChunkedArray:
     if (numbers := _plain(cells, decimal)) is not None:
         return numbers
     cells = pc.utf8_trim_whitespace(cells)
-    cells = only(cells, pc.invert(is_gap_word(cells)))
+    cells = only(cells, pc.invert(are_gap_words(cells)))
     if (numbers := _plain(cells, decimal)) is not None:
         return numbers
     grouping = "," if decimal == "." else "."
@@ -47,11 +51,13 @@ def parse_numbers(cells: pa.ChunkedArray, decimal: object) -> pa.ChunkedArray:
 
 def _plain(cells: pa.ChunkedArray, decimal: object) -> pa.ChunkedArray | None:
     """The numbers, if all are written as a program would write them."""
-    integers = cast_or_none(cells, pa.int64())
-    # Arrow reads hexadecimal too, but "0x1F" is a label.
-    if integers is not None and not pc.any(pc.starts_with(pc.ascii_lower(cells), "0x")).as_py():
+    if (integers := cast_or_none(cells, pa.int64())) is not None:
         return integers
-    return cast_or_none(cells, pa.float64()) if decimal == "." else None
+    floats = cast_or_none(cells, pa.float64()) if decimal == "." else None
+    # Arrow takes "nan" and "+2" for floats, but they are a gap and an integer.
+    if floats is None or pc.any(pc.or_(pc.is_nan(floats), pc.starts_with(cells, "+"))).as_py():
+        return None
+    return floats
 
 
 def _pattern(decimal: str, grouping: str) -> str:
@@ -62,14 +68,18 @@ def _pattern(decimal: str, grouping: str) -> str:
 
 
 def has_fractions(numbers: pa.ChunkedArray) -> bool:
-    return pa.types.is_floating(numbers.type) and bool(pc.any(pc.less(pc.floor(numbers), numbers)).as_py())
+    parts = (numbers[:32], numbers) if pa.types.is_floating(numbers.type) else ()
+    return any(pc.any(pc.less(pc.floor(part), part)).as_py() for part in parts)
 
 
 def has_codes(cells: pa.ChunkedArray, numbers: pa.ChunkedArray) -> bool:
     """Whether reading them as numbers loses a leading zero, or digits that a float can't hold."""
-    cells = pc.ascii_ltrim(cells, " +")
-    padded = pc.and_(pc.starts_with(cells, "0"), pc.greater(pc.binary_length(cells), 1))
-    extremes = pc.min_max(numbers).as_py()
-    if max(abs(extremes["min"] or 0), abs(extremes["max"] or 0)) >= LARGEST_EXACT:
-        return bool(pc.any(pc.match_substring_regex(cells, r"^(-?\d{16,}|0\d+)\s*$")).as_py())
-    return bool(pc.any(pc.match_substring_regex(cells.filter(padded), r"^\d\d+\s*$")).as_py())
+    code = r"0\d+|0[xX]\w+"  # Arrow reads hexadecimal as a number too.
+    if max(abs(extreme or 0) for extreme in pc.min_max(numbers).as_py().values()) >= LARGEST_EXACT:
+        code += r"|\d{16,}"
+    else:
+        cells = pc.unique(
+            cells.filter(pc.less(cells, "1"))
+        )  # Those that start with a zero, a sign or a space.
+    cells = cells.filter(pc.greater(pc.binary_length(cells), 1))
+    return len(cells) > 0 and bool(pc.any(pc.match_substring_regex(cells, rf"^\s*[+-]?({code})\s*$")).as_py())

@@ -1,30 +1,51 @@
 """Try each way of reading a column on all of its cells, a block at a time."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import reduce
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from paribus.reading.blocks import as_mask
+from paribus.reading.blocks import as_mask, cast_or_none
 from paribus.reading.dates import common_zone, parse_dates
-from paribus.reading.numbers import has_codes, has_fractions, is_gap_word, parse_booleans, parse_numbers
+from paribus.reading.numbers import are_gap_words, has_codes, has_fractions, parse_booleans, parse_numbers
 from paribus.reading.options import Kind
 
 # A cell, after the number of its line.
 Example = tuple[int, str]
-Parse = Callable[[pa.ChunkedArray, object], pa.ChunkedArray]
-
-# For each kind, its parser and the ways in which it can be written: the decimal mark, or `day_first`.
-WAYS: dict[Kind, tuple[Parse, tuple[object, ...]]] = {
-    "number": (parse_numbers, (".", ",")),
-    "boolean": (parse_booleans, (None,)),
-    "date": (parse_dates, (True, False)),
-}
 # A way that fails on this many first cells is not tried on the others.
 GLANCE = 32
+
+
+@dataclass(frozen=True)
+class Notation:
+    """How cells of one kind can be written."""
+
+    parse: Callable[[pa.ChunkedArray, object], pa.ChunkedArray]
+    ways: tuple[object, ...]  # The decimal mark, or `day_first`.
+    outline: re.Pattern[str]  # Rules most other cells out, far quicker than parsing does.
+    universal: pa.DataType | None = None  # Cells that Arrow can cast to this mean the same in every way.
+
+    def cast(self, cells: pa.ChunkedArray) -> pa.ChunkedArray | None:
+        return None if self.universal is None else cast_or_none(cells, self.universal)
+
+
+NOTATIONS: dict[Kind, Notation] = {
+    "number": Notation(
+        parse_numbers, (".", ","), re.compile(r"(?i)^\W*(\d[\d\We]*|inf|infinity)\s*$"), pa.int64()
+    ),
+    "boolean": Notation(parse_booleans, (None,), re.compile(r"(?i)^(true|false)$")),
+    "date": Notation(
+        parse_dates,
+        (True, False),
+        re.compile(r"(?i)\d\W.*\W\d|\d\W*[a-z]{3}|[a-z]{3}\W+\d\d?\D+\d|\d[a-z]{2}\W"),
+        pa.timestamp("us"),
+    ),
+}
 
 
 def unread(cells: pa.ChunkedArray, values: pa.ChunkedArray) -> NDArray[np.intp]:
@@ -32,14 +53,14 @@ def unread(cells: pa.ChunkedArray, values: pa.ChunkedArray) -> NDArray[np.intp]:
     if values.null_count == cells.null_count:
         return np.empty(0, dtype=np.intp)
     lost = np.flatnonzero(as_mask(pc.and_(values.is_null(), cells.is_valid())))
-    return lost[~as_mask(is_gap_word(cells.take(lost)))]
+    return lost[~as_mask(are_gap_words(cells.take(lost)))]
 
 
 @dataclass
 class Reading:
     """How one way of reading a column has fared so far."""
 
-    parse: Parse
+    notation: Notation
     way: object
     hits: int = 0
     misses: int = 0
@@ -51,7 +72,8 @@ class Reading:
 
     def values(self, cells: pa.ChunkedArray) -> pa.ChunkedArray:
         if self.latest is None or self.latest[0] is not cells:
-            self.latest = cells, self.parse(cells, self.way)
+            values = self.notation.cast(cells)
+            self.latest = cells, self.notation.parse(cells, self.way) if values is None else values
         return self.latest[1]
 
     def add(self, cells: pa.ChunkedArray, lines: NDArray[np.int64]) -> None:
@@ -67,9 +89,9 @@ class Reading:
 
     def type(self) -> pa.DataType:
         """The one type that holds the values of every block."""
-        if self.parse is parse_dates:
+        if self.notation.parse is parse_dates:
             return pa.timestamp("us", common_zone({seen.tz for seen in self.types}))
-        if self.parse is parse_booleans:
+        if self.notation.parse is parse_booleans:
             return pa.bool_()
         return pa.int64() if self.types == {pa.int64()} and not self.gaps else pa.float64()
 
@@ -81,10 +103,9 @@ class Trial:
     """
 
     def __init__(self, kind: Kind, fixed: bool) -> None:
-        parse, ways = WAYS[kind]
         self.kind = kind
         self.fixed = fixed
-        self.readings = [Reading(parse, way) for way in ways]
+        self.readings = [Reading(NOTATIONS[kind], way) for way in NOTATIONS[kind].ways]
         self.possible = True  # Every cell is of this kind, in one way or another.
         self.differs: Example | None = None  # The first cell that two ways read differently.
         self._codes = self._fractions = False
@@ -93,39 +114,35 @@ class Trial:
     def holds_codes(self) -> bool:
         return self._codes and not self._fractions
 
-    def add(self, cells: pa.ChunkedArray, lines: NDArray[np.int64]) -> None:
-        if not self.fixed:
-            glance = cells[:GLANCE]
-            for reading in self.readings:
-                if not reading.misses:
-                    reading.add(glance, lines)
-            self.possible = self._any_way_reads(glance)
-        if not self.possible:
+    def add(self, cells: pa.ChunkedArray, lines: NDArray[np.int64], glance: list[str]) -> None:
+        """Take in a block's cells. `glance` has the first few of them that are not gaps."""
+        notation = NOTATIONS[self.kind]
+        if not self.fixed and not all(notation.outline.search(cell[:100]) for cell in glance):
+            self.possible = False
             return
-        live = self._add_to_readings(cells, lines)
-        if not live:
-            self.possible = self._any_way_reads(cells)
-        elif self.kind == "number" and not self._fractions:
-            values = live[0].values(cells)
-            self._fractions = has_fractions(values)
-            self._codes = self._codes or (not self._fractions and has_codes(cells, values))
-        if len(live) == 2 and self.differs is None:
-            first, second = (reading.values(cells) for reading in live)
-            self.differs = _first_difference(first, second, cells, lines)
+        if (values := notation.cast(cells)) is not None:
+            for reading in self.readings:
+                reading.latest = cells, values
+        elif not self.fixed and len(self._live()) > 1:
+            for reading in self._live():
+                reading.add(cells[:GLANCE], lines)
+        for reading in self._live():
+            reading.add(cells, lines)
+        self._compare(cells, lines)
 
     def _live(self) -> list[Reading]:
         return [reading for reading in self.readings if self.fixed or not reading.misses]
 
-    def _add_to_readings(self, cells: pa.ChunkedArray, lines: NDArray[np.int64]) -> list[Reading]:
-        for reading in self._live():
-            reading.add(cells, lines)
-        return self._live()
-
-    def _any_way_reads(self, cells: pa.ChunkedArray) -> bool:
-        if self._live():
-            return True
-        misses = [set(unread(cells, reading.values(cells))) for reading in self.readings]
-        return not set.intersection(*misses)
+    def _compare(self, cells: pa.ChunkedArray, lines: NDArray[np.int64]) -> None:
+        values = [reading.values(cells) for reading in self._live()]
+        if not values:
+            misses = [unread(cells, reading.values(cells)) for reading in self.readings]
+            self.possible = not len(reduce(np.intersect1d, misses))
+        elif self.kind == "number" and not self.fixed and not self._fractions:
+            self._fractions = has_fractions(values[0])
+            self._codes = self._codes or (not self._fractions and has_codes(cells, values[0]))
+        if len(values) == 2 and values[0] is not values[1] and self.differs is None:
+            self.differs = _first_difference(values[0], values[1], cells, lines)
 
 
 def _first_difference(

@@ -7,6 +7,8 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
+from operator import call
 from pathlib import Path
 from typing import IO, Unpack
 
@@ -15,7 +17,7 @@ import pyarrow as pa
 
 from paribus.explain_core.errors import ParibusError
 from paribus.reading import parquet
-from paribus.reading.blocks import Block, Cells
+from paribus.reading.blocks import Block, Cells, across
 from paribus.reading.delimited import read_delimited
 from paribus.reading.json_lines import is_json, read_json
 from paribus.reading.kinds import Column, choose_readings, convert
@@ -126,7 +128,7 @@ def _frames(source: Source, whole: bool) -> Iterator[pd.DataFrame]:
         cells, names, _kinds(names, source.options), kept or table_rows(cells, source.options), source.options
     )
     for block in kept or table_rows(cells, source.options):
-        yield pd.DataFrame(plan.convert(block))
+        yield pd.DataFrame(plan.convert(block), copy=False)
 
 
 def _cells(source: Source) -> Cells:
@@ -173,8 +175,11 @@ class _Plan:
     ) -> None:
         columns = [Column(name, kinds.get(name)) for name in names]
         for block in blocks:
-            for column, content in zip(columns, block.columns, strict=True):
-                column.add(content, block.lines)
+            jobs = [
+                partial(column.add, content, block.lines)
+                for column, content in zip(columns, block.columns, strict=True)
+            ]
+            across(call, jobs, len(block))
         readings = choose_readings(columns, cells, options)
         # A column with neither a name nor a value is only a separator too many.
         self._readings = {

@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 # Calamine sets memory aside for the whole rectangle of a sheet, and ends the process if there is too little.
 MAX_SHEET_CELLS = 50_000_000
 
-_ADDRESS = re.compile(rb"""\br\s*=\s*["']([A-Za-z]+)(\d+)["'][^<>]*(?<!/)>""")
+_ADDRESS = re.compile(rb"""\br\s*=\s*["']([A-Za-z]+)(\d+)["'](?![^<>]{0,200}/>)""")
 _SHARED_TEXT = re.compile(rb"<(?:\w+:)?si\b[^<>]*?(?:/>|>.*?(?:</(?:\w+:)?si>|\Z))", re.DOTALL)
-_SHARED_USE = re.compile(rb"""\bt\s*=\s*["']s["'][^<>]*>\s*<(?:\w+:)?v>\s*(\d{1,9})""")
+_SHARED_USE = re.compile(rb"""\bt\s*=\s*["']s["'][^<>]{0,200}>\s*<(?:\w+:)?v>\s*(\d{1,9})""")
 
 
 def read_workbook(source: Source) -> Cells:
@@ -63,11 +63,11 @@ def _choose_sheet(workbook: "CalamineWorkbook", typed: str | None) -> "CalamineS
             raise ParibusError(
                 f"There is no sheet {typed!r}. The sheets are {listing(workbook.sheet_names)}."
             )
-        return workbook.get_sheet_by_name(names[0])
+        return workbook.get_sheet_by_name(names[0], load_merged_cells=False)
     tables, notes = [], []
     for about in workbook.sheets_metadata:
         if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible:
-            sheet = workbook.get_sheet_by_name(about.name)
+            sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
             if sheet.height > 1 and sheet.width > 1:
                 tables.append(sheet)
             elif sheet.height:
@@ -107,7 +107,7 @@ def _check_size(archive: zipfile.ZipFile, options: ReadOptions) -> None:
         if cells > MAX_SHEET_CELLS:
             raise ParibusError(
                 f"A sheet spans {rows:,} rows and {columns:,} columns, over the limit of "
-                f"{MAX_SHEET_CELLS:,} cells a workbook. Clear any stray cell far from the table, or save it as CSV."
+                f"{MAX_SHEET_CELLS:,} cells a workbook. Clear any stray far-off cell, or save it as CSV."
             )
 
 
