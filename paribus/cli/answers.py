@@ -96,11 +96,12 @@ def scan(inputs: Inputs, as_json: bool) -> None:
     """Find where a model is biased, or its error is large."""
     from paribus.cli.summaries import scan_json, scan_text
 
-    explainer = inputs.open(one_model=True).explainers[0]
+    review = inputs.open(one_model=True)
+    found = review.explainers[0].scan()
     if as_json:
-        print_json(scan_json(explainer, explainer.scan()))
+        print_json(scan_json(review, found))
     else:
-        click.echo(scan_text(explainer, explainer.scan()))
+        click.echo(scan_text(review, found))
 
 
 @click.command(

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from paribus.callbacks.uploads import Uploads
     from paribus.explain_core.review import Review
 
-_MOST_UPLOADED_CELLS = 50_000_000
+_MOST_UPLOADED_CELLS = 25_000_000
 #: How much larger than its upload a compressed file may be.
 _MOST_UNPACKING = 5
 

@@ -133,14 +133,15 @@ def _cell(value: Any) -> Any:
     return value if isinstance(value, str | int | float | np.number | np.bool_) else exact_text(value)
 
 
-def scan_text(explainer: Explainer, scan: "Scan") -> str:
-    lines = [heading(f"Weak spots of {explainer.label}, {explainer.target.title}")]
+def scan_text(review: Review, scan: "Scan") -> str:
+    lines = [heading(f"{scan.model}, {scan.target.title}"), wrapped(scan.summary)]
     for place, spot in enumerate(scan.spots, 1):
-        lines += ["", wrapped(str(spot.rule), f"{place:>3}. ", bold=True), wrapped(spot.message, " " * 5)]
+        sentences = f"{spot.message} A typical case is {review.name_of(spot.typical_row)}."
+        lines += ["", wrapped(sentences, f"{place:>3}. {spot.kind.capitalize():<7}", bold=True)]
     return "\n".join(lines)
 
 
-def scan_json(explainer: Explainer, scan: "Scan") -> dict[str, Any]:
+def scan_json(review: Review, scan: "Scan") -> dict[str, Any]:
     figures = scan.frame().to_dict("records")
     spots = [own | {"rows": spot.rows.tolist()} for own, spot in zip(figures, scan.spots, strict=True)]
-    return _about(explainer) | {"spots": spots}
+    return _about(review.explainers[0]) | {"summary": scan.summary, "spots": spots}

@@ -7,12 +7,11 @@ from urllib.parse import quote, urlencode
 
 from flask import Flask, request
 from werkzeug import Response
-from werkzeug.exceptions import BadRequest, Forbidden, SecurityError, Unauthorized
+from werkzeug.exceptions import BadRequest, Forbidden, Unauthorized
 from werkzeug.utils import redirect
 
-from paribus.web.settings import Settings
+from paribus.web.settings import LOCAL_HOSTS, Settings, host_name
 
-_LOCAL_NAMES = ["127.0.0.1", "localhost", "[::1]"]
 _PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-IP")
 _TO_SHARE = "To share this dashboard, start it with PARIBUS_TOKEN set."
 # Dash and Plotly write inline scripts and styles. What matters here is that no other address is allowed.
@@ -28,14 +27,12 @@ def guard(server: Flask, settings: Settings, *, framed: bool) -> None:
 
     `framed` lets any page embed the dashboard, since notebook front ends have origins of their own making.
     """
-    if settings.trusted_hosts or not settings.token:
-        server.config["TRUSTED_HOSTS"] = [*settings.trusted_hosts, *_LOCAL_NAMES]
 
     @server.before_request
     def admit() -> Response | None:
         if request.path == "/health":
             return Response("ok\n")
-        if isinstance(request.routing_exception, SecurityError):
+        if (settings.trusted_hosts or not settings.token) and not _is_trusted(settings.trusted_hosts):
             advice = "Add it to PARIBUS_TRUSTED_HOSTS." if settings.token else _TO_SHARE
             raise BadRequest(f"This host name is not trusted. {advice}")
         site = request.headers.get("Sec-Fetch-Site")
@@ -55,6 +52,12 @@ def guard(server: Flask, settings: Settings, *, framed: bool) -> None:
         response.headers["X-Content-Type-Options"] = "nosniff"
         response.headers.setdefault("Cache-Control", "no-store")
         return response
+
+
+def _is_trusted(hosts: tuple[str, ...]) -> bool:
+    # Flask's TRUSTED_HOSTS would do, but that it can't hold an IPv6 address.
+    name = host_name(request.host)
+    return name in (*LOCAL_HOSTS, *hosts) or name.endswith(tuple(host for host in hosts if host[0] == "."))
 
 
 def _is_loopback(peer: str | None) -> bool:

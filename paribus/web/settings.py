@@ -46,6 +46,16 @@ class Settings:
         return cls(secrets.token_urlsafe(24), True, hosts, path)
 
 
+def host_name(host: str) -> str:
+    """The name in a Host header, or nothing if it is not one.
+
+    >>> host_name("Models.test:8080"), host_name("[::1]:80"), host_name("http://x")
+    ('models.test', '::1', '')
+    """
+    found = re.fullmatch(r"([\w.-]+|\[[\da-f:]+\])(:\d+)?", host.lower())
+    return found[1].strip("[]") if found else ""
+
+
 def _token(token: str | None) -> str | None:
     if token is not None and not re.fullmatch(rf"[\w.~+/=-]{{{_SHORTEST_TOKEN},}}", token, re.ASCII):
         raise ParibusError(
@@ -58,9 +68,9 @@ def _token(token: str | None) -> str | None:
 def _hosts(given: str | Iterable[str]) -> tuple[str, ...]:
     hosts = tuple(given.replace(",", " ").split() if isinstance(given, str) else given)
     for host in hosts:
-        if not re.fullmatch(r"([\w.-]+|\[[\da-fA-F:]+\])(:\d+)?", host):
+        if not host_name(host):
             raise ParibusError(f"A trusted host is a name such as models.example.org, not {host!r}.")
-    return tuple(host.lower() for host in hosts)
+    return tuple(map(host_name, hosts))
 
 
 def _prefix(given: str) -> str:
