@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 REACH = 200
 #: The fewest residuals whose extremes make a 90% range.
 FEWEST_FOR_INTERVAL = 19
+_UNSTATED = (
+    'Unknown until you say whether the model was fitted on these rows (reference: "held-out" or "training").'
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,6 +108,3 @@ class Localities:
         if self.explainer.has_honest_residuals:
             return None
         return self.explainer.why_no_residuals or _UNSTATED
-
-
-_UNSTATED = 'Not known until you say whether the model was fitted on these rows (reference: "held-out" or "training").'

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from paribus.explain_core.arrays import Floats, Positions
+from paribus.explain_core.arrays import Floats, Mask, Positions
 from paribus.explain_core.caching import Cache
 from paribus.explain_core.residuals import Residuals
 
@@ -102,26 +102,29 @@ class _Shape(NamedTuple):
 
 def _shape(residuals: Floats, outcomes: Floats) -> _Shape:
     ascending = np.sort(residuals)
-    noise = np.clip(residuals, ascending[1], ascending[-2])  # one mistyped outcome is no shape
+    low, high = ascending[1], ascending[-2]
+    noise = np.clip(residuals, 2 * low - high, 2 * high - low)  # one mistyped outcome is no shape
     noise = (noise - noise.mean()) / (noise.std() or 1)
     skew = float((noise**3).mean())
-    if abs(skew) < _SLIGHT_SKEW or ascending[1] == ascending[-2]:
+    if abs(skew) < _SLIGHT_SKEW or low == high:
         return _Shape(0.0, np.array([FEWEST_NEIGHBOURS]), np.ones(1))
     sizes, ratios = _resampled(noise, outcomes != np.sort(outcomes)[len(outcomes) // 2])
-    # A band mixes noise of several sizes, which hides some of its skew from the smallest samples.
-    levels = 1 - ALPHA + 0.15 / sizes
+    # Two margins, set by simulation: a band mixes noise of several sizes, which hides skew from small
+    # samples, and a short band may itself have missed some of a long tail.
+    levels = 1 - ALPHA + 0.2 / sizes + min(0.08 * skew**2 / len(noise), 0.015)
     stretches = [np.quantile(ratio, level) for ratio, level in zip(ratios, levels, strict=True)]
     return _Shape(skew, sizes, np.clip(stretches, 1, _MOST_STRETCH))
 
 
-def _resampled(noise: Floats, off_mode: Floats) -> tuple[Positions, Floats]:
-    """|t| over its critical value, in seeded resamples of doubling size that are widened as neighbours are."""
-    random, terms = np.random.default_rng(0), (noise, noise**2, off_mode.astype(float))
+def _resampled(noise: Floats, off_mode: Mask) -> tuple[Positions, Floats]:
+    """|t| over its critical value, in seeded resamples of doubling size, widened as neighbours are."""
+    random = np.random.default_rng(0)
     sums, sizes, ratios = np.zeros((3, _RESAMPLES)), [0], []
     while sizes[-1] < WIDEST and (sizes[-1] < 160 or np.isnan(ratios[-2]).any()):
         sizes.append(size := max(2 * sizes[-1], FEWEST_NEIGHBOURS))
         drawn = random.integers(len(noise), size=(size - sizes[-2], _RESAMPLES))
-        sums += [term[drawn].sum(axis=0) for term in terms]
+        values = noise.take(drawn)
+        sums += [values.sum(axis=0), np.einsum("ij,ij->j", values, values), off_mode.take(drawn).sum(axis=0)]
         total, squares, off = sums
         t = np.abs(total) / np.sqrt(np.maximum(size * squares - total**2, 1e-300) / (size - 1))
         ratios.append(np.where(off >= FEWEST_OFF_MODE, t / _critical(size), np.nan))

@@ -70,13 +70,13 @@ def why_no_rank(here: Localities) -> str | None:
     return f"Too few reference rows to tell what is usual: there are {rows}, and it takes {FEWEST_ROWS}."
 
 
-def rank(values: Floats, usual: Floats, noise: float = 0.0) -> Floats:
-    """The share of `usual` that each value clearly exceeds. Ties, and differences within `noise`, don't count.
+def rank(values: Floats, usual: Floats) -> Floats:
+    """The share of `usual` that each value exceeds. Ties don't count, even if rounding parts them.
 
     >>> rank(np.array([0.0, 2.0, 9.0]), np.array([0.0, 1.0, 2.0, 3.0])).tolist()
     [0.0, 0.5, 1.0]
     """
-    return np.sort(usual).searchsorted(values * (1 - 1e-9) - noise) / len(usual)
+    return np.sort(usual).searchsorted(values * (1 - 1e-9)) / len(usual)
 
 
 def _mean(sums: Floats, k: int) -> Floats:

@@ -65,13 +65,13 @@ def unit(here: Localities) -> str:
 
 
 def similar(amount: float) -> str:
-    return "the most similar case" if amount == 1 else f"{amount:,.0f} similar cases"
+    return f"{amount:,.0f} similar cases"
 
 
-def share(rank: float) -> str:
+def above(rank: float) -> str:
     """A rank from a sample never shows that something exceeds all others.
 
-    >>> share(0.968), share(1.0)
-    ('96%', '99%')
+    >>> above(0.968), above(1.0)
+    ('(more than 96% of cases)', '(more than 99% of cases)')
     """
-    return f"{min(int(100 * rank + 1e-9), 99)}%"
+    return f"(more than {min(int(100 * rank + 1e-9), 99)}% of cases)"

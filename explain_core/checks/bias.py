@@ -34,7 +34,8 @@ def describe(here: Localities, status: Status, figures: Mapping[str, float]) -> 
         cases += f" (widened from {here.size:,})"
     if status == "ok":
         over, under = amounts(here, abs(figures["low"]), abs(figures["high"]))
-        return f"No clear bias in {cases}: predictions could be up to {over}{unit(here)} too high or {under} too low on average."
+        possible = f"up to {over}{unit(here)} too high or {under} too low"
+        return f"No clear bias in {cases}: on average, predictions could be {possible}."
     mean, least, most = amounts(
         here, abs(figures["mean"]), *sorted([abs(figures["low"]), abs(figures["high"])])
     )
@@ -47,9 +48,9 @@ def _why_untested(here: Localities, mean: float) -> str:
     outcomes = np.sort(residuals.observed[rows])
     if are_constant(residuals.differences[rows], outcomes):
         [residual] = amounts(here, mean if abs(mean) > 1e-12 * np.abs(outcomes).max() else 0, signed=True)
-        return f"All {similar(len(rows))} have the same residual, {residual}, so there is no noise to test it against."
+        return f"All {similar(len(rows))} have the same residual, {residual}, and a test needs some scatter."
     commonest = outcomes[len(rows) // 2]
     return (
-        f"{(outcomes == commonest).sum():,} of {similar(len(rows))} have the outcome {value_text(commonest)}, "
-        "and too few differ, even farther out, to test for bias."
+        f"Too few outcomes differ to tell, even among more neighbours: {(outcomes == commonest).sum():,} of "
+        f"{similar(len(rows))} have {value_text(commonest)}."
     )

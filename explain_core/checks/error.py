@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from paribus.explain_core.arrays import Floats
-from paribus.explain_core.checks.base import Findings, Status, amounts, share, similar, unit
+from paribus.explain_core.checks.base import Findings, Status, above, amounts, unit
 from paribus.explain_core.checks.bias import why_too_few
 from paribus.explain_core.local_bias import are_constant
 from paribus.explain_core.localities import Localities
@@ -47,8 +47,8 @@ def _why_no_contrast(here: Localities) -> str | None:
 
 def describe(here: Localities, status: Status, figures: Mapping[str, float]) -> str:
     mean, usual = amounts(here, figures["mean"], figures["usual"])
-    such = " for such chances" if here.explainer.target.is_probability else ""
-    size = f"{mean}{unit(here)} on average in {similar(here.size)}, against a usual {usual}{such}"
+    such = " at such odds" if here.explainer.target.is_probability else ""
+    size = f"{mean}{unit(here)} on average, against a usual {usual}{such}"
     if status == "warn":
-        return f"Errors are unusually large here: {size} (above {share(figures['rank'])} of cases)."
+        return f"Errors are unusually large here: {size} {above(figures['rank'])}."
     return f"Errors are not unusually large here: {size}."

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from paribus.explain_core.checks.base import Findings, Status, amounts, share, unit
+from paribus.explain_core.checks.base import Findings, Status, above, amounts, unit
 from paribus.explain_core.localities import Localities
 from paribus.explain_core.typical import UNUSUAL, rank, typical, why_no_rank
 
@@ -27,7 +27,7 @@ def describe(here: Localities, status: Status, figures: Mapping[str, float]) -> 
     spread, usual = amounts(here, figures["spread"], figures["usual"])
     size = f"{spread}{unit(here)} from this one on average, against a usual {usual}"
     if status == "warn":
-        return f"Similar cases get unusually different predictions: {size} (above {share(figures['rank'])} of cases)."
+        return f"Similar cases get unusually different predictions: {size} {above(figures['rank'])}."
     if not figures["spread"]:
         return "Similar cases all get the same prediction as this one."
-    return f"Predictions for similar cases lie {size}, which is not unusually far."
+    return f"Predictions for similar cases are not unusually different: {size}."

@@ -1,4 +1,4 @@
-"""Support: the distance to the neighbours, ranked among typical rows, and values that no reference row has."""
+"""Support: the distance to the neighbours, ranked among typical rows, and values never seen."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from paribus.explain_core.arrays import Floats, Mask
-from paribus.explain_core.checks.base import Findings, Status, share
+from paribus.explain_core.checks.base import Findings, Status, above
 from paribus.explain_core.columns import CategoryColumn, Column
 from paribus.explain_core.localities import Localities
 from paribus.explain_core.table import ReferenceTable
@@ -77,9 +77,7 @@ def describe(here: Localities, status: Status, figures: Mapping[str, float]) -> 
     size = f"at a mean distance of {distance}, against a usual {usual}"
     nearest = f"the {here.size:,} nearest are" if here.size > 1 else "the nearest is"
     if status == "warn":
-        return (
-            f"Few cases are like this one: {nearest} {size} (above {share(figures['rank'])} of cases){aside}."
-        )
+        return f"Few cases are like this one: {nearest} {size} {above(figures['rank'])}{aside}."
     return f"There are cases like this one: {nearest} {size}{aside}."
 
 
