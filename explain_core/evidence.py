@@ -7,7 +7,7 @@ import pandas as pd
 from paribus.explain_core.arrays import Floats
 from paribus.explain_core.caching import lazy
 from paribus.explain_core.errors import ParibusError
-from paribus.explain_core.models.answers import as_matrix
+from paribus.explain_core.models.answers import as_matrix, in_class_order
 from paribus.explain_core.models.out_of_fold import USE_PREDICTIONS, out_of_fold
 from paribus.explain_core.models.predictor import Predictor
 from paribus.explain_core.outcomes import Target, align
@@ -28,13 +28,15 @@ class Evidence:
         self._predictor = predictor
         self._y = pd.Series([], dtype=float) if y is None else y
         self._function = function
+        self._target = target
         self._given = {} if predictions is None else self._by_class(predictions, target)
         target.observed(self._y)  # refuses outcomes that don't suit the model
         self.why_none: str | None = None
         if not self._y.notna().any():
             self.why_none = "There are no observed outcomes (y), so there are no residuals."
         elif target.output == "score":
-            self.why_none = "The model gives decision scores, not probabilities, so it has no residuals."
+            gives = "only labels" if target.labels_only else "decision scores"
+            self.why_none = f"The model gives {gives}, not probabilities, so it has no residuals."
 
     def checked(self, reference: str | None) -> str | None:
         if reference not in (None, "held-out", "training"):
@@ -65,12 +67,13 @@ class Evidence:
 
     @lazy
     def _refitted(self) -> Floats:
-        return out_of_fold(self._predictor, self._y)
+        return out_of_fold(self._predictor, self._target.as_fitted(self._y))
 
     def _by_class(self, predictions: Any, target: Target) -> dict[Any, Floats]:
         """The user's predictions for each class that they cover. A regression has the one key None."""
         index = self._predictor.table.data.index
-        matrix = as_matrix(align(predictions, index, "predictions"), len(index), "predictions=")
+        given = in_class_order(align(predictions, index, "predictions"), target.classes)
+        matrix = as_matrix(given, len(index), "predictions=")
         if matrix.shape[1] not in (1, len(target.classes)):
             raise ParibusError(
                 f"predictions= has {matrix.shape[1]} columns. It needs one, or one for each class."

@@ -8,15 +8,21 @@ import pandas as pd
 
 from paribus.explain_core.errors import ParibusError, listing
 
+#: Before pandas 3, a write to a shallow copy reaches the original.
+COPY_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
 
-def as_frame(table: Any, names: Sequence[Hashable] | None = None) -> pd.DataFrame:
-    """`table` as a DataFrame. The columns of a bare array get `names`."""
+
+def as_frame(table: Any, *names: Sequence[Hashable] | None) -> pd.DataFrame:
+    """`table` as a DataFrame. The columns of a bare array get whichever list of `names` is as long."""
     if hasattr(table, "to_pandas"):
         table = table.to_pandas()
     if isinstance(table, np.ndarray):
-        table = _from_array(table, names)
+        table = _from_array(table, [some for some in names if some is not None])
     elif isinstance(table, Mapping):
-        table = pd.DataFrame(dict(table))
+        try:
+            table = pd.DataFrame(dict(table))
+        except ValueError as error:
+            raise ParibusError(f"A dict must hold a list for each column, all as long: {error}") from error
     if not isinstance(table, pd.DataFrame):
         raise ParibusError(f"Expected a pandas, polars, Arrow or numpy table, not {type(table).__name__}.")
     if table.columns.has_duplicates:
@@ -25,15 +31,17 @@ def as_frame(table: Any, names: Sequence[Hashable] | None = None) -> pd.DataFram
     return table
 
 
-def _from_array(array: Any, names: Sequence[Hashable] | None) -> pd.DataFrame:
+def _from_array(array: Any, choices: list[Sequence[Hashable]]) -> pd.DataFrame:
     if array.dtype.names:
         return pd.DataFrame(array)
+    fitting = [names for names in choices if array.shape[-1:] == (len(names),)]
+    names = next(iter(fitting or choices), None)
     if array.ndim == 1 and names is not None:
         array = array[:, None] if len(names) == 1 else array[None, :]
     if array.ndim != 2 or (names is not None and array.shape[1] != len(names)):
         wanted = "rows and columns" if names is None else f"{len(names)} columns ({listing(names)})"
         raise ParibusError(f"Expected an array with {wanted}, but its shape is {array.shape}.")
-    return pd.DataFrame(array, columns=None if names is None else list(names))
+    return pd.DataFrame(array, columns=None if names is None else name_index(names))
 
 
 def select(table: pd.DataFrame, names: Sequence[Hashable], what: str) -> pd.DataFrame:
@@ -58,6 +66,22 @@ def assemble(columns: Sequence[Any], like: pd.DataFrame, index: pd.Index | None 
     if index is not None:
         table.index = index
     return table
+
+
+def with_columns(rows: pd.DataFrame, arrays: Mapping[Hashable, Any]) -> pd.DataFrame:
+    """The rows with some columns replaced, and the others shared."""
+    if not arrays:
+        return rows
+    changed = rows.copy(deep=False)
+    for name, values in arrays.items():
+        place: Any = rows.columns.get_loc(name)
+        changed.isetitem(place, pd.Series(values, rows.index, values.dtype, copy=False))
+    return changed
+
+
+def is_one_loose_row(rows: pd.DataFrame) -> bool:
+    """Whether this is what a dict or a Series becomes: one row of objects, with no dtypes to go by."""
+    return len(rows) == 1 and all(dtype == np.dtype(object) for dtype in rows.dtypes.to_numpy())
 
 
 def array_of(values: pd.Series) -> Any:

@@ -1,7 +1,7 @@
 """The rows that a question is about, from any form that a user may give them in."""
 
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -10,10 +10,10 @@ from pandas.api.types import is_list_like
 
 from paribus.explain_core.arrays import Floats, Positions
 from paribus.explain_core.caching import lazy
+from paribus.explain_core.columns.spelling import meaning
 from paribus.explain_core.errors import ParibusError, listing
-from paribus.explain_core.frames import array_of, as_frame, assemble, name_index, select
+from paribus.explain_core.frames import as_frame, is_one_loose_row, name_index, select, with_columns
 from paribus.explain_core.table import ReferenceTable
-from paribus.explain_core.wording import exact_text
 
 Align = Callable[[pd.DataFrame], pd.DataFrame]
 
@@ -52,13 +52,10 @@ class Observations:
 
     def followed_by(self, positions: Positions) -> pd.DataFrame:
         """These rows, then those reference rows, in one table."""
-        others = self.table.data.take(positions)
-        if self.rows.dtypes.equals(others.dtypes):
-            return pd.concat([self.rows, others])
-        return self.table.conform(pd.concat([self.rows.astype(object), others.astype(object)]))
+        return _stacked(self.table, [self.rows, self.table.data.take(positions)])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Origin:
     """Travels in the `attrs` of a row, so that it stays that reference row through edits."""
 
@@ -71,17 +68,21 @@ class _Origin:
 
     def is_in(self, table: ReferenceTable) -> bool:
         """Another explainer over the same rows knows this row too; one over other rows does not."""
-        if self.position >= len(table) or table.data.index[self.position] != self.label:
+        if self.position >= len(table):
             return False
         own = _values_at(table, self.position)
-        shared = own.keys() & self.values.keys()
-        return all(
-            own[n] is self.values[n] or exact_text(own[n]) == exact_text(self.values[n]) for n in shared
+        # Each model may have had the row spelt its own way.
+        return str(table.data.index[self.position]) == str(self.label) and all(
+            _alike(own[name], self.values[name]) for name in own.keys() & self.values.keys()
         )
 
 
+def _alike(one: Any, other: Any) -> bool:
+    return one is other or str(one) == str(other) or bool(meaning(one) == meaning(other))
+
+
 def _values_at(table: ReferenceTable, position: int) -> dict[Hashable, Any]:
-    return {name: column.values.iat[position] for name, column in table.columns.items()}
+    return {name: column.values.array[position] for name, column in table.columns.items()}
 
 
 def reference_row(table: ReferenceTable, position: int) -> pd.Series:
@@ -105,15 +106,17 @@ def observe(table: ReferenceTable, given: Any, align: Align) -> Observations:
         origin = given.attrs.get(_ORIGIN)
         values = dict(zip(given.index, given.array, strict=True))
         if origin is not None and origin.is_in(table):
-            return _edited_row(table, origin, values)
+            return _edited_row(table, origin, values, align)
         rows, labelled = _one_row(values, 0 if given.name is None else given.name), given.name is not None
     elif isinstance(given, Mapping) and not any(map(is_list_like, given.values())):
         rows, labelled = _one_row(given, label=0), False
     else:
-        rows, labelled = as_frame(given, table.names), isinstance(given, pd.DataFrame)
-        if len(rows) == 1 and _ORIGIN in rows.attrs:
-            return observe(table, rows.astype(object).iloc[0], align)
-    rows = table.conform(align(select(rows, table.names, "the observation")))
+        rows, labelled = as_frame(given, table.names, table.inputs), isinstance(given, pd.DataFrame)
+        origin = rows.attrs.get(_ORIGIN)
+        if origin is not None and len(rows) and set(rows.index) == {origin.label} and origin.is_in(table):
+            versions = [row for _, row in rows.astype(object).iterrows()]
+            return _joined(table, [_edited_row(table, origin, dict(row.items()), align) for row in versions])
+    rows = table.conform(align(_single_valued(select(rows, table.names, "the observation"))))
     return Observations(table, rows, None if labelled else np.full(len(rows), -1))
 
 
@@ -129,24 +132,54 @@ def _one_row(values: Mapping[Any, Any], label: Hashable) -> pd.DataFrame:
     return pd.DataFrame(cells[None, :], name_index([label]), name_index(values), dtype=object)
 
 
-def _edited_row(table: ReferenceTable, origin: _Origin, values: Mapping[Hashable, Any]) -> Observations:
-    if misspelt := [name for name in values if name not in origin.values and name not in table.columns]:
+def _edited_row(
+    table: ReferenceTable, origin: _Origin, values: Mapping[Hashable, Any], align: Align
+) -> Observations:
+    """Variables that the row never had, as when it comes from another explainer, keep their values."""
+    known = {*origin.values, *table.names, *(table.inputs or ())}
+    if misspelt := [name for name in values if name not in known]:
         raise ParibusError(f"The model has no variable {listing(misspelt)}. It has {listing(table.names)}.")
+    if removed := [name for name in origin.values if name in table.columns and name not in values]:
+        raise ParibusError(f"The model needs {listing(removed)}, which is not in the observation.")
     position = np.array([origin.position])
     rows = table.data.take(position)
     edits = {
-        name: table.columns[name].conform(pd.Series([value], dtype=object))
+        name: value
         for name, value in values.items()
         if name in table.columns and (name not in origin.values or value is not origin.values[name])
     }
     if edits:
-        rows = assemble([array_of(edits.get(name, kept)) for name, kept in rows.items()], rows, rows.index)
+        aligned = align(_single_valued(_one_row(edits, 0))).to_numpy()[0]
+        cells = {name: table.columns[name].cell(value) for name, value in zip(edits, aligned, strict=True)}
+        rows = with_columns(rows, cells)
     return Observations(table, rows, position)
 
 
+def _single_valued(rows: pd.DataFrame) -> pd.DataFrame:
+    if is_one_loose_row(rows):
+        for name, value in zip(rows.columns, rows.to_numpy()[0], strict=True):
+            if is_list_like(value):
+                raise ParibusError(f"An observation needs a single value for {name!r}, not {value!r}.")
+    return rows
+
+
 def _from_list(table: ReferenceTable, items: list[Any], align: Align) -> Observations:
-    if not items or not isinstance(items[0], Mapping | pd.Series | pd.DataFrame):
+    if not items or not isinstance(items[0], Mapping | pd.Series | pd.DataFrame | Observations):
         return observe(table, np.array(items, dtype=object), align)
-    parts = [observe(table, item, align) for item in items]
-    rows = table.conform(pd.concat([part.rows.astype(object) for part in parts]))
+    if all(isinstance(item, dict) and item.keys() == items[0].keys() for item in items):
+        records = pd.DataFrame(items, dtype=object)
+        if not records.map(is_list_like).any(axis=None):
+            return replace(observe(table, records, align), stated_positions=np.full(len(items), -1))
+    return _joined(table, [observe(table, item, align) for item in items])
+
+
+def _joined(table: ReferenceTable, parts: list[Observations]) -> Observations:
+    rows = _stacked(table, [part.rows for part in parts])
     return Observations(table, rows, np.concatenate([part.positions for part in parts]))
+
+
+def _stacked(table: ReferenceTable, parts: list[pd.DataFrame]) -> pd.DataFrame:
+    dtypes = parts[0].dtypes
+    if all(part.dtypes.equals(dtypes) for part in parts[1:]):
+        return pd.concat(parts)
+    return table.conform(pd.concat([part.astype(object) for part in parts]))

@@ -5,10 +5,12 @@ from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_list_like
 
 from paribus.explain_core.arrays import Floats
 from paribus.explain_core.errors import ModelError, ParibusError, listing
 from paribus.explain_core.models.adapters import Adapter, Output
+from paribus.explain_core.models.labels import Sample, distinct, for_unnamed_outputs, in_users_words
 from paribus.explain_core.wording import exact_text
 
 Task = Literal["regression", "classification"]
@@ -25,6 +27,10 @@ class Target:
     target_class: Any = None
     #: The class that each of the model's outputs stands for. One output may serve two classes.
     output_classes: tuple[Any, ...] = ()
+    #: The model's own label for each class, which may be a code where the outcomes have a word.
+    model_classes: tuple[Any, ...] = ()
+    #: Whether the scores are just 1 for the class that the model names, and 0 for the others.
+    labels_only: bool = False
 
     @property
     def task(self) -> Task:
@@ -41,6 +47,8 @@ class Target:
             return f"predicted {self.name}" if self.name else "prediction"
         label = f'"{exact_text(self.target_class)}"'
         event = f"{self.name} = {label}" if self.name else label
+        if self.labels_only:
+            return f"whether it predicts {event} (1) or not (0)"
         return f"chance of {event}" if self.is_probability else f"decision score for {event}"
 
     @property
@@ -87,6 +95,14 @@ class Target:
             raise ParibusError(f"The model predicts a number, but the outcomes include {y[bad].iloc[0]!r}.")
         return numbers
 
+    def as_fitted(self, y: pd.Series) -> pd.Series:
+        """The outcomes as the model was fitted on them: numbers, or its own labels."""
+        if self.output == "value":
+            return pd.Series(self.observed(y), name=y.name)
+        which, seen = y.factorize()
+        labels = [self.model_classes[self.classes.index(label)] for label in seen.tolist()]
+        return pd.Series(np.array([*labels, None], dtype=object)[which], name=y.name, dtype=object)
+
 
 def find_class(classes: tuple[Any, ...], wanted: Any) -> Any:
     """The class that is `wanted`, or else the only one typed that way."""
@@ -102,7 +118,10 @@ def find_class(classes: tuple[Any, ...], wanted: Any) -> Any:
 def align(values: Any, index: pd.Index, what: str) -> Any:
     """Outcomes or predictions in the order of the data's rows."""
     if hasattr(values, "to_pandas"):
-        values = values.to_pandas().to_numpy()
+        values = values.to_pandas()
+        values = values.set_axis(index) if len(values) == len(index) else values
+    if not is_list_like(values) or not hasattr(values, "__len__"):
+        raise ParibusError(f"{what} must hold one value for each row of the data, not be {values!r}.")
     if len(values) != len(index):
         raise ParibusError(f"{what} has {len(values):,} values, but the data has {len(index):,} rows.")
     if not isinstance(values, pd.Series | pd.DataFrame) or values.index.equals(index):
@@ -126,28 +145,61 @@ def as_outcomes(y: Any, index: pd.Index) -> pd.Series:
 
 
 def choose_target(
-    adapter: Adapter, outputs: int, y: pd.Series | None, task: str | None, wanted: Any
+    adapter: Adapter, outputs: int, y: pd.Series | None, task: str | None, wanted: Any, sample: Sample
 ) -> Target:
     """Work out what the model predicts, from what it records, what it gives, and the outcomes."""
     if task not in (None, "regression", "classification"):
         raise ParibusError(f'task must be "regression" or "classification", not {task!r}.')
     name = None if y is None or y.name is None else str(y.name)
-    seen = () if y is None else tuple(y.dropna().drop_duplicates().sort_values().tolist()[:1001])
-    output = adapter.output
-    if output is None:
-        looks_like_classes = len(seen) == 2 or outputs > 1 or wanted is not None
-        output = "probability" if task == "classification" or (not task and looks_like_classes) else "value"
+    seen = () if y is None else distinct(y)
+    output = _output(adapter, outputs, seen, task, wanted)
     if output == "value":
         if outputs > 1:
             raise ModelError(f"The model gives {outputs} values per row. Pick one with a predict_function.")
         target = Target(output, name)
         return target if wanted is None else target.for_class(wanted)
-    classes = tuple(adapter.classes or (seen if len(seen) >= max(outputs, 2) else range(max(outputs, 2))))
-    if strangers := [label for label in seen if label not in classes]:
-        raise ParibusError(
-            f"The outcomes include {listing(strangers)}, but the classes are {listing(classes)}."
-        )
-    chosen = classes[-1] if wanted is None else find_class(classes, wanted)
+    own = tuple(adapter.classes or _unnamed_classes(outputs, y, seen, wanted, sample))
+    if outputs not in (1, len(own)):
+        raise ModelError(f"The model gives {outputs} values per row, but the classes are {listing(own)}.")
+    classes = in_users_words(own, seen, sample)
     # A user's function with one output gives the chance of the class that the user names.
-    single = chosen if adapter.output is None else classes[-1]
-    return Target(output, name, classes, chosen, classes if outputs > 1 else (single,))
+    by_name = outputs == 1 and adapter.output is None
+    if by_name and wanted is None and len(classes) > 2:
+        raise ParibusError(f"The model gives one chance per row. Name its target_class: {listing(classes)}.")
+    chosen = classes[-1] if wanted is None else _chosen(classes, own, wanted)
+    of_outputs = classes if outputs > 1 else (chosen if by_name else classes[-1],)
+    return Target(output, name, classes, chosen, of_outputs, own, adapter.labels_only)
+
+
+def _output(adapter: Adapter, outputs: int, seen: tuple[Any, ...], task: str | None, wanted: Any) -> Output:
+    if task is not None:
+        return "value" if task == "regression" else "score" if adapter.output == "score" else "probability"
+    # Logistic models are also fitted on shares.
+    if outputs == 1 and len(seen) > 2 and all(isinstance(y, float) and 0 <= y <= 1 for y in seen):
+        return "value"
+    looks_like_classes = len(seen) == 2 or outputs > 1 or wanted is not None or adapter.classes
+    return adapter.output or ("probability" if looks_like_classes else "value")
+
+
+def _unnamed_classes(
+    outputs: int, y: pd.Series | None, seen: tuple[Any, ...], wanted: Any, sample: Sample
+) -> tuple[Any, ...]:
+    """The classes of a model that records none."""
+    if y is None and outputs == 1 and isinstance(wanted, str) and wanted not in ("0", "1"):
+        return f"not {wanted}", wanted
+    if y is None or len(seen) < max(outputs, 2):
+        return tuple(range(max(outputs, 2)))
+    if outputs not in (1, len(seen)) or (outputs == 1 and (wanted is not None or len(seen) > 2)):
+        return seen
+    if (classes := for_unnamed_outputs(y, seen, sample)) is None:
+        raise ParibusError(
+            f"The model's answers don't show which of {listing(seen)} they stand for. Give a frame with the "
+            "classes as its column names, or one chance per row and its target_class."
+        )
+    return classes
+
+
+def _chosen(classes: tuple[Any, ...], own: tuple[Any, ...], wanted: Any) -> Any:
+    """The user's word for a class comes first, but the model's own label names it too."""
+    by_code = wanted not in classes and wanted in own
+    return classes[own.index(wanted)] if by_code else find_class(classes, wanted)

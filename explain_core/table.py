@@ -10,7 +10,7 @@ from paribus.explain_core.arrays import Floats, Positions
 from paribus.explain_core.caching import lazy
 from paribus.explain_core.columns import Column, describe
 from paribus.explain_core.errors import ParibusError, listing
-from paribus.explain_core.frames import array_of, assemble
+from paribus.explain_core.frames import COPY_ON_WRITE, array_of, assemble, is_one_loose_row
 
 _SAMPLE_ROWS = 50_000
 
@@ -18,8 +18,12 @@ _SAMPLE_ROWS = 50_000
 class ReferenceTable:
     """The model's columns of the reference rows, in the model's order."""
 
-    def __init__(self, data: pd.DataFrame, categorical: Iterable[Hashable] = ()) -> None:
-        self.data = data.copy(deep=False)
+    def __init__(
+        self, data: pd.DataFrame, categorical: Iterable[Hashable] = (), inputs: list[Hashable] | None = None
+    ) -> None:
+        self.data = data.copy(deep=not COPY_ON_WRITE)
+        #: All the columns that the model was fitted on, with those that it drops.
+        self.inputs = inputs
         self.names: list[Hashable] = list(data.columns)
         levelled = set(categorical)
         self.columns: dict[Hashable, Column] = {
@@ -54,6 +58,9 @@ class ReferenceTable:
     def conform(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Other rows, which have the model's columns, in the model's dtypes."""
         columns = self.columns.values()
+        if is_one_loose_row(rows):
+            cells = [column.cell(value) for column, value in zip(columns, rows.to_numpy()[0], strict=True)]
+            return assemble(cells, like=self.data, index=rows.index)
         if all(column.holds(dtype) for column, dtype in zip(columns, rows.dtypes, strict=True)):
             return rows
         arrays = [array_of(self.columns[name].conform(values)) for name, values in rows.items()]
@@ -71,7 +78,7 @@ class ReferenceTable:
         """The position of the reference row with each label and those values, or -1."""
         index = self.data.index
         if index.is_unique:
-            found = index.get_indexer(labels.to_flat_index())
+            found = self._labels.get_indexer(labels.to_flat_index())
         else:
             known, positions = self._fingerprints
             at = known.get_indexer(pd.Index(_fingerprint(labels, codes)))
@@ -79,6 +86,10 @@ class ReferenceTable:
         theirs = self.codes_at(found)
         same = ((theirs == codes) | (np.isnan(theirs) & np.isnan(codes))).all(axis=1)
         return np.where(same, found, -1)
+
+    @lazy
+    def _labels(self) -> pd.Index:
+        return self.data.index.to_flat_index()
 
     @lazy
     def _fingerprints(self) -> tuple[pd.Index, Positions]:

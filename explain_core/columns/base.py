@@ -10,6 +10,7 @@ import pandas as pd
 from paribus.explain_core.arrays import Floats
 from paribus.explain_core.caching import lazy
 from paribus.explain_core.errors import ParibusError
+from paribus.explain_core.frames import array_of
 
 
 class Column(ABC):
@@ -66,6 +67,10 @@ class Column(ABC):
     def conform(self, values: pd.Series) -> pd.Series:
         """Bring values into the column's dtype, or into a wider one where that would change them."""
         return values if self.holds(values.dtype) else self._convert(values)
+
+    def cell(self, value: Any) -> Any:
+        """One value, conformed, as an array."""
+        return array_of(self.conform(pd.Series([value], dtype=object)))
 
     def holds(self, dtype: Any) -> bool:
         """Whether values of this dtype can go to the model as they are."""

@@ -5,21 +5,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_bool_dtype, is_numeric_dtype, is_object_dtype
+from pandas.api.types import infer_dtype, is_bool_dtype, is_number, is_numeric_dtype, is_object_dtype
 
 from paribus.explain_core.arrays import Floats, Objects, Positions
 from paribus.explain_core.caching import lazy
 from paribus.explain_core.columns.base import Column
 from paribus.explain_core.columns.numbers import NumberColumn
+from paribus.explain_core.columns.spelling import meaning, natural_order
 from paribus.explain_core.errors import ParibusError
 from paribus.explain_core.wording import exact_text
 
 UNSEEN = -1.0
-
-
-def _natural_order(level: Any) -> tuple[bool, Any]:
-    is_number = isinstance(level, int | float | np.number)
-    return not is_number, level if is_number else str(level)
 
 
 class CategoryColumn(Column):
@@ -27,17 +23,31 @@ class CategoryColumn(Column):
 
     def __init__(self, name: Hashable, values: pd.Series) -> None:
         super().__init__(name, values)
+        self._cells: dict[Any, Any] = {}
+        if not isinstance(self.dtype, pd.CategoricalDtype):
+            self._distinct(values.iloc[:100])  # refuses nested values early
+
+    def _distinct(self, values: pd.Series) -> list[Any]:
+        try:
+            distinct = values.unique()
+            return list(distinct[~pd.isna(distinct)].tolist())
+        except (TypeError, NotImplementedError) as error:
+            raise ParibusError(
+                f"Column {self.name!r} holds lists or other nested values. Cells must be single values."
+            ) from error
+
+    @lazy
+    def levels(self) -> Objects:
         if isinstance(self.dtype, pd.CategoricalDtype):
             levels = self.dtype.categories.tolist()
         else:
-            try:
-                levels = sorted(values.dropna().unique().tolist(), key=_natural_order)
-            except (TypeError, NotImplementedError) as error:
-                raise ParibusError(
-                    f"Column {name!r} holds lists or other nested values. Cells must be single values."
-                ) from error
-        self.levels: Objects = np.fromiter(levels, dtype=object, count=len(levels))
-        self._code_of = {level: code for code, level in enumerate(levels)}
+            levels = self._distinct(self.values)
+            levels.sort(key=None if infer_dtype(levels) == "string" else natural_order)
+        return np.fromiter(levels, dtype=object, count=len(levels))
+
+    @lazy
+    def _code_of(self) -> dict[Any, int]:
+        return {level: code for code, level in enumerate(self.levels)}
 
     @lazy
     def counts(self) -> Positions:
@@ -58,12 +68,18 @@ class CategoryColumn(Column):
         levels = np.append(self.levels, np.array([None]))[np.nan_to_num(codes, nan=-1).astype(int)]
         return self._convert(pd.Series(levels, dtype=object))
 
+    def cell(self, value: Any) -> Any:
+        if not isinstance(value, str) or value not in self._code_of:
+            return super().cell(value)
+        if value not in self._cells:
+            self._cells[value] = super().cell(value)
+        return self._cells[value].copy()
+
     def holds(self, dtype: Any) -> bool:
         # Unordered categories compare equal in any order, but a model may go by their codes.
-        in_order = not isinstance(dtype, pd.CategoricalDtype) or dtype.categories.tolist() == list(
-            self.levels
-        )
-        return super().holds(dtype) and in_order
+        if isinstance(dtype, pd.CategoricalDtype) and isinstance(self.dtype, pd.CategoricalDtype):
+            return dtype.ordered == self.dtype.ordered and dtype.categories.equals(self.dtype.categories)
+        return super().holds(dtype)
 
     def parse(self, text: str) -> Any:
         if text in self._level_spelt:
@@ -99,4 +115,6 @@ class CategoryColumn(Column):
         """The reference rows' own object for a value, so that 7, 7.0 and "7" all find their level."""
         if value in self._code_of:
             return self.levels[self._code_of[value]]
+        if isinstance(value, str) and self.dtype.kind in "biuf":
+            return self._level_for(meant) if is_number(meant := meaning(value)) else value
         return self._level_spelt.get(exact_text(value), value)

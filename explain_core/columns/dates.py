@@ -44,7 +44,10 @@ class DateColumn(Column):
     def _moments(self, values: pd.Series) -> pd.DatetimeIndex:
         if values.dtype.kind == "M":
             return pd.DatetimeIndex(values)
-        return pd.DatetimeIndex([self._moment(value) for value in values])
+        if self._zone is None and infer_dtype(values) == "date":
+            return pd.DatetimeIndex(values)
+        which, distinct = values.factorize()
+        return pd.DatetimeIndex([*map(self._moment, distinct), pd.NaT])[which]
 
     def _moment(self, value: Any) -> Any:
         """One value as a time in the column's zone. Text must be ISO 8601: 01/02/2024 is ambiguous."""
@@ -54,7 +57,7 @@ class DateColumn(Column):
         moment: Any = pd.to_datetime(value, format="ISO8601", errors="coerce") if readable else pd.NaT
         if pd.isna(moment):
             raise self._refuse(value, "dates such as 2024-01-31")
-        return self._in_zone(pd.DatetimeIndex([moment]))[0]
+        return moment if moment.tzinfo is self._zone else self._in_zone(pd.DatetimeIndex([moment]))[0]
 
     def _in_zone(self, moments: pd.DatetimeIndex) -> pd.DatetimeIndex:
         if moments.tz is not None:

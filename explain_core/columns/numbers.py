@@ -33,6 +33,15 @@ class NumberColumn(Column):
     def decode(self, codes: Floats) -> pd.Series:
         return self.conform(pd.Series(codes))
 
+    def cell(self, value: Any) -> Any:
+        # A row may have a thousand of these, so the plain cases skip pandas.
+        if isinstance(self.dtype, np.dtype) and isinstance(value, int | float | np.number):
+            if self.dtype.kind == "f":
+                return np.array([value], dtype=self.dtype)
+            if self.dtype == np.int64 and abs(value) < 2**53 and value == int(value):
+                return np.array([value], dtype=self.dtype)
+        return super().cell(value)
+
     def parse(self, text: str) -> Any:
         value = super().parse(text.replace("−", "-"))
         if not pd.isna(value) and np.isinf(float(value)):

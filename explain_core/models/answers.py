@@ -1,10 +1,14 @@
 """Checks what a model gives back."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from paribus.explain_core.arrays import Floats
 from paribus.explain_core.errors import ModelError, ParibusError
+from paribus.explain_core.frames import COPY_ON_WRITE
 from paribus.explain_core.models.adapters import Adapter
 
 _BATCH_CELLS = 4_000_000
@@ -18,19 +22,55 @@ def batch_rows(columns: int) -> int:
 
 def ask(adapter: Adapter, rows: pd.DataFrame) -> Floats:
     """The model's answer as a matrix, with a row per row and a column per output."""
+    return as_matrix(in_class_order(raw_answer(adapter, rows), adapter.classes), len(rows), "The model")
+
+
+def raw_answer(adapter: Adapter, rows: pd.DataFrame) -> Any:
+    """What the model gives for a copy of the rows, in their order."""
+    # Labels that repeat would break any join or reindexing inside the model.
+    index = rows.index if rows.index.is_unique else pd.RangeIndex(len(rows))
+    handed = rows.copy(deep=adapter.overwrites or not COPY_ON_WRITE)
+    handed.index = index
     try:
-        answer = adapter.call(rows.copy(deep=False))
+        answer = adapter.call(handed)
     except ParibusError:
         raise
     except Exception as error:
-        raise ModelError(f"The model raised {type(error).__name__}: {error}") from error
-    return as_matrix(answer, len(rows), "The model")
+        message = str(error).partition("Stack trace")[0].strip()
+        raise ModelError(f"The model raised {type(error).__name__}: {message}") from error
+    return answer.reindex(index) if _is_reordered(answer, index) else answer
 
 
-def as_matrix(answer: object, length: int, who: str) -> Floats:
+def _is_reordered(answer: Any, index: pd.Index) -> bool:
+    """Whether the model sorted or grouped its rows. Labels 0, 1, 2 ... are just pandas' default."""
+    if not isinstance(answer, pd.Series | pd.DataFrame) or len(answer) != len(index):
+        return False
+    labels = answer.index
+    if labels.equals(index) or labels.equals(pd.RangeIndex(len(index))):
+        return False
+    return bool(labels.nlevels == index.nlevels and labels.is_unique and labels.isin(index).all())
+
+
+def named_classes(answer: Any, recorded: list[Any] | None) -> list[Any] | None:
+    """The classes that a model recorded, or else those that head the columns of its answer."""
+    if recorded or not isinstance(answer, pd.DataFrame) or answer.shape[1] < 2:
+        return recorded
+    return None if answer.columns.equals(pd.RangeIndex(answer.shape[1])) else answer.columns.tolist()
+
+
+def in_class_order(answer: Any, classes: Sequence[Any] | None) -> Any:
+    """A frame with a column for each class, in the order of `classes`. Anything else as it is."""
+    if not classes or not isinstance(answer, pd.DataFrame) or isinstance(answer.columns, pd.RangeIndex):
+        return answer
+    names = answer.columns.tolist()
+    return answer.iloc[:, [names.index(c) for c in classes]] if set(names) == set(classes) else answer
+
+
+def as_matrix(answer: Any, length: int, who: str) -> Floats:
     """Refuse anything but finite numbers, one row of them per row asked about."""
     try:
-        matrix = np.asarray(answer, dtype=float)
+        is_pandas = isinstance(answer, pd.Series | pd.DataFrame)
+        matrix = np.asarray(answer.astype(float) if is_pandas else answer, dtype=float)
     except (TypeError, ValueError) as error:
         raise ModelError(f"{who} must give numbers, such as probabilities: {error}") from error
     if matrix.ndim == 0:

@@ -3,16 +3,20 @@
 from collections.abc import Hashable, Iterable
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from paribus.explain_core.columns.spelling import GAP_WORDS
 from paribus.explain_core.errors import ParibusError, listing
-from paribus.explain_core.frames import as_frame, select
-from paribus.explain_core.models.adapters import PredictFunction, adapt
+from paribus.explain_core.frames import as_frame
+from paribus.explain_core.models.adapters import Adapter, PredictFunction, adapt
+from paribus.explain_core.models.answers import as_matrix, named_classes, raw_answer
 from paribus.explain_core.models.predictor import Predictor
 from paribus.explain_core.outcomes import Target, as_outcomes, choose_target
 from paribus.explain_core.table import ReferenceTable
 
 _TRIAL_ROWS = 7
+_ROWS_TO_MATCH_LABELS = 5000
 
 
 def take_in(
@@ -26,19 +30,45 @@ def take_in(
 ) -> tuple[Predictor, pd.Series | None, Target]:
     """The model over its columns of the data, the outcomes in the data's order, and what is explained."""
     adapter = adapt(model, predict_function)
-    rows = as_frame(data, adapter.columns)
-    if rows.empty:
-        raise ParibusError(f"The data needs rows and columns, but its shape is {rows.shape}.")
-    levelled = (
-        [categorical] if isinstance(categorical, str) else [] if categorical is None else list(categorical)
-    )
-    if unknown := [name for name in levelled if name not in rows.columns]:
-        raise ParibusError(f"categorical names {listing(unknown)}, but the data has {listing(rows.columns)}.")
-    if adapter.columns is not None:
-        rows = select(rows, adapter.columns, "the data")
-    predictor = Predictor(adapter, ReferenceTable(adapter.align(rows), levelled))
-    outcomes = None if y is None else as_outcomes(y, rows.index)
-    trial = predictor.matrix(predictor.table.data.iloc[:_TRIAL_ROWS])
-    target = choose_target(adapter, trial.shape[1], outcomes, task, target_class)
+    predictor = Predictor(adapter, _reference_table(adapter, data, categorical))
+    rows = predictor.table.data.iloc[:_TRIAL_ROWS]
+    answer = raw_answer(adapter, rows)
+    trial = as_matrix(answer, len(rows), "The model")
+    adapter.classes = named_classes(answer, adapter.classes)
+    outcomes = None if y is None else _outcomes(y, predictor)
+
+    def sample() -> tuple[pd.Series, Any]:
+        assert outcomes is not None
+        known = outcomes.take(predictor.table.shuffled).dropna()
+        # As many of each class, so that the rare ones are all there.
+        some = known.groupby(known.factorize()[0]).head(_ROWS_TO_MATCH_LABELS // known.nunique())
+        return some, predictor.matrix(predictor.table.data.take(some.index))
+
+    target = choose_target(adapter, trial.shape[1], outcomes, task, target_class, sample)
     target.pick(trial)  # refuses a classifier whose answers are not probabilities
     return predictor, outcomes, target
+
+
+def _reference_table(adapter: Adapter, data: Any, categorical: Iterable[Hashable] | None) -> ReferenceTable:
+    bare = isinstance(data, np.ndarray) and not data.dtype.names
+    rows = as_frame(data, adapter.inputs, adapter.columns)
+    if rows.empty:
+        raise ParibusError(f"The data needs rows and columns, but its shape is {rows.shape}.")
+    one = isinstance(categorical, str) or not isinstance(categorical, Iterable)
+    levelled: list[Any] = [] if categorical is None else [categorical] if one else list(categorical)
+    if unknown := [name for name in levelled if name not in rows.columns]:
+        raise ParibusError(f"categorical names {listing(unknown)}, but the data has {listing(rows.columns)}.")
+    rows = adapter.bind(rows, bare)
+    return ReferenceTable(rows, [*levelled, *adapter.level_columns], adapter.bound)
+
+
+def _outcomes(y: Any, predictor: Predictor) -> pd.Series:
+    adapter = predictor.adapter
+    outcomes = as_outcomes(y, predictor.table.data.index)
+    if outcomes.dtype.kind == "O" and (adapter.classes or adapter.output == "value"):
+        # "NA" is a missing outcome, unless it is one of the model's classes, or stands in for one.
+        words = outcomes.isin(GAP_WORDS.difference(adapter.classes or ()))
+        if words.any() and outcomes[~words].nunique() >= len(adapter.classes or ()):
+            outcomes = outcomes.mask(words)
+    adapter.check_outcomes(outcomes)
+    return outcomes

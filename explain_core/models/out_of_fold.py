@@ -1,5 +1,7 @@
 """Honest predictions for rows that a model was fitted on."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -14,7 +16,7 @@ USE_PREDICTIONS = "Pass out-of-fold predictions with predictions=, or use rows t
 
 
 def out_of_fold(predictor: Predictor, y: pd.Series) -> Floats:
-    """Each row's outputs from a copy of the model that was fitted without it."""
+    """Each row's outputs from a copy of the model that was fitted without it. `y` is in the model's labels."""
     adapter, data = predictor.adapter, predictor.table.data
     order = predictor.table.shuffled
     order = order[y.notna().to_numpy()[order]]
@@ -27,7 +29,19 @@ def out_of_fold(predictor: Predictor, y: pd.Series) -> Floats:
     for fold in track(range(min(FOLDS, len(order))), f"Refitting {adapter.name}"):
         fit, held = (fold_of >= 0) & (fold_of != fold), fold_of == fold
         try:
-            outputs[held] = ask(adapter.refit(data[fit], y[fit]), data[held])
+            twin = adapter.refit(data[fit], y[fit].infer_objects())
+            outputs[held] = _for_all_classes(ask(twin, data[held]), twin.classes, adapter.classes)
         except Exception as error:
-            raise ModelError(f"Refitting {adapter.name} failed: {error} {USE_PREDICTIONS}") from error
+            raise ModelError(
+                f"Refitting {adapter.name} failed: {str(error).rstrip('.')}. {USE_PREDICTIONS}"
+            ) from error
     return outputs
+
+
+def _for_all_classes(answer: Floats, present: list[Any] | None, classes: list[Any] | None) -> Floats:
+    """A copy that never saw a rare class gives it no chance."""
+    if not present or not classes or present == classes:
+        return answer
+    widened = np.zeros((len(answer), len(classes)))
+    widened[:, [classes.index(label) for label in present]] = answer[:, : len(present)]
+    return widened

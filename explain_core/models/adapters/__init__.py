@@ -1,0 +1,54 @@
+"""One way to call any fitted model, with a file for what is particular to each library."""
+
+from typing import Any
+
+from paribus.explain_core.errors import ModelError
+from paribus.explain_core.models.adapters.base import Adapter, Output, PredictFunction, library_of
+from paribus.explain_core.models.adapters.catboost import CatBoostAdapter
+from paribus.explain_core.models.adapters.composite import CompositeAdapter
+from paribus.explain_core.models.adapters.estimator import EstimatorAdapter
+from paribus.explain_core.models.adapters.function import FunctionAdapter
+from paribus.explain_core.models.adapters.lightgbm import LightGBMAdapter, LightGBMBoosterAdapter
+from paribus.explain_core.models.adapters.onnx import OnnxAdapter
+from paribus.explain_core.models.adapters.statsmodels import StatsmodelsAdapter
+from paribus.explain_core.models.adapters.wrappers import members, stages
+from paribus.explain_core.models.adapters.xgboost import XGBoostAdapter, XGBoostBoosterAdapter
+
+__all__ = ["Adapter", "EstimatorAdapter", "Output", "PredictFunction", "adapt"]
+
+# By package and class name, so that none of these libraries is ever imported here.
+_ADAPTERS: dict[tuple[str, str], type[Adapter]] = {
+    ("xgboost", "XGBModel"): XGBoostAdapter,
+    ("xgboost", "Booster"): XGBoostBoosterAdapter,
+    ("lightgbm", "LGBMModel"): LightGBMAdapter,
+    ("lightgbm", "Booster"): LightGBMBoosterAdapter,
+    ("catboost", "CatBoost"): CatBoostAdapter,
+    ("statsmodels", "ResultsWrapper"): StatsmodelsAdapter,
+    ("statsmodels", "Results"): StatsmodelsAdapter,
+    ("onnxruntime", "InferenceSession"): OnnxAdapter,
+}
+
+
+def adapt(model: Any, predict_function: PredictFunction | None = None) -> Adapter:
+    """The adapter for this kind of model."""
+    if predict_function is not None:
+        try:
+            own = adapt(model)
+        except ModelError:
+            own = None  # the user's function may be just what such a model needs
+        return FunctionAdapter(model, predict_function, own)
+    if isinstance(model, type):
+        raise ModelError(f"{model.__name__} is a class. Pass an instance of it that has been fitted.")
+    for base in type(model).__mro__:
+        if adapter := _ADAPTERS.get((base.__module__.partition(".")[0], base.__name__)):
+            return adapter(model)
+    if library_of(model) == "statsmodels":
+        raise ModelError(f"{type(model).__name__} has not been fitted. Pass the result of its fit().")
+    if hasattr(model, "predict") or hasattr(model, "predict_proba"):
+        return CompositeAdapter(model, adapt) if members(model) or stages(model) else EstimatorAdapter(model)
+    if callable(model):
+        return FunctionAdapter(model)
+    raise ModelError(
+        f"A {type(model).__name__} is not a model. Pass a fitted estimator, a function of a DataFrame, "
+        "or a predict_function."
+    )

@@ -1,0 +1,190 @@
+"""What all adapters have in common: finding the model's columns, and handing them over as it saw them."""
+
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from paribus.explain_core.arrays import Positions
+from paribus.explain_core.errors import ModelError, ParibusError, listing
+from paribus.explain_core.frames import array_of, assemble, is_one_loose_row, name_index, select, with_columns
+from paribus.explain_core.models.recorded import Recorded
+
+PredictFunction = Callable[[Any, pd.DataFrame], Any]
+Output = Literal["value", "probability", "score"]
+
+
+def library_of(part: object) -> str:
+    """The package that a class comes from. Asking this imports nothing."""
+    return type(part).__module__.partition(".")[0]
+
+
+class Adapter:
+    """A model called as a function of a DataFrame. Subclasses know more about their kind of model."""
+
+    #: The names of all the columns that the model was fitted on, if it records them.
+    inputs: list[Hashable] | None = None
+    #: How many there were, if it records that.
+    width: int | None = None
+    #: The positions of those that it demands but never reads.
+    unused: frozenset[int] = frozenset()
+    #: What it recorded about each, by position.
+    recorded: Mapping[int, Recorded] = {}
+    #: The labels of its outputs, if it is a classifier that records them.
+    classes: list[Any] | None = None
+    #: What it gives, if that is known. Otherwise the outcomes decide.
+    output: Output | None = None
+    #: Whether it only names a class, so that its scores are 1 for that class and 0 for the others.
+    labels_only = False
+    #: Whether it writes into the arrays that it is handed.
+    overwrites = False
+    can_refit = False
+
+    def __init__(self, model: Any, predict_function: PredictFunction | None = None) -> None:
+        self.model = model
+        self.predict_function = predict_function
+        #: The data's names for the model's inputs, once `bind` has found them.
+        self.bound: list[Hashable] | None = None
+        self._from_array = False
+
+    @property
+    def name(self) -> str:
+        name = str(getattr(self.model, "__name__", type(self.model).__name__))
+        return "model" if name == "<lambda>" else name
+
+    @property
+    def columns(self) -> list[Hashable] | None:
+        """The columns that the model reads, in its order, if it records them."""
+        names = self.bound or self.inputs
+        return None if names is None else [name for at, name in enumerate(names) if at not in self.unused]
+
+    @property
+    def text_columns(self) -> list[Hashable]:
+        """The columns that the model is known to have been fitted on as text."""
+        return [name for name, record in self._records() if record.is_text]
+
+    @property
+    def level_columns(self) -> list[Hashable]:
+        """The columns that the model takes as levels, even if they hold numbers."""
+        return [name for name, record in self._records() if record.kind in ("levels", "category")]
+
+    @property
+    def sources(self) -> Positions:
+        """For each column of what `prepare` gives, its position among `columns`, or -1 if it is unused."""
+        used = np.array([at not in self.unused for at in range(len(self.bound or self.inputs or ()))])
+        return np.where(used, np.cumsum(used) - 1, -1)
+
+    def _records(self) -> list[tuple[Hashable, Recorded]]:
+        names = self.bound or self.inputs
+        return [(names[at], record) for at, record in self.recorded.items()] if names else []
+
+    def spell(self, name: Hashable) -> str:
+        """A column's name as the model's library records it."""
+        return str(name)
+
+    def bind(self, data: pd.DataFrame, from_array: bool = False) -> pd.DataFrame:
+        """The model's columns of the reference rows, aligned. `columns` then has the data's own names."""
+        self.bound, self._from_array = self._find(list(data.columns)), from_array
+        rows = select(data, self.columns or [], "the data")
+        self.recorded = {
+            at: record.against(rows[self.bound[at]]) if record.levels else record
+            for at, record in self.records_for(rows).items()
+        }
+        return self.align(rows)
+
+    def records_for(self, rows: pd.DataFrame) -> Mapping[int, Recorded]:
+        """`recorded`, with whatever can only be worked out beside the reference rows."""
+        return self.recorded
+
+    def _find(self, names: list[Hashable]) -> list[Hashable]:
+        if self.inputs is not None:
+            spelt = {self.spell(name): name for name in names} | {name: name for name in names}
+            numbered = self.inputs == [str(at) for at in range(len(self.inputs))]
+            if not numbered or all(name in spelt for name in self.inputs):
+                return [spelt.get(name, name) for name in self.inputs]
+        if self.width is not None and len(names) != self.width:
+            raise ParibusError(
+                f"{self.name} was fitted on {self.width:,} columns without names, but the data has "
+                f"{len(names):,}: {listing(names)}. Give exactly the model's columns, in its order."
+            )
+        return names
+
+    def align(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """A user's table, changed to agree with whatever the model recorded about its columns."""
+        if is_one_loose_row(rows):
+            return self._align_cells(rows)
+        dtypes = dict(zip(rows.columns, rows.dtypes, strict=True))
+        changed = {}
+        for name, record in self._records():
+            if name in dtypes and not (record.kind == "number" and dtypes[name].kind in "biuf"):
+                values = rows[name]
+                if (aligned := record.align(values)) is not values:
+                    changed[name] = array_of(aligned)
+        return with_columns(rows, changed)
+
+    def _align_cells(self, row: pd.DataFrame) -> pd.DataFrame:
+        """One row of loose values needs only its levels respelt: the table gives it its dtypes."""
+        cells = dict(zip(row.columns, row.to_numpy()[0], strict=True))
+        for name, record in self._records():
+            if record.kind != "number" and name in cells and not pd.isna(cells[name]):
+                cells[name] = record.respell(cells[name], name)
+        values = np.fromiter(cells.values(), dtype=object, count=len(cells))
+        return pd.DataFrame(values[None, :], row.index, row.columns, dtype=object)
+
+    def prepare(self, rows: pd.DataFrame) -> Any:
+        """What the model's own methods are handed."""
+        # A level that a booster doesn't know counts as missing, as it would in the fitted dtype.
+        known = {
+            name: rows[name].astype("category").cat.set_categories(record.dtype.categories).array
+            for name, record in self._records()
+            if record.kind == "category" and not record.has_codes_of(rows[name].dtype)
+        }
+        rows = with_columns(rows, known)
+        if self.unused:
+            arrays = [array_of(values) for _, values in rows.items()]
+            arrays.append(np.broadcast_to(np.nan, len(rows)))  # takes no memory
+            like = pd.DataFrame(columns=name_index(self.bound or self.inputs or ()))
+            rows = assemble([arrays[at] for at in self.sources], like, rows.index)
+        if self.inputs is not None:
+            return rows if self.bound in (None, self.inputs) else rows.set_axis(self.inputs, axis="columns")
+        return _as_array(rows) if self.width is not None and self._saw_an_array(rows) else rows
+
+    def _saw_an_array(self, rows: pd.DataFrame) -> bool:
+        """A model that recorded no names saw an array, or else a frame whose names are not text."""
+        return self._from_array or any(isinstance(name, str) for name in rows.columns)
+
+    def call(self, rows: pd.DataFrame) -> Any:
+        """The model's answer, in whatever container it likes."""
+        return self.predict_function(self.model, rows) if self.predict_function else self._predict(rows)
+
+    def _predict(self, rows: pd.DataFrame) -> Any:
+        return self.model(rows)
+
+    def check_outcomes(self, y: pd.Series) -> None:
+        """Refuse outcomes that the model shows to be on another scale than its predictions."""
+
+    def refit(self, rows: pd.DataFrame, y: pd.Series) -> "Adapter":
+        """A seeded copy of the model, fitted on these rows. `y` is in the model's own labels."""
+        raise ModelError(f"{self.name} can't be refitted.")
+
+    def leaves(self, rows: pd.DataFrame) -> Positions:
+        """The leaf that each row reaches in each tree."""
+        try:
+            found = self.leaves_of(self.prepare(rows))
+        except ParibusError:
+            raise
+        except Exception as error:
+            raise ModelError(f"The model raised {type(error).__name__}: {error}") from error
+        return np.asarray(found, dtype=np.int32).reshape(len(rows), -1)
+
+    def leaves_of(self, prepared: Any) -> Any:
+        raise ModelError(f'Proximity needs a model made of trees, which {self.name} is not. Use "gower".')
+
+
+def _as_array(rows: pd.DataFrame) -> Any:
+    dtypes = set(rows.dtypes)
+    nullable = any(not isinstance(dtype, np.dtype) for dtype in dtypes)
+    if len(dtypes) + nullable > 1 and all(dtype.kind in "biuf" for dtype in dtypes):
+        return rows.to_numpy(dtype=float, na_value=np.nan) if nullable else rows.to_numpy(dtype=float)
+    return rows.to_numpy()

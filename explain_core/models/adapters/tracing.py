@@ -1,0 +1,105 @@
+"""Follows each column through a pipeline, to the first step that recorded something about it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from paribus.explain_core.models.adapters.base import Adapter, library_of
+from paribus.explain_core.models.adapters.wrappers import branches, is_a, members, stages
+from paribus.explain_core.models.recorded import NUMBER, Recorded
+
+# Levels say most about a column, and that something took it as a number says least.
+_RANK = {"number": 0, "text": 1, "levels": 2, "category": 3}
+
+
+class _Source(NamedTuple):
+    """An input column that has come this far with its values unchanged, but for gaps."""
+
+    position: int
+    imputed: tuple[Any, ...] = ()
+    fill: Any = None
+
+
+Sources = Sequence[_Source | None]
+
+
+class Tracer:
+    def __init__(self, adapt: Callable[[Any], Adapter]) -> None:
+        self._adapt = adapt
+        self._found: dict[int, Recorded] = {}
+
+    def records(self, model: Any, width: int) -> dict[int, Recorded]:
+        """What the model recorded about its input columns, by position."""
+        self._follow(model, [_Source(at) for at in range(width)])
+        return dict(sorted(self._found.items()))
+
+    def _follow(self, step: Any, sources: Sources) -> Sources:
+        """Take notes, and give the source of each of the step's outputs. No outputs: the trail ends."""
+        if not any(sources) or step == "passthrough" or (is_a(step, "FunctionTransformer") and not step.func):
+            return sources
+        if inner := stages(step):
+            for stage in inner:
+                sources = self._follow(stage, sources)
+            return sources
+        if getattr(step, "n_features_in_", None) not in (len(sources), None, 0):
+            return []
+        if inner := members(step) or [part for _, part in getattr(step, "transformer_list", ())]:
+            for member in inner:
+                self._follow(member, sources)
+        elif is_a(step, "ColumnTransformer") and hasattr(step, "transformers_"):
+            return self._through_branches(step, sources)
+        elif is_a(step, "SimpleImputer") and hasattr(step, "statistics_"):
+            return self._through_imputer(step, sources)
+        else:
+            for at, record in self._own_records(step, len(sources)).items():
+                self._note(sources[at], record)
+        return []
+
+    def _own_records(self, step: Any, width: int) -> dict[int, Recorded]:
+        if is_a(step, "_BaseEncoder"):
+            return dict(enumerate(map(Recorded.of_levels, getattr(step, "categories_", ()))))
+        if is_a(step, "_VectorizerMixin"):
+            return {0: Recorded("text")}
+        if hasattr(step, "predict"):
+            return dict(self._adapt(step).recorded)
+        does_arithmetic = library_of(step) == "sklearn" and not is_a(step, "FunctionTransformer")
+        return dict.fromkeys(range(width), NUMBER) if does_arithmetic else {}
+
+    def _through_branches(self, transformer: Any, sources: Sources) -> Sources:
+        outputs: list[_Source | None] = []
+        for name, step, positions in branches(transformer):
+            place = transformer.output_indices_[name]
+            made, width = self._follow(step, [sources[at] for at in positions]), place.stop - place.start
+            outputs += made if len(made) == width else [None] * width
+        return outputs
+
+    def _through_imputer(self, imputer: Any, sources: Sources) -> Sources:
+        outputs: list[_Source | None] = []
+        takes_gaps = pd.isna(imputer.missing_values)
+        for source, fill in zip(sources, imputer.statistics_.tolist(), strict=True):
+            if imputer.strategy in ("mean", "median"):
+                self._note(source, NUMBER)
+            elif imputer.strategy == "most_frequent" and isinstance(fill, str):
+                self._note(source, Recorded("text"))
+            if source and takes_gaps:
+                invented = fill if imputer.strategy == "constant" else None
+                source = source._replace(imputed=(imputer.missing_values,), fill=invented)
+            # A column that was empty when the imputer was fitted is dropped.
+            if imputer.keep_empty_features or not pd.isna(fill):
+                outputs.append(source)
+        return outputs + [None] * (len(imputer.indicator_.features_) if imputer.add_indicator else 0)
+
+    def _note(self, source: _Source | None, record: Recorded) -> None:
+        if source is None:
+            return
+        if record.levels and source.imputed:
+            record = replace(record, gaps=source.imputed + record.gaps, fill=source.fill)
+        earlier = self._found.get(source.position)
+        if earlier is None or _RANK[record.kind] > _RANK[earlier.kind]:
+            self._found[source.position] = record
+        elif earlier.kind == record.kind == "levels":
+            # The members of a calibrated model each saw a part of the rows.
+            levels = tuple(dict.fromkeys(earlier.levels + record.levels))
+            self._found[source.position] = replace(earlier, levels=levels, gaps=earlier.gaps or record.gaps)

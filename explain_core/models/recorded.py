@@ -1,0 +1,164 @@
+"""What a model recorded about one column, and how a table that was read otherwise is made to agree."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import infer_dtype, is_number, is_numeric_dtype
+
+from paribus.explain_core.caching import lazy
+from paribus.explain_core.columns.spelling import GAP_WORDS, meaning
+from paribus.explain_core.errors import ParibusError
+from paribus.explain_core.wording import exact_text
+
+_AMBIGUOUS = object()
+
+
+@dataclass(frozen=True, eq=False)
+class Recorded:
+    """A value that the model knows is never changed, and neither is a level that is merely new to it."""
+
+    #: "category" is levels that the model takes only as a pandas Categorical.
+    kind: Literal["number", "text", "levels", "category"]
+    levels: tuple[Any, ...] = ()
+    #: The spellings of a missing value that it takes.
+    gaps: tuple[Any, ...] = ()
+    #: The level that an imputer makes of a gap.
+    fill: Any = None
+    ordered: bool = False
+    #: Whether the table's text differs from the levels throughout, in the spaces around it.
+    padded: bool = False
+
+    @classmethod
+    def of_levels(cls, values: Iterable[Any], kind: Literal["levels", "category"] = "levels") -> Self:
+        """From all the values that the model saw, gaps included. Native categories always take a gap."""
+        seen = (
+            np.asarray(values, dtype=object) if isinstance(values, list) else pd.Index(values).astype(object)
+        )
+        missing = pd.isna(seen)
+        gaps = (np.nan,) if kind == "category" else tuple(np.asarray(values, dtype=object)[missing])
+        return cls(kind, tuple(seen[~missing].tolist()), gaps)
+
+    @lazy
+    def is_text(self) -> bool:
+        return self.kind == "text" or infer_dtype(self.levels) == "string"
+
+    @lazy
+    def dtype(self) -> pd.CategoricalDtype:
+        return pd.CategoricalDtype(list(self.levels), self.ordered)
+
+    def against(self, values: pd.Series) -> Self:
+        """This record, having seen how the reference rows spell the column."""
+        sample = values.iloc[:1000].dropna().unique() if self.levels and self.is_text else ()
+        words = [value for value in sample if isinstance(value, str) and value not in GAP_WORDS]
+        if any(word in self._level for word in words):
+            return self
+        return replace(self, padded=True) if any(meaning(w) in self._meant for w in words) else self
+
+    def align(self, values: pd.Series) -> pd.Series:
+        """The column as the model saw it: `values` itself, if it is that already."""
+        if self.kind == "number":
+            return _as_numbers(values)
+        if not (self.levels or self.is_text) or (self.kind == "category" and self.has_codes_of(values.dtype)):
+            return values
+        which, uniques = values.factorize()
+        given = uniques.tolist()
+        known = [self.respell(value, values.name) for value in given]
+        if self.kind == "category":
+            return self._as_category(known, which, values)
+        if (which < 0).any() and (gap := self._gap_for(values)):
+            known += gap
+        elif all(new is old for new, old in zip(known, given, strict=True)):
+            return values
+        cells = values.to_numpy(dtype=object, copy=True)
+        changed = (which >= 0) | (len(known) > len(given))
+        cells[changed] = np.fromiter(known, dtype=object, count=len(known))[which[changed]]
+        aligned = pd.Series(cells, values.index, dtype=object)
+        return aligned if any(gap is None for gap in self.gaps) else aligned.infer_objects()
+
+    def respell(self, value: Any, name: Hashable) -> Any:
+        """One value, which is not a gap, as the model saw it."""
+        if value in self._level:
+            return value
+        if isinstance(value, str):
+            if value in GAP_WORDS:
+                return self.gaps[0] if self._read_words_as_gaps else value
+            if self.is_text and not self.padded:
+                return value
+        level = self._meant.get(meant := meaning(value))
+        if level is _AMBIGUOUS or (isinstance(value, date) and self._has_other_dates):
+            raise ParibusError(
+                f"The model was fitted on column {name!r} as text, such as {self.levels[0]!r}, but got "
+                f"{value!r}. Keep the file's own spelling with read_table(path, text=[{name!r}])."
+            )
+        if level is not None:
+            return level
+        if self.is_text:
+            return value if isinstance(value, str) else exact_text(value)
+        return meant if self.levels and isinstance(value, str) and is_number(meant) else value
+
+    def has_codes_of(self, dtype: Any) -> bool:
+        """Whether a dtype has these categories in this order, and no others."""
+        return isinstance(dtype, pd.CategoricalDtype) and dtype.categories.equals(self.dtype.categories)
+
+    @lazy
+    def _level(self) -> dict[Any, int]:
+        return {level: code for code, level in enumerate(self.levels)}
+
+    @lazy
+    def _meant(self) -> dict[Any, Any]:
+        found: dict[Any, Any] = {}
+        for level in self.levels:
+            if (key := meaning(level)) is not None:
+                found[key] = _AMBIGUOUS if key in found else level
+        return found
+
+    @lazy
+    def _has_other_dates(self) -> bool:
+        """01/02/2024 can't be matched with a date that has been parsed."""
+        return self.is_text and bool(self.levels) and not any(isinstance(key, date) for key in self._meant)
+
+    @lazy
+    def _read_words_as_gaps(self) -> bool:
+        """One word such as "NA" among the levels shows that the user's reader kept them all."""
+        return bool(self.gaps) and all(word == self.fill for word in GAP_WORDS & self._level.keys())
+
+    def _gap_for(self, values: pd.Series) -> list[Any]:
+        """What the gaps must become, if they can't stay as they are."""
+        if "" in self._level and not self.gaps:
+            return [""]
+        if self.is_text and is_numeric_dtype(values.dtype):
+            # It was the blank cells that made the user's reader take these numbers for text.
+            return [level for level in self.levels if not level.strip()][:1] or [np.nan]
+        if len(self.gaps) != 1:
+            return []
+        spelt = values[values.isna()].astype(object)
+        return [] if all((gap is None) == (self.gaps[0] is None) for gap in spelt) else [self.gaps[0]]
+
+    def _as_category(self, known: list[Any], which: Any, values: pd.Series) -> pd.Series:
+        # New levels go last, so that the table can still name them and the others keep their codes.
+        new = list(dict.fromkeys(v for v in known if v not in self._level and not pd.isna(v)))
+        code_of = self._level | {level: len(self.levels) + at for at, level in enumerate(new)}
+        codes = np.array([*(code_of.get(value, -1) for value in known), -1])[which]
+        dtype = pd.CategoricalDtype(list(code_of), self.ordered) if new else self.dtype
+        return pd.Series(pd.Categorical.from_codes(codes, dtype=dtype), values.index)
+
+
+NUMBER = Recorded("number")
+
+
+def _as_numbers(values: pd.Series) -> pd.Series:
+    """Text that is all numbers, or all True and False, as `pandas.read_csv` gives it."""
+    if isinstance(values.dtype, pd.CategoricalDtype) or infer_dtype(values) != "string":
+        return values
+    which, uniques = values.factorize()
+    numbers = [meaning(text) for text in uniques.tolist()]
+    if not all(number is None or is_number(number) for number in numbers):
+        return values
+    has_gaps = None in numbers or (which < 0).any()
+    return pd.Series(
+        np.array([*numbers, None], dtype=float)[which] if has_gaps else np.array(numbers)[which], values.index
+    )
