@@ -9,12 +9,10 @@ import pandas as pd
 from paribus.explain_core.errors import ParibusError
 from paribus.explain_core.explainer import Explainer
 from paribus.explain_core.models.adapters import adapt
-from paribus.explain_core.outcomes import Task, find_class
+from paribus.explain_core.outcomes import Task
 from paribus.explain_core.review import Review
-from paribus.explain_core.wording import count, exact_text
+from paribus.explain_core.wording import count
 from paribus.reading.names import find_column, matching
-
-_TRUTHS = {"no": 0, "n": 0, "false": 0, "yes": 1, "y": 1, "true": 1}
 
 
 def review_table(
@@ -47,13 +45,13 @@ def review_table(
         )
     explainers = []
     for label, model in models:
-        if target in (adapt(model).columns or ()):
+        columns = adapt(model).columns
+        if target in (columns or ()):
             raise ParibusError(f"{label} reads the column {target!r}, so that can't be its outcome.")
-        outcomes, wanted = _as_classes(y, target_class, adapt(model).classes)
         explain = partial(
-            Explainer, model, y=outcomes, label=label, task=task, target_class=wanted, reference=reference
+            Explainer, model, y=y, label=label, task=task, target_class=target_class, reference=reference
         )
-        explainers.append(_explain(explain, rows, adapt(model).columns, id_column))
+        explainers.append(_explain(explain, rows, columns, id_column))
     if not explainers:
         from paribus.baselines import baselines_for
 
@@ -81,24 +79,3 @@ def _explain(
             return explain(rows)
         except ParibusError:
             raise without_id from None
-
-
-def _as_classes(y: pd.Series, wanted: Any, classes: list[Any] | None) -> tuple[pd.Series, Any]:
-    """The outcomes and the target class as the model spells them: a file's "Yes" is a model's 1."""
-    if classes is None:
-        return y, wanted
-
-    def spelt(label: Any) -> Any:
-        truth = _TRUTHS.get(exact_text(label).strip().casefold())
-        if truth is not None and set(classes) == {0, 1}:
-            return classes[classes.index(truth)]
-        try:
-            return find_class(tuple(classes), label)
-        except ParibusError:
-            return label  # the explainer names all such strangers in one message
-
-    seen = y.dropna().unique().tolist()
-    # Far more values than classes are no matter of spelling.
-    if len(seen) <= 10 * len(classes) and not set(seen) <= set(classes):
-        y = y.astype(object).map({label: spelt(label) for label in seen})
-    return y, None if wanted is None else spelt(wanted)

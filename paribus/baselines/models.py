@@ -10,17 +10,18 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEncoder, StandardScaler
+from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler
 
-from paribus.explain_core.arrays import Floats, Positions
-from paribus.explain_core.columns import describe
+from paribus.explain_core.arrays import Positions
 from paribus.explain_core.explainer import Explainer
 from paribus.explain_core.outcomes import Task
 from paribus.explain_core.progress import track
 
 _MOST_ROWS, _MOST_CELLS, _FEWEST_ROWS = 20_000, 400_000, 1_000
 _MOST_LEVELS = 50
-_TREES, _TREES_AT_ONCE = 100, 50
+_TREES, _TREES_AT_ONCE = 100, 25
+#: scikit-learn reads dates and durations as counts of their unit, and NaT as this count.
+_NO_TIME = float(np.iinfo(np.int64).min)
 
 
 def fit_baselines(
@@ -59,12 +60,12 @@ def forest(rows: pd.DataFrame, y: pd.Series, task: Task, *, out_of_bag: bool = F
     rows, outcomes = _sample(rows, y, task)
     levels = OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1, max_categories=_MOST_LEVELS)
     steps = _by_kind(rows, "passthrough", levels)
-    width = rows.shape[1]
+    features = steps.fit_transform(rows)
+    width = features.shape[1]
     if task == "regression":
         trees = RandomForestRegressor(min_samples_leaf=3, max_features=min(width, max(3, width // 3), 30))
     else:
         trees = RandomForestClassifier(min_samples_leaf=5, max_features=min(width, max(3, int(width**0.5))))
-    features = steps.fit_transform(rows)
     trees.set_params(random_state=0, warm_start=True, n_jobs=-1)
     for size in track(range(_TREES_AT_ONCE, _TREES + 1, _TREES_AT_ONCE), "Fitting a random forest"):
         trees.set_params(n_estimators=size, oob_score=out_of_bag and size == _TREES).fit(features, outcomes)
@@ -74,12 +75,11 @@ def forest(rows: pd.DataFrame, y: pd.Series, task: Task, *, out_of_bag: bool = F
 
 def linear(rows: pd.DataFrame, y: pd.Series, task: Task) -> Pipeline:
     """A fitted ridge or logistic regression."""
-    numbers = make_pipeline(
-        SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True), StandardScaler()
-    )
     levels = OneHotEncoder(handle_unknown="infrequent_if_exist", max_categories=_MOST_LEVELS)
     last = Ridge() if task == "regression" else LogisticRegression(max_iter=2000)
-    return _SampledPipeline([("columns", _by_kind(rows, numbers, levels)), ("model", last)]).fit(rows, y)
+    return _SampledPipeline([("columns", _by_kind(rows, _filled(np.nan), levels)), ("model", last)]).fit(
+        rows, y
+    )
 
 
 class _SampledPipeline(Pipeline):  # type: ignore[misc]
@@ -97,19 +97,22 @@ def _sample(rows: pd.DataFrame, y: pd.Series, task: Task) -> tuple[pd.DataFrame,
 
 
 def _by_kind(rows: pd.DataFrame, numbers: Any, levels: Any) -> ColumnTransformer:
-    """Dates and durations count as numbers of days."""
-    kinds = [_kind(dtype) for dtype in rows.dtypes]
-    steps = {"number": numbers, "level": levels, "time": make_pipeline(FunctionTransformer(days), numbers)}
-    places = {kind: [place for place, own in enumerate(kinds) if own == kind] for kind in steps}
-    return ColumnTransformer([(kind, step, places[kind]) for kind, step in steps.items() if places[kind]])
+    places: dict[str, list[int]] = {}
+    for place, dtype in enumerate(rows.dtypes):
+        if dtype.kind in "mM":
+            kind = f"time {place}"  # one by one, since each has its own unit and zone
+        else:
+            kind = "numbers" if is_numeric_dtype(dtype) and not is_bool_dtype(dtype) else "levels"
+        places.setdefault(kind, []).append(place)
+    steps = {"numbers": numbers, "levels": levels}
+    return ColumnTransformer(
+        [(kind, steps.get(kind, _filled(_NO_TIME)), own) for kind, own in places.items()]
+    )
 
 
-def _kind(dtype: Any) -> str:
-    if dtype.kind in "mM":
-        return "time"
-    return "number" if is_numeric_dtype(dtype) and not is_bool_dtype(dtype) else "level"
-
-
-def days(times: pd.DataFrame) -> Floats:
-    """Each column of dates or durations as days."""
-    return np.column_stack([describe(name, values).codes for name, values in times.items()])
+def _filled(gap: float) -> Pipeline:
+    """Numbers on one scale, with the median in their gaps and a column that marks those."""
+    imputer = SimpleImputer(
+        missing_values=gap, strategy="median", add_indicator=True, keep_empty_features=True
+    )
+    return make_pipeline(imputer, StandardScaler())

@@ -79,7 +79,7 @@ def report(
     inputs: Inputs, row: str, changes: tuple[str, ...], k: int, output: Path, remark: str, with_rows: bool
 ) -> None:
     """Write a report on one prediction, as one HTML file."""
-    _check_output(output, inputs.paths)
+    _check_report(output, inputs.paths)
     from paribus.reporting import write_report
 
     review = inputs.open()
@@ -116,9 +116,10 @@ def scan(inputs: Inputs, as_json: bool) -> None:
 @read_options("rows-", hidden=True)
 def score(inputs: Inputs, rows: Path, output: Path, k: int, scheduler: str | None, **reading: Any) -> None:
     """Give each row of a table its prediction, range and checks."""
-    _check_output(output, [*inputs.paths, rows])
     from paribus.bulk import score_file
+    from paribus.bulk.output import check_output
 
+    check_output(output, [*inputs.paths, rows])  # before any fitting, which may take a while
     shared = inputs.read_options.copy()
     if not rows.samefile(inputs.data):
         shared |= {"skip": None, "sheet": None, "text": None}
@@ -136,7 +137,7 @@ def score(inputs: Inputs, rows: Path, output: Path, k: int, scheduler: str | Non
         )
     except ParibusError as error:
         raise ParibusError(_for_rows(str(error))) from error
-    note(str(summary))
+    note(*str(summary).splitlines())
 
 
 def _for_rows(message: str) -> str:
@@ -155,17 +156,19 @@ def _observation(
     for one in review.explainers:
         one.predictor.postpone_walk()  # for one row, the compiled walk takes longer to load than it saves
     explainer, position = review.explainers[0], review.find(row)
+    if not (explainer.has_honest_residuals or explainer.why_no_residuals):
+        note("For bias, error and the range, add --reference held-out or --reference training.")
     obs, names, edits = explainer.row(position), explainer.table.names, {}
     for change in changes:
         # A name may hold an equals sign, and so may a value.
         cuts = [at for at, character in enumerate(change) if character == "="]
         cut = next((at for at in cuts if matching(names, change[:at])), cuts[0])
-        name = find_column(names, change[:cut])
+        name: Any = find_column(names, change[:cut])
         obs[name] = edits[name] = explainer.table.columns[name].parse(change[cut + 1 :])
     return position, edits, obs
 
 
-def _check_output(output: Path, inputs: Iterable[Path]) -> None:
+def _check_report(output: Path, inputs: Iterable[Path]) -> None:
     """Before any work is done, since that may take a while."""
     if not output.parent.is_dir():
         raise ParibusError(f"Can't write {output}: there is no folder {output.parent}.")

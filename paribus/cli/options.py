@@ -84,7 +84,7 @@ class Inputs:
     @property
     def paths(self) -> list[Path]:
         modules = [f"{model.partition(':')[0].removesuffix('.py')}.py" for model in self.models]
-        return [path for path in map(Path, [self.data, *self.models, *modules]) if path.is_file()]
+        return [self.data, *(Path(name) for name in (*self.models, *modules) if Path(name).is_file())]
 
     def open(self, *, one_model: bool = False) -> "Review":
         from paribus.explain_core.errors import ParibusError, listing
@@ -117,8 +117,7 @@ class Inputs:
             task=self.task,
             challenger=not one_model,
         )
-        for sentence in review.notes:
-            note(sentence)
+        note(*review.notes)
         return review
 
 

@@ -29,8 +29,9 @@ def heading(text: str) -> str:
     return click.style(plain(text), bold=True)
 
 
-def note(text: str) -> None:
-    click.secho(plain(text), err=True, dim=True)
+def note(*lines: str) -> None:
+    for line in lines:
+        click.secho(plain(line), err=True, dim=True)
 
 
 def print_json(document: dict[str, Any]) -> None:

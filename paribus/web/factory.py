@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from dash import Dash
 from flask import Flask
@@ -48,7 +48,7 @@ def as_review(given: tuple[Explainer | Review, ...]) -> Review:
 def build(
     review: Review | None, settings: Settings, uploads: "Uploads | None" = None, *, framed: bool = False
 ) -> Dash:
-    server = Flask(__name__, static_folder=None)
+    server: Any = Flask(__name__, static_folder=None)
     guard(server, settings, framed=framed)
     app = Dash(
         __name__,
@@ -72,5 +72,5 @@ def build(
     if settings.prefix != "/":
         # Some proxies pass the prefix on and some strip it. This serves both.
         mounts = {settings.prefix.rstrip("/"): server.wsgi_app}
-        server.wsgi_app = DispatcherMiddleware(server.wsgi_app, mounts)  # type: ignore[method-assign]
+        server.wsgi_app = DispatcherMiddleware(server.wsgi_app, mounts)
     return app

@@ -60,12 +60,9 @@ def _check_call(call: Any, callbacks: dict[str, Any]) -> None:
     if "callback" not in callback:
         raise NotFound("There is no such callback. If Paribus was updated, reload the page.")
     changed = call.get("changedPropIds", [])
-    declared = callback["output"]
-    outputs = [call.get("outputs")]
-    if isinstance(declared, list):
-        outputs = outputs[0]
-    else:
-        declared = [declared]
+    outputs, declared = call.get("outputs"), callback["output"]
+    if not isinstance(declared, list):
+        outputs, declared = [outputs], [declared]
     fits = {
         "fields": not {"streamDownlink", "streamCancel", "streamConnection"} & call.keys(),
         "inputs": _all_fit(call.get("inputs", []), callback["inputs"]),

@@ -11,7 +11,8 @@ from typing import Any
 from urllib.parse import urlencode
 
 from dash import Dash
-from waitress import create_server, wasyncore
+from waitress import wasyncore
+from waitress.server import create_server
 
 from paribus.explain_core.errors import ParibusError
 from paribus.explain_core.explainer import Explainer
