@@ -122,7 +122,7 @@ def winners(outcome: str, k: int, factors: tuple[float, ...], tables: int = 40) 
 
 
 def partners(unrelated: int, rows: int = 100) -> list[float]:
-    """How often `depends_on` names b for a × b, names the shop for d × shop, and names any for c × a hidden one."""
+    """How often `depends_on` names b for a × b, the shop for d × shop, and anything for c × a hidden one."""
 
     def model(rows: pd.DataFrame) -> pd.Series:
         hidden = np.sin(1e5 * rows["noise 0"])
@@ -188,7 +188,7 @@ def main() -> None:
     )
     _show(
         "The variable behind curves that are not parallel",
-        "unrelated columns | numeric partner found | categorical partner found | named where none can be seen",
+        "unrelated columns | number found | level found | named where none shows",
         ((unrelated, *partners(unrelated)) for unrelated in (1, 20, 100)),
     )
 

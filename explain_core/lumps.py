@@ -1,4 +1,4 @@
-"""Outcomes that are mostly the same, as claims are 0. Rows that drew few jumps look less noisy than they are."""
+"""Outcomes that are mostly the same, as claims are 0. Rows with few jumps look quieter than they are."""
 
 import numpy as np
 
@@ -10,14 +10,19 @@ def lump_variances(observed: Floats, residuals: Floats, rows: Positions, means: 
     """The variances of these rows' outcomes if they have these means, or None if no value holds most of them.
 
     Such a mean comes from jumps off the common value, so the variance grows with its distance from that
-    value. The rate is taken from these rows, or from all rows if these show too few jumps.
+    value. The rate is that of all rows, or that of these if they show a higher one.
     """
     common = np.sort(observed[rows])[len(rows) // 2]
     jumps = np.count_nonzero(observed[rows] != common)
     if 2 * jumps >= len(rows):
         return None
-    source = rows if jumps >= FEWEST_OFF_MODE else slice(None)
-    height = np.nansum(np.abs(observed[source] - common))
-    rate = np.nansum(residuals[source] ** 2) / height if height else np.inf
+    rate = _rate(observed - common, residuals)
+    if jumps >= FEWEST_OFF_MODE:
+        rate = max(rate, _rate(observed[rows] - common, residuals[rows]))
     variances: Floats = np.maximum(np.abs(means - common), 1e-300) * rate
     return variances
+
+
+def _rate(jumps: Floats, residuals: Floats) -> float:
+    height = np.nansum(np.abs(jumps))
+    return float(np.nansum(residuals**2) / height) if height else np.inf

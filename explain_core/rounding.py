@@ -9,7 +9,7 @@ from paribus.explain_core.columns import Column
 
 
 def round_values(column: Column, low: float, high: float) -> Iterator[float]:
-    """Codes from `low` to `high`, in either order, roundest first. Each is the first of its kind from `low`."""
+    """Codes from `low` to `high`, in either order, roundest first. Of equally round ones, the first."""
     sign = 1 if low <= high else -1
     candidates = _decimals(low, high, sign) if column.kind == "number" else _times(column, low, sign)
     return (code for code in candidates if sign * low <= sign * code <= sign * high)

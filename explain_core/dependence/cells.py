@@ -49,17 +49,31 @@ class Cells:
         """Where each cell of known values lies among them, from 0 to 1."""
         return _mid_ranks(self.counts[: self._rest])
 
+    @property
+    def _reach(self) -> float:
+        """More rows allow a narrower window."""
+        return float(np.clip(np.sqrt(6 / len(self.codes)), 0.025, 0.075))
+
     @lazy
     def near(self) -> Floats:
         """For each cell, 1 at the cells that count as near it."""
         near = np.eye(self.size, dtype=np.float32)
         near[self._rest] = 0
         if not self.is_category:
-            # More rows allow a narrower window. At the ends it shifts inwards, so as not to lose rows.
-            reach = np.clip(np.sqrt(6 / len(self.codes)), 0.025, 0.075)
-            centres = np.clip(self.ranks, reach, 1 - reach)
-            near[: self._rest, : self._rest] += np.abs(self.ranks - centres[:, None]) <= reach
+            # At the ends the window shifts inwards, so as not to lose rows.
+            centres = np.clip(self.ranks, self._reach, 1 - self._reach)
+            near[: self._rest, : self._rest] += np.abs(self.ranks - centres[:, None]) <= self._reach
         return np.minimum(near, 1)
+
+    @lazy
+    def beyond(self) -> Floats:
+        """For a cell at either end, 1 from there outwards. One window may span most of a long tail."""
+        beyond = np.zeros((self.size, self.size), dtype=np.float32)
+        if not self.is_category:
+            own, end = self.ranks[:, None], 2 * self._reach
+            outwards = (own < end) & (self.ranks <= own) | (own > 1 - end) & (self.ranks >= own)
+            beyond[: self._rest, : self._rest] = outwards
+        return beyond
 
     @lazy
     def bands(self) -> Positions:

@@ -32,16 +32,22 @@ class Pair:
 
     def __init__(self, fixed: Cells, moved: Cells) -> None:
         self._fixed = fixed
-        seen = fixed.near @ cross_table(fixed.of_rows, moved.of_rows, (fixed.size, moved.size)) @ moved.near.T
-        expected = np.outer(fixed.near @ fixed.counts, moved.near @ moved.counts) / len(fixed.codes)
-        self._holes = seen < _FAR_RARER * expected
-        self._holes[self._holes] = pdtr(seen[self._holes], expected[self._holes]) < _BY_CHANCE
+        table = fixed.near @ cross_table(fixed.of_rows, moved.of_rows, (fixed.size, moved.size))
+        independent = np.outer(fixed.near @ fixed.counts, moved.counts) / len(fixed.codes)
+        near, beyond = (_far_rarer(table @ one.T, independent @ one.T) for one in (moved.near, moved.beyond))
+        self._holes = near | beyond
         self._line = _Line.through(fixed, moved)
 
     def rules_out(self, own: float, codes: Floats, cells: Positions) -> Mask:
         """Which of the moved column's values, given with their cells, don't go with `own`."""
         holes: Mask = self._holes[self._fixed.locate(np.array([own]))[0], cells]
         return holes if self._line is None or np.isnan(own) else holes | self._line.misses(own, codes)
+
+
+def _far_rarer(seen: Floats, expected: Floats) -> Mask:
+    rarer = seen < _FAR_RARER * expected
+    rarer[rarer] = pdtr(seen[rarer], expected[rarer]) < _BY_CHANCE
+    return rarer
 
 
 class _Line:
@@ -64,7 +70,7 @@ class _Line:
     def misses(self, own: float, codes: Floats) -> Mask:
         """Values well beyond the scatter about a line through the rows nearest to `own`."""
         size = max(_FEWEST_ON_LINE, len(self._x) // 50)
-        middle = (self._x.searchsorted(own) + self._x.searchsorted(own, "right")) // 2
+        middle = int(self._x.searchsorted(own) + self._x.searchsorted(own, "right")) // 2
         start = min(max(middle - size // 2, 0), len(self._x) - size)
         x, y = self._x[start : start + size], self._y[start : start + size]
         across, up, away = x - x.mean(), y - y.mean(), own - x.mean()

@@ -9,7 +9,7 @@ _MOST_CHANGES = 20
 
 
 def flips_figure(flips: Flips) -> Spec:
-    """A line from the prediction to the changed one. Its tip's `customdata` is its place in `flips.changes`."""
+    """A line to each changed prediction. Its tip's `customdata` is its place in `flips.changes`."""
     ranges = [_range(change, flips.prediction) for change in flips.changes[:_MOST_CHANGES]]
     title = f"{plain(flips.target.title)} (dashed: the threshold)"
     return ranges_figure(ranges, value_axis(flips.target, title), flips.threshold, flips.summary)

@@ -38,7 +38,8 @@ class Bins:
         if isinstance(self.column, CategoryColumn):
             bins = np.full(len(self.column.levels) + 1, len(self.marks))
             bins[self.marks.astype(int)], bins[-1] = np.arange(len(self.marks)), self.gap
-            return bins[np.nan_to_num(codes, nan=-1).astype(int)]
+            located: Positions = bins[np.nan_to_num(codes, nan=-1).astype(int)]
+            return located
         return np.where(np.isnan(codes), self.gap, np.searchsorted(self.marks, codes, "right"))
 
     def runs(self) -> Positions:
@@ -66,6 +67,15 @@ class Condition:
 
     def holds_at(self, rows: Positions) -> Mask:
         return self.holds_in(self.bins.locate(self.bins.column.codes[rows]))
+
+    @property
+    def is_two_sided(self) -> bool:
+        return not self.bins.column.is_category and self.chosen[0] > 0 and self.chosen[-1] < self.bins.gap - 1
+
+    def simpler(self) -> list["Rule"]:
+        """What could stand in its place: nothing, or just one of its two ends."""
+        ends = [range(self.chosen[-1] + 1), range(self.chosen[0], self.bins.gap)] if self.is_two_sided else []
+        return [(), *((Condition(self.bins, tuple(run)),) for run in ends)]
 
     @property
     def text(self) -> str:

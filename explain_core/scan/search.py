@@ -50,8 +50,8 @@ class RuleSearch:
         self._starts, self._stops = np.array([starts, stops]) + self._offsets[self._column]
         #: Levels are also tried as "is not".
         self._negatable = np.flatnonzero(levelled)
-        #: About what the best of all conditions would add by chance.
-        self._price = 2 * math.log(10 * len(bins))
+        #: Somewhat less than the best of all conditions adds by chance: the kept rows prune later.
+        self._price = 1.5 * math.log(10 * len(bins))
 
     def rows(self, rule: Rule) -> Positions:
         inside = np.ones(self._located.shape[1], dtype=bool)
@@ -134,5 +134,4 @@ class RuleSearch:
 
 
 def _extras(condition: Condition) -> int:
-    bins, chosen = condition.bins, condition.chosen
-    return len(chosen) - 1 if bins.column.is_category else int(chosen[0] > 0 and chosen[-1] < bins.gap - 1)
+    return len(condition.chosen) - 1 if condition.bins.column.is_category else int(condition.is_two_sided)

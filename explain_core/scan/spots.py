@@ -1,27 +1,23 @@
 """Finds regions on one half of the rows, and keeps those that the other half confirms."""
 
-import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from paribus.explain_core.arrays import Floats, Mask, Positions
+from paribus.explain_core.arrays import Floats, Positions
 from paribus.explain_core.mean_test import ALPHA, NoiseShapes
 from paribus.explain_core.scan.measures import Bias, Error, Estimate
 from paribus.explain_core.scan.result import FEWEST_ROWS, Scan, Spot
-from paribus.explain_core.scan.rules import Bins, Rule, rule_text
-from paribus.explain_core.scan.search import RuleSearch, Signal
+from paribus.explain_core.scan.rules import Rule, rule_text
+from paribus.explain_core.scan.splits import Split, splits
 
 if TYPE_CHECKING:
     from paribus.explain_core.explainer import Explainer
 
-_MOST_VALUES = 5_000_000
-_MOST_SEARCHED = 200_000
-_FEWEST_SEARCHED = 5_000
-_ROUNDS = 8
-_LEAST_SURPRISE = 6.0
+# The share of a spot's effect that must be left once the biases found before it are taken out.
+_LEAST_NEW = 0.25
 
 
 def find_spots(explainer: "Explainer") -> Scan:
@@ -30,65 +26,38 @@ def find_spots(explainer: "Explainer") -> Scan:
     rows = table.shuffled[residuals.known[table.shuffled]]
     spots: list[Spot] = []
     if len(rows) >= 2 * FEWEST_ROWS:
-        # Rows that a big table's search has no time for go to confirming.
-        most = int(np.clip(_MOST_VALUES // len(table.names), _FEWEST_SEARCHED, _MOST_SEARCHED))
-        searched, kept = map(np.sort, np.split(rows, [min(len(rows) // 2, most)]))
-        fewest = max(FEWEST_ROWS // 2, math.ceil(FEWEST_ROWS * len(searched) / len(kept)))
-        search = RuleSearch([Bins(column, searched, fewest) for column in table.columns.values()], fewest)
-        halves = _Halves(search, searched, kept)
+        parts = splits(table, rows)
         shapes = explainer.cache.get("noise shapes", lambda: NoiseShapes(residuals))
         bias = Bias(residuals.observed, residuals.predicted, explainer.target.is_probability, shapes)
-        spots = halves.spots(bias, bias)
+        error = Error(bias.observed, bias.predicted, bias.is_probability)
+        spots = _confirmed(parts, bias, bias)
         # A bias makes errors large too, which is no second finding.
-        unbiased = Error(bias.observed, _corrected(bias, spots), bias.is_probability)
-        spots += halves.spots(unbiased, Error(bias.observed, bias.predicted, bias.is_probability))
+        spots += _confirmed(parts, error, _without(error, spots))
     return Scan(explainer.label, explainer.target, tuple(sorted(spots, key=_harm, reverse=True)), len(rows))
 
 
-@dataclass(frozen=True, eq=False)
-class _Halves:
-    search: RuleSearch
-    searched: Positions
-    kept: Positions
-
-    def spots(self, sought: Bias | Error, reported: Bias | Error) -> list[Spot]:
-        """Regions that stand out by both measures."""
-        candidates = dict(self._candidates(sought.signal(self.searched)))
-        spots = []
-        for rule, direction in candidates.items():
-            inside = _meets(rule, self.kept)
-            if inside.sum() < FEWEST_ROWS:
-                continue
-            level = ALPHA / len(candidates)
-            estimates = [measure.estimate(self.kept, inside) for measure in dict.fromkeys([reported, sought])]
-            confirming = [
-                one for one in estimates if one and one.effect * direction > 0 and one.pvalue < level
-            ]
-            if len(confirming) == len(estimates):
-                rows = np.sort(np.append(self.kept[inside], self.searched[self.search.rows(rule)]))
-                spots.append(_spot(reported, rule, rows, confirming[0]))
-        return _distinct(spots)
-
-    def _candidates(self, signal: Signal) -> Iterator[tuple[Rule, float]]:
-        """Rules with their directions. Each one's effect is taken out before the next is looked for."""
-        left = signal
-        for _ in range(_ROUNDS):
-            rule = self.search.best(left)
-            rows = self.search.rows(rule)
-            if left.surprise_at(rows) < _LEAST_SURPRISE:
-                return
-            shift, values = float(left.values[rows].mean()), left.values.copy()
-            if shift * signal.values[rows].sum() > 0 and signal.surprise_at(rows) >= _LEAST_SURPRISE:
-                yield rule, shift
-            values[rows] -= shift
-            left = replace(left, values=values)
-
-
-def _meets(rule: Rule, rows: Positions) -> Mask:
-    inside = np.ones(len(rows), dtype=bool)
-    for condition in rule:
-        inside[inside] = condition.holds_at(rows[inside])
-    return inside
+def _confirmed(parts: Sequence[Split], plain: Bias | Error, net: Bias | Error) -> list[Spot]:
+    """Regions that stand out in the residuals as they are, and `net` of like biases found before them."""
+    candidates = [(part, found) for part in parts for found in part.candidates(net.signal(part.searched))]
+    level = ALPHA / max(len(candidates), 1)
+    spots: list[Spot] = []
+    nets = {1: net, -1: net}
+    for part, (rule, direction, _) in sorted(candidates, key=lambda pair: -pair[1].surprise):
+        inside, net = part.meets(rule), nets[direction]
+        if inside.sum() < FEWEST_ROWS:
+            continue
+        estimates = [measure.estimate(part.kept, inside) for measure in dict.fromkeys([plain, net])]
+        confirming = [one for one in estimates if one and one.effect * direction > 0 and one.pvalue < level]
+        if len(confirming) < len(estimates) or confirming[-1].effect / confirming[0].effect < _LEAST_NEW:
+            continue
+        found, shorter = confirming[0], part.pruned(rule, net.signal(part.kept), direction)
+        wider = plain.estimate(part.kept, part.meets(shorter)) if shorter != rule else None
+        if wider and wider.effect * direction > 0 and wider.pvalue < level:
+            rule, found = shorter, wider
+        spots.append(_spot(plain, rule, part.all_rows(rule), found))
+        if plain.kind == "bias":
+            nets[direction] = _without(net, spots[-1:])
+    return _distinct(spots)
 
 
 def _harm(spot: Spot) -> float:
@@ -112,12 +81,12 @@ def _distinct(spots: Sequence[Spot]) -> list[Spot]:
     return kept
 
 
-def _corrected(bias: Bias, spots: Sequence[Spot]) -> Floats:
-    """The predictions, with each spot's bias taken out."""
-    predicted = bias.predicted.copy()
-    for spot in spots:
-        predicted[spot.rows] += np.mean(bias.observed[spot.rows] - predicted[spot.rows])
-    return np.clip(predicted, 0, 1) if bias.is_probability else predicted
+def _without(measure: Bias | Error, biases: Sequence[Spot]) -> Bias | Error:
+    """The measure with those biases taken out of the predictions."""
+    predicted = measure.predicted.copy()
+    for spot in biases:
+        predicted[spot.rows] += np.mean(measure.observed[spot.rows] - predicted[spot.rows])
+    return replace(measure, predicted=np.clip(predicted, 0, 1) if measure.is_probability else predicted)
 
 
 def _spot(measure: Bias | Error, rule: Rule, rows: Positions, found: Estimate) -> Spot:

@@ -1,0 +1,98 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import paribus
+from paribus import demos
+
+
+def test_a_planted_bias_is_reported_once_and_in_full(shops, rng, held_out, zero):
+    table = shops(6000, unrelated=5)
+    planted = (table["shop"] == "x") & (table["a"] < 0.4)
+    y = pd.Series(rng.normal(size=6000) - 2 * planted).mask(rng.random(6000) < 0.1)
+    scan = held_out(zero, table, y).scan()
+    [spot] = scan.spots
+    assert (spot.kind, spot.rule) == ("bias", 'a < 0.4 and shop is "x"')
+    assert spot.rows.tolist() == np.flatnonzero(planted & y.notna()).tolist()
+    assert spot.low < -2 < spot.high
+    assert spot.typical_row in spot.rows
+    assert y[spot.typical_row] == pytest.approx(-2, abs=0.5)
+    assert "too high" in spot.message
+    assert scan.frame()["size"].tolist() == [len(spot.rows)]
+
+
+@pytest.mark.parametrize(
+    ("region", "rule"),
+    [
+        (lambda t: t["opened"] >= "2023-01-01", "opened ≥ 2023-01-01"),
+        (lambda t: t["income"].isna(), "income is missing"),
+        (lambda t: (t["kids"] == 2).fillna(False), "kids = 2"),
+        (lambda t: t["small"].between(0.3, 0.5), "0.3 ≤ small < 0.5"),
+        (lambda t: t["member"] & (t[7] == 0), 'member is "True" and 7 = 0'),
+        (lambda t: t["<b>tier</b>"] == "<i>a", '<b>tier</b> is "<i>a"'),
+        (lambda t: t["constant"] > 0, "all rows"),
+    ],
+)
+def test_rules_speak_in_the_tables_own_terms(awkward, rng, held_out, zero, region, rule):
+    table = awkward.drop(columns="zoned")
+    scan = held_out(zero, table, rng.normal(size=len(table)) + 3.0 * region(table).to_numpy(bool)).scan()
+    assert [spot.rule for spot in scan.spots] == [rule]
+    assert "<b>" not in str(scan.plot().layout.yaxis.ticktext)
+
+
+def test_levels_with_the_same_fault_share_a_rule(shops, rng, held_out, zero):
+    table = shops(2000)
+    scan = held_out(zero, table, rng.normal(size=2000) + table["shop"].isin([*"wz"])).scan()
+    assert [spot.rule for spot in scan.spots] == ['shop is one of "w", "z"']
+
+
+def test_large_errors_are_told_from_bias(shops, rng, held_out, zero):
+    table = shops(4000)
+    [spot] = held_out(zero, table, rng.normal(size=4000) * (1 + 2 * (table["b"] >= 0.8))).scan().spots
+    assert (spot.kind, spot.rule) == ("error", "b ≥ 0.8")
+    assert spot.effect == pytest.approx(2 * np.sqrt(2 / np.pi), rel=0.15)
+
+
+@pytest.mark.parametrize("sharpen", [1, 3])
+def test_chances_near_a_half_are_no_large_error(shops, rng, held_out, sharpen):
+    table = shops(20_000)
+    truth = 1 / (1 + (1 / table["a"] - 1) ** sharpen)
+    spots = held_out(lambda rows: rows["a"], table, rng.random(20_000) < truth).scan().spots
+    assert {spot.kind for spot in spots} == (set() if sharpen == 1 else {"bias"})
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda rng, mean: rng.random(len(mean)) < mean,
+        lambda rng, mean: mean + rng.exponential(size=len(mean)) ** 2 - 2,
+        lambda rng, mean: mean * (rng.random(len(mean)) < 0.04) * rng.exponential(25, len(mean)),
+    ],
+    ids=["rare", "skewed", "mostly zero"],
+)
+def test_a_correct_model_seldom_has_a_bias_spot(shops, rng, held_out, draw):
+    table = shops(1500)
+    scans = [
+        held_out(lambda rows: rows["a"] / 20, table, draw(rng, table["a"] / 20)).scan() for _ in range(50)
+    ]
+    assert sum(any(spot.kind == "bias" for spot in scan.spots) for scan in scans) <= 5
+
+
+def test_outcomes_without_noise(shops, held_out):
+    table = shops(1000)
+    exact = held_out(lambda rows: rows["a"] * 0.1 * 3, table, table["a"] * 0.3).scan()
+    assert exact.spots == ()
+    assert "doesn't rule out" in exact.summary
+    closed = held_out(lambda rows: 5 + rows["a"], table, (5 + table["a"]) * (table["shop"] != "v")).scan()
+    assert [spot.rule for spot in closed.spots] == ['shop is "v"']
+
+
+def test_too_few_rows_and_unstated_rows_give_no_finding(shops, rng, held_out, zero):
+    assert "Too few rows" in held_out(zero, shops(59), rng.normal(size=59) + 9).scan().summary
+    with pytest.raises(paribus.ParibusError, match="reference"):
+        paribus.Explainer(zero, shops(99), rng.normal(size=99)).scan()
+
+
+def test_the_demos_district_comes_first():
+    for explainer in demos.load("apartments").explainers:
+        assert explainer.scan().spots[0].rule == 'district is "Docklands"'
