@@ -1,11 +1,18 @@
 """A local 90% range: for the outcome of a regression, and for a classifier's probability."""
 
+from dataclasses import replace
+from statistics import NormalDist
+
 import numpy as np
 
 from paribus.explain_core.arrays import Floats
 from paribus.explain_core.localities import FEWEST_FOR_INTERVAL, Localities
+from paribus.explain_core.poisson_binomial import EventCounts
+from paribus.explain_core.typical import per_metric, typical
 
 LEVEL = 0.9
+#: Enough neighbours to find the tails of the noise with. More would blur how it changes from place to place.
+_ENOUGH = 50
 
 
 def why_no_interval(here: Localities) -> str | None:
@@ -25,6 +32,7 @@ def intervals(here: Localities) -> tuple[Floats, Floats]:
 def _of_outcome(here: Localities, size: int) -> tuple[Floats, Floats]:
     """A new residual is as likely to fall into any of the size + 1 gaps between the neighbours'."""
     residuals = here.explainer.residuals
+    size = min(size, max(_ENOUGH, len(here.explainer.outcome_search.candidates) // 100))
     ascending = np.sort(residuals.differences[here.nearest(size)], axis=1)
     outside = (size + 1) // (FEWEST_FOR_INTERVAL + 1)
     # Counts and amounts stop at zero.
@@ -37,6 +45,32 @@ def _of_chance(here: Localities, size: int) -> tuple[Floats, Floats]:
     """The shifts of the neighbours' log-odds that their outcomes allow, applied to this prediction."""
     from scipy.special import expit, logit
 
-    down, up = here.event_counts(size).shifts(LEVEL, mid=True)
-    own = logit(here.unsure(here.predictions))
-    return expit(own + down), expit(own + up)
+    counts = here.event_counts(size)
+    low, high = expit(logit(here.unsure(here.predictions)) + np.array(counts.shifts(LEVEL, mid=True)))
+    # Where a model's fine distinctions are noise, the truth lies towards the neighbours' own event rate.
+    pull = min(1.0, 2 * per_metric(here, "unearned", lambda: _unearned(here)))
+    least, most = _wilson(counts.events, size)
+    return low - pull * np.maximum(low - least, 0), high + pull * np.maximum(most - high, 0)
+
+
+def _unearned(here: Localities) -> float:
+    """The share of the model's differences between similar rows that their outcomes clearly don't bear out.
+
+    It is minus the slope of residuals on predictions within typical neighbourhoods, each shifted to fit its
+    own outcomes: 0 for a model that is right up to such shifts, and 1 for one whose details are pure noise.
+    """
+    rows = typical(replace(here, k=_ENOUGH)).rows[:, :_ENOUGH]
+    outcomes = here.explainer.residuals.observed[rows]
+    chances = EventCounts(here.chances[rows], outcomes.sum(axis=1)).centred
+    departures = chances - chances.mean(axis=1, keepdims=True)
+    products = departures * (chances - outcomes)
+    # Neighbourhoods overlap, so the standard error counts each row once.
+    error = np.linalg.norm(np.bincount(rows.ravel(), products.ravel()))
+    return float(products.sum() / (departures**2).sum()) if products.sum() > 2 * error + 1e-9 else 0.0
+
+
+def _wilson(events: Floats, size: int) -> tuple[Floats, Floats]:
+    z = NormalDist().inv_cdf(0.5 + LEVEL / 2)
+    margin = z * np.sqrt(events * (size - events) / size + z**2 / 4)
+    least, most = np.clip((events + z**2 / 2 + np.array([-margin, margin])) / (size + z**2), 0, 1)
+    return least, most

@@ -36,15 +36,12 @@ def local_bias(here: Localities) -> Bias:
         return _of_counts(here.event_counts(here.size))
     bias, alike = _of_numbers(here, here.rows, here.size)
     which, size, widest = np.flatnonzero(alike), here.size, min(WIDEST, here.available)
-    rows = here.rows[which]
     while len(which) and size < widest:
         size = min(2 * size, widest)
-        if rows.shape[1] < size:
-            rows = here.nearest(min(2 * size, widest), which)  # one search serves two rounds
-        wider, alike = _of_numbers(here, rows[:, :size], here.size)
+        wider, alike = _of_numbers(here, here.nearest(size, which), here.size)
         for figure, values in zip(bias, wider, strict=True):
             figure[which[~alike]] = values[~alike]
-        which, rows = which[alike], rows[alike]
+        which = which[alike]
     return bias
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from paribus.explain_core.arrays import Floats, Positions
 from paribus.explain_core.caching import Cache, lazy
+from paribus.explain_core.mean_test import FEWEST_OFF_MODE, WIDEST
 from paribus.explain_core.neighbours import Metric
 from paribus.explain_core.observations import Observations
 from paribus.explain_core.poisson_binomial import EventCounts
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 REACH = 200
 #: The fewest residuals whose extremes make a 90% range.
 FEWEST_FOR_INTERVAL = 19
+_ROUNDING = 1e-15
 _UNSTATED = (
     'Unknown until you say whether the model was fitted on these rows (reference: "held-out" or "training").'
 )
@@ -55,8 +57,17 @@ class Localities:
 
     @lazy
     def _found(self) -> tuple[Positions, Floats]:
-        depth = max(self.k, REACH if len(self) == 1 else FEWEST_FOR_INTERVAL)
+        depth = max(self.k, REACH if len(self) == 1 else self._likely_need())
         return self.explainer.outcome_search.nearest(self.observations, depth, self.metric)
+
+    def _likely_need(self) -> int:
+        """Where most outcomes are the same, the bias check will widen most neighbourhoods."""
+        explainer, y, size = self.explainer, self.explainer.y, self.k
+        if y is not None and explainer.has_honest_residuals and not explainer.target.is_probability:
+            share = explainer.cache.get("off the mode", lambda: 1 - y.value_counts(normalize=True).iloc[0])
+            while size * share < FEWEST_OFF_MODE and size < WIDEST:
+                size = min(2 * size, WIDEST)
+        return max(size, FEWEST_FOR_INTERVAL)
 
     @property
     def rows(self) -> Positions:
@@ -97,10 +108,11 @@ class Localities:
         def half_a_step() -> float:
             predicted = self.explainer.residuals.predicted
             doubt = np.minimum(predicted, 1 - predicted)
-            return max(float(doubt.min(where=doubt > 0, initial=0.01)) / 2, 1e-9)
+            return float(doubt.min(where=doubt > _ROUNDING, initial=0.01)) / 2
 
         margin = self.explainer.cache.get("half a step", half_a_step)
-        return np.clip(chances, margin, 1 - margin)
+        certain = np.minimum(chances, 1 - chances) <= _ROUNDING
+        return np.clip(np.where(certain, np.clip(chances, margin, 1 - margin), chances), 1e-9, 1 - 1e-9)
 
     @property
     def why_no_evidence(self) -> str | None:

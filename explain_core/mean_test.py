@@ -111,7 +111,7 @@ def _shape(residuals: Floats, outcomes: Floats) -> _Shape:
     sizes, ratios = _resampled(noise, outcomes != np.sort(outcomes)[len(outcomes) // 2])
     # Two margins, set by simulation: a band mixes noise of several sizes, which hides skew from small
     # samples, and a short band may itself have missed some of a long tail.
-    levels = 1 - ALPHA + 0.2 / sizes + min(0.08 * skew**2 / len(noise), 0.015)
+    levels = 1 - ALPHA + 0.2 / sizes + min(0.06 * skew**2 / len(noise), 0.015)
     stretches = [np.quantile(ratio, level) for ratio, level in zip(ratios, levels, strict=True)]
     return _Shape(skew, sizes, np.clip(stretches, 1, _MOST_STRETCH))
 
@@ -120,7 +120,7 @@ def _resampled(noise: Floats, off_mode: Mask) -> tuple[Positions, Floats]:
     """|t| over its critical value, in seeded resamples of doubling size, widened as neighbours are."""
     random = np.random.default_rng(0)
     sums, sizes, ratios = np.zeros((3, _RESAMPLES)), [0], []
-    while sizes[-1] < WIDEST and (sizes[-1] < 160 or np.isnan(ratios[-2]).any()):
+    while sizes[-1] < WIDEST and (sizes[-1] < 160 or np.isnan(ratios[-2]).mean() > 0.02):
         sizes.append(size := max(2 * sizes[-1], FEWEST_NEIGHBOURS))
         drawn = random.integers(len(noise), size=(size - sizes[-2], _RESAMPLES))
         values = noise.take(drawn)

@@ -32,7 +32,8 @@ class EventCounts:
         self.expected = chances.sum(axis=1)
         self._odds = chances / (1 - chances)
         self._centre = self._shift_to(np.clip(events, 0.5, self.sizes - 0.5))
-        centred = _shifted(self._odds, self._centre)
+        #: The chances after that shift.
+        self.centred = centred = _shifted(self._odds, self._centre)
         self._spread = np.sqrt((centred * (1 - centred)).sum(axis=1))
         # Counts farther than this from the observed one are too unlikely to matter.
         reach = min(chances.shape[1], math.ceil(2.5 * math.sqrt(chances.shape[1])) + 8)

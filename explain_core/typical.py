@@ -1,6 +1,7 @@
 """Typical neighbourhoods: those of a seeded sample of reference rows, against which others are ranked."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
+from typing import TypeVar
 
 import numpy as np
 
@@ -8,6 +9,8 @@ from paribus.explain_core.arrays import Floats
 from paribus.explain_core.caching import lazy
 from paribus.explain_core.localities import REACH, Localities
 from paribus.explain_core.observations import Observations
+
+T = TypeVar("T")
 
 #: A rank above this is unusual.
 UNUSUAL = 0.95
@@ -22,7 +25,6 @@ class Typical:
 
     def __init__(self, like: Localities, depth: int) -> None:
         self._explainer = explainer = like.explainer
-        self._metric = like.metric
         search = explainer.outcome_search
         cells = len(search.candidates) * len(like.metric.variables)
         affordable = min(_CELLS_TO_SEARCH // cells, _NEIGHBOURS_TO_KEEP // depth)
@@ -32,12 +34,12 @@ class Typical:
         )
         self._sample = search.candidates[: min(size, 200) if callable(like.metric.kind) else size]
         observations = Observations.at(explainer.table, self._sample)
-        self._rows, distances = search.nearest(observations, depth, like.metric)
+        self.rows, distances = search.nearest(observations, depth, like.metric)
         self._distances = distances.cumsum(axis=1)
 
     def mean_of(self, values: Floats, k: int) -> Floats:
         """Each neighbourhood's mean of something that every reference row has."""
-        mean: Floats = values[self._rows[:, :k]].mean(axis=1)
+        mean: Floats = values[self.rows[:, :k]].mean(axis=1)
         return mean
 
     def distance(self, k: int) -> Floats:
@@ -49,17 +51,21 @@ class Typical:
     @lazy
     def _departures(self) -> Floats:
         predictions = self._explainer.reference_predictions
-        return np.abs(predictions[self._rows] - predictions[self._sample, None]).cumsum(axis=1)
+        return np.abs(predictions[self.rows] - predictions[self._sample, None]).cumsum(axis=1)
 
 
 def typical(here: Localities) -> Typical:
     """Computed once per explainer and metric, and again only for a k beyond all that came before."""
     depth = REACH << ((here.size - 1) // REACH).bit_length()
-    metric = here.metric
-    name = metric.kind if isinstance(metric.kind, Hashable) else id(metric.kind)
-    found: Typical = here.explainer.cache.get(
-        ("typical", name, metric.variables, depth), lambda: Typical(here, depth)
-    )
+    return per_metric(here, ("typical", depth), lambda: Typical(here, depth))
+
+
+def per_metric(here: Localities, what: Hashable, compute: Callable[[], T]) -> T:
+    """Computes something once per explainer and metric."""
+    kind = here.metric.kind
+    key = (what, kind if isinstance(kind, Hashable) else id(kind), here.metric.variables)
+    # Keeping the metric alive keeps its id from being reused.
+    found: T = here.explainer.cache.get(key, lambda: (compute(), kind))[0]
     return found
 
 
@@ -76,7 +82,7 @@ def rank(values: Floats, usual: Floats) -> Floats:
     >>> rank(np.array([0.0, 2.0, 9.0]), np.array([0.0, 1.0, 2.0, 3.0])).tolist()
     [0.0, 0.5, 1.0]
     """
-    return np.sort(usual).searchsorted(values * (1 - 1e-9)) / len(usual)
+    return np.sort(usual).searchsorted(values - 1e-9 * np.abs(values)) / len(usual)
 
 
 def _mean(sums: Floats, k: int) -> Floats:

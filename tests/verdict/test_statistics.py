@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from scipy import optimize, stats
 from scipy.special import expit, logit
 
+import paribus
 from paribus.explain_core.mean_test import mean_test
 from paribus.explain_core.poisson_binomial import EventCounts, distribution
 
@@ -81,7 +82,7 @@ def test_the_range_ends_where_the_test_starts_to_reject(stretch, sign):
 
 def test_the_interval_of_a_number_is_conformal(make):
     explainer = make()
-    for k, size, place in (5, 19, 0), (19, 19, 0), (38, 38, 0), (39, 39, 1), (200, 200, 9):
+    for k, size, place in (5, 19, 0), (19, 19, 0), (38, 38, 0), (39, 39, 1), (200, 50, 1):
         diagnosis = explainer.diagnose(explainer.row(0), k)
         residuals = np.sort(explainer.residuals.values[explainer.neighbours(explainer.row(0), size).rows])
         assert diagnosis.interval == pytest.approx(diagnosis.prediction + residuals[[place, -1 - place]])
@@ -95,3 +96,15 @@ def test_the_interval_of_a_chance_shifts_its_log_odds(make):
     for end, goal in zip(diagnosis.interval, (0.95, 0.05), strict=True):
         law = stats.poisson_binom(expit(log_odds + logit(end) - logit(diagnosis.prediction)))
         assert law.cdf(events) - law.pmf(events) / 2 == pytest.approx(goal, abs=1e-3)
+
+
+def test_the_interval_of_a_chance_allows_for_a_model_that_fits_noise(make):
+    right = make("chance", 2000)
+    table, truth = right.table.data, right.reference_predictions
+
+    def noisy(rows):
+        return expit(logit(right.predict(rows)) + 1.5 * np.sin(1e4 * rows["a"].to_numpy()))
+
+    explainer = paribus.Explainer(noisy, table, right.y, reference="held-out")
+    low, high = np.array([explainer.diagnose(explainer.row(row)).interval for row in range(100)]).T
+    assert np.mean((low <= truth[:100]) & (truth[:100] <= high)) > 0.8

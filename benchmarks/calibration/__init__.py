@@ -1,0 +1,1 @@
+"""A seeded simulation study of the verdict's error rates, on outcomes whose truth is known."""

@@ -1,0 +1,67 @@
+"""How often the 90% interval holds a new case's outcome or, from a classifier, its true probability."""
+
+import numpy as np
+from scipy.special import expit, logit
+from sklearn.ensemble import (
+    HistGradientBoostingClassifier,
+    HistGradientBoostingRegressor,
+    RandomForestClassifier,
+    RandomForestRegressor,
+)
+from sklearn.linear_model import LogisticRegression
+
+import paribus
+from benchmarks.calibration.bias import SIZES
+from benchmarks.calibration.worlds import WORLDS, around, customers, searched_once
+from paribus.explain_core.interval import intervals
+
+
+def correct_models(rng, rows, tables):
+    """A classifier's log-odds are off by 0.7, since an interval around the truth would cover too easily."""
+    for _ in range(tables):
+        table, new = customers(rng, rows), customers(rng, 500)
+        _, near = searched_once(table, new)
+        for name, world in WORLDS.items():
+            is_chance = world.task == "classification"
+            model = _overestimating(world.mean) if is_chance else world.mean
+            explainer = world.explainer(table, world.draw(rng, table), model)
+            truth = world.mean(new) if is_chance else world.draw(rng, new)
+            noisiest = np.argsort(world.deviation(new), kind="stable")[-len(new) // 5 :]
+            for k in SIZES:
+                covered = _covers(near(explainer, k), truth)
+                yield {"outcome": name, "k": k, "all": covered.mean(), "noisiest": covered[noisiest].mean()}
+
+
+def _overestimating(chance):
+    return lambda rows: expit(logit(chance(rows)) + 0.7)
+
+
+def fitted_models(rng, rows, tables):
+    """Models that are explained on the very rows that they were fitted on."""
+    models = {
+        "random forest, number": ("uneven noise", RandomForestRegressor(30, max_features=2)),
+        "gradient boosting, number": (
+            "uneven noise",
+            HistGradientBoostingRegressor(max_iter=40, learning_rate=0.3),
+        ),
+        "logistic regression": ("binary", LogisticRegression(max_iter=1000)),
+        "random forest, probability": ("binary", RandomForestClassifier(50)),
+        "gradient boosting, probability": ("binary", HistGradientBoostingClassifier(max_iter=40)),
+    }
+    for name, (outcome, model) in models.items():
+        world = WORLDS[outcome]
+        for _ in range(tables):
+            table, new = customers(rng, rows), customers(rng, 500)
+            y = world.draw(rng, table)
+            explainer = paribus.Explainer(
+                model.set_params(random_state=0).fit(table, y), table, y, categorical=["plan"]
+            )
+            truth = world.mean(new) if world.task == "classification" else world.draw(rng, new)
+            for reference in "training", "held-out":
+                covered = _covers(around(explainer.with_reference(reference), new, 50), truth)
+                yield {"model": name, "reference": reference, "all": covered.mean()}
+
+
+def _covers(here, truth):
+    low, high = intervals(here)
+    return (low <= truth) & (truth <= high)
