@@ -19,7 +19,7 @@ from paribus.explain_core.progress import track
 
 _MOST_ROWS, _MOST_CELLS, _FEWEST_ROWS = 20_000, 400_000, 1_000
 _MOST_LEVELS = 50
-_TREES, _TREES_AT_ONCE = 100, 25
+_TREES, _TREES_AT_ONCE, _ROWS_PER_TREE = 100, 25, 5_000
 #: scikit-learn reads dates and durations as counts of their unit, and NaT as this count.
 _NO_TIME = float(np.iinfo(np.int64).min)
 
@@ -66,7 +66,7 @@ def forest(rows: pd.DataFrame, y: pd.Series, task: Task, *, out_of_bag: bool = F
         trees = RandomForestRegressor(min_samples_leaf=3, max_features=min(width, max(3, width // 3), 30))
     else:
         trees = RandomForestClassifier(min_samples_leaf=5, max_features=min(width, max(3, int(width**0.5))))
-    trees.set_params(random_state=0, warm_start=True, n_jobs=-1)
+    trees.set_params(random_state=0, max_samples=min(len(rows), _ROWS_PER_TREE), warm_start=True, n_jobs=-1)
     for size in track(range(_TREES_AT_ONCE, _TREES + 1, _TREES_AT_ONCE), "Fitting a random forest"):
         trees.set_params(n_estimators=size, oob_score=out_of_bag and size == _TREES).fit(features, outcomes)
     # Threads cost more than they save on the few rows of a profile.

@@ -1,5 +1,6 @@
 """The `paribus` command. Nothing heavy is imported until a command runs, so that `--help` is instant."""
 
+import gc
 import io
 import sys
 import warnings
@@ -31,6 +32,7 @@ class _Commands(click.Group):
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
+        gc.set_threshold(50_000)  # imports make many objects and little garbage, so collect less often
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # pipes on Windows are not
