@@ -75,7 +75,8 @@ def with_columns(rows: pd.DataFrame, arrays: Mapping[Hashable, Any]) -> pd.DataF
     changed = rows.copy(deep=False)
     for name, values in arrays.items():
         place: Any = rows.columns.get_loc(name)
-        changed.isetitem(place, pd.Series(values, rows.index, values.dtype, copy=False))
+        column: Any = pd.Series(values, rows.index, values.dtype, copy=False)  # so that objects stay objects
+        changed.isetitem(place, column)
     return changed
 
 

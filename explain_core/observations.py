@@ -166,7 +166,7 @@ def _single_valued(rows: pd.DataFrame) -> pd.DataFrame:
 def _from_list(table: ReferenceTable, items: list[Any], align: Align) -> Observations:
     if not items or not isinstance(items[0], Mapping | pd.Series | pd.DataFrame | Observations):
         return observe(table, np.array(items, dtype=object), align)
-    if all(isinstance(item, dict) and item.keys() == items[0].keys() for item in items):
+    if all(isinstance(item, dict) for item in items) and len(set(map(frozenset, items))) == 1:
         records = pd.DataFrame(items, dtype=object)
         if not records.map(is_list_like).any(axis=None):
             return replace(observe(table, records, align), stated_positions=np.full(len(items), -1))

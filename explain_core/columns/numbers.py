@@ -38,7 +38,7 @@ class NumberColumn(Column):
         if isinstance(self.dtype, np.dtype) and isinstance(value, int | float | np.number):
             if self.dtype.kind == "f":
                 return np.array([value], dtype=self.dtype)
-            if self.dtype == np.int64 and abs(value) < 2**53 and value == int(value):
+            if self.dtype == np.int64 and -(2**53) < value < 2**53 and value == int(value):
                 return np.array([value], dtype=self.dtype)
         return super().cell(value)
 

@@ -42,7 +42,7 @@ def take_in(
         known = outcomes.take(predictor.table.shuffled).dropna()
         # As many of each class, so that the rare ones are all there.
         some = known.groupby(known.factorize()[0]).head(_ROWS_TO_MATCH_LABELS // known.nunique())
-        return some, predictor.matrix(predictor.table.data.take(some.index))
+        return some, predictor.matrix(predictor.table.data.take(some.index.to_numpy()))
 
     target = choose_target(adapter, trial.shape[1], outcomes, task, target_class, sample)
     target.pick(trial)  # refuses a classifier whose answers are not probabilities
@@ -51,7 +51,7 @@ def take_in(
 
 def _reference_table(adapter: Adapter, data: Any, categorical: Iterable[Hashable] | None) -> ReferenceTable:
     bare = isinstance(data, np.ndarray) and not data.dtype.names
-    rows = as_frame(data, adapter.inputs, adapter.columns)
+    rows = as_frame(data) if adapter.is_numbered else as_frame(data, adapter.inputs, adapter.columns)
     if rows.empty:
         raise ParibusError(f"The data needs rows and columns, but its shape is {rows.shape}.")
     one = isinstance(categorical, str) or not isinstance(categorical, Iterable)

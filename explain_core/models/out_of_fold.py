@@ -16,7 +16,7 @@ USE_PREDICTIONS = "Pass out-of-fold predictions with predictions=, or use rows t
 
 
 def out_of_fold(predictor: Predictor, y: pd.Series) -> Floats:
-    """Each row's outputs from a copy of the model that was fitted without it. `y` is in the model's labels."""
+    """Each row's outputs from a copy of the model fitted without it. `y` is in the model's labels."""
     adapter, data = predictor.adapter, predictor.table.data
     order = predictor.table.shuffled
     order = order[y.notna().to_numpy()[order]]

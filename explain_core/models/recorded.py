@@ -26,11 +26,15 @@ class Recorded:
     levels: tuple[Any, ...] = ()
     #: The spellings of a missing value that it takes.
     gaps: tuple[Any, ...] = ()
+    #: Whether it is known to have seen one.
+    saw_gaps: bool = False
     #: The level that an imputer makes of a gap.
     fill: Any = None
     ordered: bool = False
     #: Whether the table's text differs from the levels throughout, in the spaces around it.
     padded: bool = False
+    #: The level that the model saw for blank cells, if the table has gaps in their place.
+    blank: str | None = None
 
     @classmethod
     def of_levels(cls, values: Iterable[Any], kind: Literal["levels", "category"] = "levels") -> Self:
@@ -40,7 +44,7 @@ class Recorded:
         )
         missing = pd.isna(seen)
         gaps = (np.nan,) if kind == "category" else tuple(np.asarray(values, dtype=object)[missing])
-        return cls(kind, tuple(seen[~missing].tolist()), gaps)
+        return cls(kind, tuple(seen[~missing].tolist()), gaps, bool(missing.any()))
 
     @lazy
     def is_text(self) -> bool:
@@ -52,26 +56,30 @@ class Recorded:
 
     def against(self, values: pd.Series) -> Self:
         """This record, having seen how the reference rows spell the column."""
-        sample = values.iloc[:1000].dropna().unique() if self.levels and self.is_text else ()
-        words = [value for value in sample if isinstance(value, str) and value not in GAP_WORDS]
-        if any(word in self._level for word in words):
+        if not (self.is_text and self.levels):
             return self
-        return replace(self, padded=True) if any(meaning(w) in self._meant for w in words) else self
+        sample = values.iloc[:1000].dropna().unique()
+        words = [value for value in sample if isinstance(value, str) and value not in GAP_WORDS]
+        padded = self._level.keys().isdisjoint(words) and any(meaning(word) in self._meant for word in words)
+        blanks = self._levels_read_as_gaps(values)
+        if len(blanks) != 1 or self.saw_gaps or values.isin(blanks).any():
+            return replace(self, padded=True) if padded else self
+        return replace(self, padded=padded, blank=blanks[0])
 
     def align(self, values: pd.Series) -> pd.Series:
         """The column as the model saw it: `values` itself, if it is that already."""
         if self.kind == "number":
             return _as_numbers(values)
-        if not (self.levels or self.is_text) or (self.kind == "category" and self.has_codes_of(values.dtype)):
+        fits = self.kind == "category" and self.has_codes_of(values.dtype) and self.blank is None
+        if fits or not (self.levels or self.is_text):
             return values
         which, uniques = values.factorize()
         given = uniques.tolist()
         known = [self.respell(value, values.name) for value in given]
+        known += self._gap_for(values) if (which < 0).any() else []
         if self.kind == "category":
             return self._as_category(known, which, values)
-        if (which < 0).any() and (gap := self._gap_for(values)):
-            known += gap
-        elif all(new is old for new, old in zip(known, given, strict=True)):
+        if len(known) == len(given) and all(new is old for new, old in zip(known, given, strict=True)):
             return values
         cells = values.to_numpy(dtype=object, copy=True)
         changed = (which >= 0) | (len(known) > len(given))
@@ -80,7 +88,9 @@ class Recorded:
         return aligned if any(gap is None for gap in self.gaps) else aligned.infer_objects()
 
     def respell(self, value: Any, name: Hashable) -> Any:
-        """One value, which is not a gap, as the model saw it."""
+        """One value as the model saw it."""
+        if not isinstance(value, str) and pd.isna(value):
+            return value if self.blank is None else self.blank
         if value in self._level:
             return value
         if isinstance(value, str):
@@ -126,23 +136,31 @@ class Recorded:
         """One word such as "NA" among the levels shows that the user's reader kept them all."""
         return bool(self.gaps) and all(word == self.fill for word in GAP_WORDS & self._level.keys())
 
+    def _levels_read_as_gaps(self, values: pd.Series) -> list[str]:
+        """Blank cells are gaps in any column, and a word such as "NA" is one among numbers."""
+        words = GAP_WORDS if is_numeric_dtype(values.dtype) else {""}
+        return [level for level in self.levels if level.strip() in words]
+
     def _gap_for(self, values: pd.Series) -> list[Any]:
         """What the gaps must become, if they can't stay as they are."""
-        if "" in self._level and not self.gaps:
-            return [""]
+        if self.blank is not None:
+            return [self.blank]
         if self.is_text and is_numeric_dtype(values.dtype):
-            # It was the blank cells that made the user's reader take these numbers for text.
-            return [level for level in self.levels if not level.strip()][:1] or [np.nan]
+            words = self._levels_read_as_gaps(values)
+            return words if len(words) == 1 else [np.nan]
+        if self.kind == "category":
+            return [np.nan]
         if len(self.gaps) != 1:
             return []
-        spelt = values[values.isna()].astype(object)
+        # Imputers and encoders tell None from NaN.
+        spelt = values[values.isna()].astype(object).tolist()
         return [] if all((gap is None) == (self.gaps[0] is None) for gap in spelt) else [self.gaps[0]]
 
     def _as_category(self, known: list[Any], which: Any, values: pd.Series) -> pd.Series:
         # New levels go last, so that the table can still name them and the others keep their codes.
         new = list(dict.fromkeys(v for v in known if v not in self._level and not pd.isna(v)))
         code_of = self._level | {level: len(self.levels) + at for at, level in enumerate(new)}
-        codes = np.array([*(code_of.get(value, -1) for value in known), -1])[which]
+        codes = np.array([code_of.get(value, -1) for value in known], dtype=int)[which]
         dtype = pd.CategoricalDtype(list(code_of), self.ordered) if new else self.dtype
         return pd.Series(pd.Categorical.from_codes(codes, dtype=dtype), values.index)
 

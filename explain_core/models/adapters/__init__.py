@@ -46,6 +46,8 @@ def adapt(model: Any, predict_function: PredictFunction | None = None) -> Adapte
         raise ModelError(f"{type(model).__name__} has not been fitted. Pass the result of its fit().")
     if hasattr(model, "predict") or hasattr(model, "predict_proba"):
         return CompositeAdapter(model, adapt) if members(model) or stages(model) else EstimatorAdapter(model)
+    if hasattr(model, "fit") and hasattr(model, "get_params") and not callable(model):
+        raise ModelError(f"This {type(model).__name__} can't predict: it is not fitted, or is no predictor.")
     if callable(model):
         return FunctionAdapter(model)
     raise ModelError(

@@ -75,6 +75,11 @@ class Adapter:
         used = np.array([at not in self.unused for at in range(len(self.bound or self.inputs or ()))])
         return np.where(used, np.cumsum(used) - 1, -1)
 
+    @property
+    def is_numbered(self) -> bool:
+        """Whether the names that it records are only "0", "1", "2" ..., as made up for an array."""
+        return self.inputs == [str(at) for at in range(self.width or 0)]
+
     def _records(self) -> list[tuple[Hashable, Recorded]]:
         names = self.bound or self.inputs
         return [(names[at], record) for at, record in self.recorded.items()] if names else []
@@ -100,8 +105,7 @@ class Adapter:
     def _find(self, names: list[Hashable]) -> list[Hashable]:
         if self.inputs is not None:
             spelt = {self.spell(name): name for name in names} | {name: name for name in names}
-            numbered = self.inputs == [str(at) for at in range(len(self.inputs))]
-            if not numbered or all(name in spelt for name in self.inputs):
+            if not self.is_numbered or all(name in spelt for name in self.inputs):
                 return [spelt.get(name, name) for name in self.inputs]
         if self.width is not None and len(names) != self.width:
             raise ParibusError(
@@ -127,7 +131,7 @@ class Adapter:
         """One row of loose values needs only its levels respelt: the table gives it its dtypes."""
         cells = dict(zip(row.columns, row.to_numpy()[0], strict=True))
         for name, record in self._records():
-            if record.kind != "number" and name in cells and not pd.isna(cells[name]):
+            if record.kind != "number" and name in cells:
                 cells[name] = record.respell(cells[name], name)
         values = np.fromiter(cells.values(), dtype=object, count=len(cells))
         return pd.DataFrame(values[None, :], row.index, row.columns, dtype=object)
@@ -135,7 +139,7 @@ class Adapter:
     def prepare(self, rows: pd.DataFrame) -> Any:
         """What the model's own methods are handed."""
         # A level that a booster doesn't know counts as missing, as it would in the fitted dtype.
-        known = {
+        known: dict[Hashable, Any] = {
             name: rows[name].astype("category").cat.set_categories(record.dtype.categories).array
             for name, record in self._records()
             if record.kind == "category" and not record.has_codes_of(rows[name].dtype)

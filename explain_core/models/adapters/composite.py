@@ -108,7 +108,7 @@ class CompositeAdapter(EstimatorAdapter):
                 "estimators": [(name, self._blank(inner)) for name, inner in part.named_estimators_.items()]
             }
         role = "regressor" if is_a(part, "TransformedTargetRegressor") else "estimator"
-        return {role: self._blank(inner) for inner in members(part)[:1]}
+        return {role: self._blank(inner[0])} if (inner := members(part)) else {}
 
     def fit_options(self) -> Mapping[str, Any]:
         core, prefix = self.model, ""

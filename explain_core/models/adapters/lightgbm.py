@@ -69,7 +69,7 @@ class LightGBMBoosterAdapter(Adapter):
             ):
                 return self._records_with(guess)
         raise ParibusError(
-            f"LightGBM was fitted on category columns with the levels {listing(ls[:3] for ls in self._levels)}, "
+            f"LightGBM was fitted on categories with the levels {listing(ls[:3] for ls in self._levels)}, "
             "which the data doesn't show. Give those columns the category dtype that it was fitted on."
         )
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -81,8 +82,8 @@ class StatsmodelsAdapter(Adapter):
         rows = super().bind(data, from_array)
         if gappy := self._with_gaps(rows):
             raise ParibusError(
-                f"{self.name} has no prediction (NaN) for rows with gaps, and {rows[gappy].isna().any(axis=1).sum():,} "
-                f"rows have one in {listing(gappy)}. Leave them out, as fitting did: data.dropna(subset={gappy})."
+                f"{self.name} predicts NaN for rows with gaps, and {rows[gappy].isna().any(axis=1).sum():,} "
+                f"rows have one in {listing(gappy)}. Leave them out, as fitting did: dropna(subset={gappy})."
             )
         return rows
 
@@ -121,11 +122,8 @@ class StatsmodelsAdapter(Adapter):
 
 def _record(values: pd.Series, levelled: bool) -> Recorded:
     if isinstance(values.dtype, pd.CategoricalDtype):
-        return Recorded(
-            "category", tuple(values.dtype.categories.tolist()), (np.nan,), bool(values.dtype.ordered)
-        )
+        record = Recorded.of_levels(values.dtype.categories, "category")
+        return replace(record, ordered=bool(values.dtype.ordered))
     if values.dtype.kind in "iuf" and not levelled:
         return NUMBER
-    return (
-        Recorded.of_levels(values.unique().tolist()) if values.dtype.kind in "biufO" else Recorded("number")
-    )
+    return Recorded.of_levels(values.unique().tolist()) if values.dtype.kind in "biufO" else NUMBER

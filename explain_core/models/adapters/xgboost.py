@@ -21,7 +21,8 @@ class XGBoostBoosterAdapter(Adapter):
         learner = json.loads(model.save_config())["learner"]
         self._objective = learner["objective"]["name"]
         self.inputs, self.width = model.feature_names, model.num_features()
-        self.recorded = _records(model)
+        self._levels = _levels(model)
+        self.recorded = _records(model, self._levels)
         if self._objective.startswith(("binary:", "multi:", "reg:logistic")):
             self.classes = list(range(max(2, int(learner["learner_model_param"]["num_class"]))))
             self.output = "score" if self._objective in ("binary:logitraw", "binary:hinge") else "probability"
@@ -33,15 +34,19 @@ class XGBoostBoosterAdapter(Adapter):
         return "XGBoost"
 
     def records_for(self, rows: pd.DataFrame) -> Mapping[int, Recorded]:
-        """Before version 3.1, XGBoost kept only the codes of categories, so the table must supply them."""
+        """Where XGBoost kept only a category's codes, or garbled its levels, the table must show them."""
+        records = dict(self.recorded)
         for at, record in self.recorded.items():
-            dtype = rows.dtypes.iloc[at] if record.kind == "levels" else None
-            if dtype is not None and dtype.kind == "O" and not isinstance(dtype, pd.CategoricalDtype):
-                raise ParibusError(
-                    f"XGBoost was fitted on {rows.columns[at]!r} as a category, but did not record its "
-                    "levels. Give the column the category dtype that it was fitted on."
-                )
-        return self.recorded
+            if record.kind == "levels" and rows.dtypes.iloc[at].kind == "O":
+                column, kept = rows.iloc[:, at], self._levels.get(at)
+                levels = column.astype("category").cat.categories.tolist()
+                if not (_garbles_to(levels, kept) if kept else isinstance(column.dtype, pd.CategoricalDtype)):
+                    raise ParibusError(
+                        f"XGBoost was fitted on {column.name!r} as a category, but did not record all its "
+                        "levels. Give the column the category dtype that it was fitted on."
+                    )
+                records[at] = Recorded.of_levels(levels, "category")
+        return records
 
     def _predict(self, rows: pd.DataFrame) -> Any:
         # These two objectives round their answer to a label, but the margin has it all.
@@ -98,11 +103,31 @@ class XGBoostAdapter(EstimatorAdapter):
         return self.model.apply(prepared)
 
 
-def _records(booster: Any) -> dict[int, Recorded]:
+def _levels(booster: Any) -> dict[int, Any]:
+    """An Arrow array for each category column. XGBoost has recorded them since version 3.1."""
+    if "c" not in (booster.feature_types or ()) or not hasattr(booster, "get_categories"):
+        return {}
+    columns = booster.get_categories(export_to_arrow=True).to_arrow()
+    return {at: levels for at, (_, levels) in enumerate(columns) if levels is not None}
+
+
+def _records(booster: Any, levels: Mapping[int, Any]) -> dict[int, Recorded]:
     types = booster.feature_types or ["float"] * booster.num_features()
-    records = {at: Recorded("levels") if kind == "c" else NUMBER for at, kind in enumerate(types)}
-    if "c" in types and hasattr(booster, "get_categories"):
-        for at, (_, levels) in enumerate(booster.get_categories(export_to_arrow=True).to_arrow()):
-            if levels is not None:
-                records[at] = Recorded.of_levels(levels.to_pylist(), "category")
-    return records
+    return {at: Recorded("levels") if kind == "c" else NUMBER for at, kind in enumerate(types)} | {
+        at: Recorded.of_levels(kept.to_pylist(), "category")
+        for at, kept in levels.items()
+        if kept.type != "string" or b"".join(_pieces(kept)).isascii()
+    }
+
+
+def _pieces(kept: Any) -> list[bytes]:
+    return list(kept.cast("binary").to_pylist())
+
+
+def _garbles_to(levels: list[Any], kept: Any) -> bool:
+    """XGBoost 3.2 counts characters where it should count bytes, and so cuts text beyond ASCII amiss."""
+    pieces, words = _pieces(kept), [str(level) for level in levels]
+    if pieces == [word.encode() for word in words]:
+        return True
+    same_cuts = list(map(len, pieces)) == list(map(len, words))
+    return same_cuts and "".join(words).encode().startswith(b"".join(pieces))
