@@ -42,7 +42,7 @@ class Request:
 
 
 def paint(site: Site, request: Request) -> tuple[dict[str, Any], dict[str, Node]]:
-    """The reply, and the content by slot. The page asks again until it has all that the reply calls `wanted`."""
+    """The reply, and the content by slot. The page asks again until it has all that is `wanted`."""
     view = replace(parse_view(request.query), width=request.width)
     scene, trouble = _open(site, view)
     tabs = [tab for tab in TABS if (site.uploads if tab == "own" else scene)]

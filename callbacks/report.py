@@ -22,11 +22,15 @@ _LIBRARIES = ("paribus", "numpy", "pandas", "scipy", "plotly")
 def report_html(scene: Scene) -> str:
     """Unless the view asks for them, it holds no other row's id, values or outcome."""
     with_rows = scene.view.with_rows
-    call_row = scene.review.name_of if with_rows else None
-    chart = replace(profiles.chart(scene, profiles.stability(scene)), call_row=call_row)
+    scene, call_row = (scene, scene.review.name_of) if with_rows else (scene.anonymised(), None)
+
+    def curves() -> Node:
+        chart = replace(profiles.chart(scene, profiles.stability(scene)), call_row=call_row)
+        return evidence_parts.profiles(chart, CHART_WIDTH)
+
     parts: dict[str, Callable[[], Node]] = {
         "values": lambda: _observation(scene),
-        "profiles": lambda: evidence_parts.profiles(chart, CHART_WIDTH),
+        "profiles": curves,
         "flips": lambda: evidence.flips_card(scene, call_row),
         "fidelity": lambda: evidence.fidelity(scene),
         "bias": lambda: evidence.bias(scene),
@@ -41,16 +45,15 @@ def report_html(scene: Scene) -> str:
         note=scene.view.note,
         headline=[answer.prediction(scene), answer.interval(scene)],
         checks=answer_parts.checks(scene.diagnosis),
-        cards={name: _if_possible(part) for name, part in parts.items()},
+        cards={name: _or_why_not(name, part) for name, part in parts.items()},
     )
 
 
-def _if_possible(part: Callable[[], Node]) -> Node:
-    """A card that can't be made is left out. The checks at the top say why."""
+def _or_why_not(name: str, part: Callable[[], Node]) -> Node:
     try:
         return part()
-    except ParibusError:
-        return None
+    except ParibusError as error:
+        return evidence_parts.unavailable(name, str(error))
 
 
 def _observation(scene: Scene) -> Node:

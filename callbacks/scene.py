@@ -1,14 +1,17 @@
-"""The results behind one view. Each is computed when first read, and kept under the settings it depends on."""
+"""The results behind one view. Each is computed when first read, and kept under what it depends on."""
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
+
+import numpy as np
 
 from paribus.callbacks.resolve import resolve
 from paribus.callbacks.subjects import Subject, find_subject
 from paribus.callbacks.workspace import Workspace
 from paribus.components.view import Case, View
 from paribus.explain_core.caching import lazy
+from paribus.explain_core.columns import CategoryColumn
 from paribus.explain_core.diagnosis import Diagnosis
 from paribus.explain_core.errors import ParibusError
 from paribus.explain_core.explainer import Explainer
@@ -40,6 +43,7 @@ class Scene:
             self.view = replace(self.view, order="file")
         if subject is None:
             self.view = replace(self.view, case=self._named(self.view.case))
+        self.withheld: tuple[Hashable, ...] = ()
         self.subject = subject or self.find(self.view.case)
 
     def key(self, fields: Sequence[str]) -> tuple[Any, ...]:
@@ -91,6 +95,16 @@ class Scene:
         """The orders that the rows can be stepped through in."""
         return ["file", *(key for key in ("error", "disagreement") if key in self.book.figures)]
 
+    def anonymised(self) -> "Scene":
+        """This scene without the variables, such as names, whose levels would give other rows away."""
+        scene, table = Scene(self.workspace, self.view, self.subject), self.explainer.table
+        scene.withheld = tuple(
+            name
+            for name, column in table.columns.items()
+            if isinstance(column, CategoryColumn) and 2 * np.count_nonzero(column.counts) > len(table)
+        )
+        return scene
+
     @lazy
     def observation(self) -> Observations:
         return self.kept("observation", CASE, lambda: self.subject.edited(self.explainer))
@@ -106,7 +120,7 @@ class Scene:
         importance = self.kept(
             ("importance", unedited), MODEL, lambda: self.explainer.importance(self.original)
         )
-        return list(importance.oscillations)
+        return [name for name in importance.oscillations if name not in self.withheld]
 
     @lazy
     def variables(self) -> list[Hashable]:

@@ -22,7 +22,7 @@ class File:
 
 
 class Uploads:
-    """`read(file, name, **options)` gives a table, and `review(table, target, id_column, title)` fits models."""
+    """`read(file, name, **options)` gives a table; `review(table, target, id_column, title)` fits models."""
 
     MOST_BYTES = 50 * 2**20
 

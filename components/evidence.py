@@ -11,6 +11,7 @@ from paribus.explain_core.comparison import Comparison
 from paribus.explain_core.diagnosis import Diagnosis
 from paribus.explain_core.fidelity import Fidelity
 from paribus.explain_core.flips import Flips
+from paribus.explain_core.outcomes import Target
 from paribus.explain_core.plots.bias import bias_figure
 from paribus.explain_core.plots.comparison import comparison_figure
 from paribus.explain_core.plots.fidelity import fidelity_figure
@@ -41,11 +42,9 @@ def profiles(chart: ProfileChart, width: int) -> Node:
     if chart.centred:
         reading = "Each curve is centred on its own mean: where they overlap, the variable acts alike on all."
     else:
-        reading = (
-            "Each curve shows the prediction if only that value changed, and the dot is where it is now."
-        )
+        reading = "Each curve is the prediction if only that value changed: click it to move the dot."
     if chart.shows_residuals:
-        reading += " Grey curves are similar rows; blue and red bars lead to what really happened to them."
+        reading += " Grey curves are similar rows, and bars lead to their real outcomes."
     elif chart.stability is not None:
         reading += " Grey curves are similar rows."
     return card(TITLES["profiles"], reading, Chart("profiles", TITLES["profiles"], chart.figure(width)))
@@ -92,6 +91,10 @@ def flips(result: Flips | None, threshold: Control, call_row: Callable[[int], st
     return card(TITLES["flips"], reading, Controls("threshold", [threshold]), *findings, caveat)
 
 
+def _moved(target: Target, value: float, before: float) -> str:
+    return f"{amount(target, value)} ({difference(target, value - before)})"
+
+
 def _flip_findings(result: Flips, call_row: Callable[[int], str] | None) -> list[Node]:
     target = result.target
     changes = [
@@ -103,9 +106,7 @@ def _flip_findings(result: Flips, call_row: Callable[[int], str] | None) -> list
                         f" {value_text(change.current)} → {value_text(change.value)}",
                     ]
                 ),
-                html.Span(
-                    f"{amount(target, change.prediction)} ({difference(target, change.prediction - result.prediction)})"
-                ),
+                html.Span(_moved(target, change.prediction, result.prediction)),
                 button("Try it", {f"set.{change.variable}": exact_text(change.value)}, "link"),
             ]
         )

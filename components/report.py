@@ -18,7 +18,8 @@ _POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inl
 _DRAW = f"""
 for (const plot of document.querySelectorAll("[data-figure]")) {{
   const {{ data, layout }} = JSON.parse(plot.dataset.figure);
-  Plotly.newPlot(plot, data, {{ ...layout, width: {CHART_WIDTH} }}, {{ displayModeBar: false, showSendToCloud: false }});
+  const config = {{ displayModeBar: false, showSendToCloud: false }};
+  Plotly.newPlot(plot, data, {{ ...layout, width: {CHART_WIDTH} }}, config);
 }}"""
 
 
@@ -46,5 +47,6 @@ def document(
         '<meta name="viewport" content="width=760">'
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
         f"<title>{escape(title)}</title><style>{styles}</style></head>"
-        f'<body class="report">{to_html(body)}<script>{get_plotlyjs()}</script><script>{_DRAW}</script></body></html>'
+        f'<body class="report">{to_html(body)}'
+        f"<script>{get_plotlyjs()}</script><script>{_DRAW}</script></body></html>"
     )

@@ -10,7 +10,7 @@ def _slot(name: str, style: str = "card") -> Node:
 
 
 def _tab(name: str, *slots: Node) -> Node:
-    return html.Div(list(slots), className="tab", disable_n_clicks=True, **attributes(data_tab=name))
+    return html.Div(list(slots), className="view", disable_n_clicks=True, **attributes(data_tab=name))
 
 
 def _action(text: str, action: str) -> Node:

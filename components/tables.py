@@ -8,12 +8,12 @@ from typing import Any
 from dash import html
 
 from paribus.components.evidence import TITLES
-from paribus.components.text import amount, difference, sign_class
+from paribus.components.text import amount, difference, observed, sign_class
 from paribus.components.view import View
 from paribus.components.widgets import Node, Table, button, card
 from paribus.explain_core.outcomes import Target
 from paribus.explain_core.plots.style import Spec
-from paribus.explain_core.wording import count, exact_text, number, value_text
+from paribus.explain_core.wording import count, exact_text, value_text
 
 PAGE_ROWS = 25
 
@@ -39,7 +39,9 @@ def _cell(target: Target, key: str, value: Any) -> Any:
         case "error" | "disagreement":
             return difference(target, value).removeprefix("+")
         case "distance":
-            return number(value, digits=2)
+            return f"{value:.3f}"
+        case "outcome":
+            return observed(target, value)
         case "id":
             return exact_text(value)
     return value_text(value)

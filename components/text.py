@@ -1,12 +1,23 @@
 """Predictions in the page's words."""
 
+from typing import Any
+
+import pandas as pd
+
 from paribus.explain_core.outcomes import Target
-from paribus.explain_core.wording import number
+from paribus.explain_core.wording import number, value_text
 
 
 def amount(target: Target, value: float) -> str:
     """A prediction: a percentage for probabilities."""
     return f"{value:.1%}" if target.is_probability else number(value, digits=4)
+
+
+def observed(target: Target, value: Any) -> str:
+    """An outcome: a number written as the predictions are, or a class in the user's words."""
+    return (
+        amount(target, float(value)) if target.output == "value" and not pd.isna(value) else value_text(value)
+    )
 
 
 def difference(target: Target, value: float) -> str:

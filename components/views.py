@@ -66,7 +66,7 @@ def own_data(
     """The drop zone and, once there is a file, its target and how to read it."""
     limit = f"CSV, Excel, Parquet or JSON Lines, up to {most_bytes / 2**20:.0f} MB. Only you see it."
     choose = html.Button("Choose a file", className="primary", **attributes(data_action="upload"))
-    parts = [
+    parts: list[Node] = [
         html.Div([html.P("Drop a table anywhere on this page"), choose, html.P(limit)], className="drop")
     ]
     if name is not None:

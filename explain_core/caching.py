@@ -68,7 +68,12 @@ class Cache(Generic[T]):
             self._entries.move_to_end(key)
             if len(self._entries) > self._size:
                 self._entries.popitem(last=False)
-        return entry.value
+        try:
+            return entry.value
+        except BaseException:
+            with self._lock:
+                self._entries.pop(key, None)
+            raise
 
     def find(self, key: Hashable) -> T | None:
         """The value kept under `key`, if there is one."""

@@ -66,8 +66,8 @@ class RowBook:
         return self._columns.get(key, lambda: describe(key, pd.Series(self.figures[key]())))
 
     def values(self, key: str, positions: Positions) -> tuple[list[Any], bool]:
-        """Some rows' values in a column, and whether they are numbers. Ids are not sorted just to be shown."""
-        if key == "id":
+        """Some rows' values in a column, and whether they are numbers."""
+        if key == "id":  # describing the column would sort every id
             return self._explainer.table.data.index[positions].tolist(), False
         column = self.column(key)
         return list(column.values.array.take(positions)), column.kind == "number"

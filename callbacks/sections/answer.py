@@ -4,8 +4,9 @@ import pandas as pd
 
 from paribus.callbacks.scene import Scene
 from paribus.components import answer
+from paribus.components.text import observed
 from paribus.components.widgets import Node
-from paribus.explain_core.wording import count, exact_text, value_text
+from paribus.explain_core.wording import count, exact_text
 
 _MOST_CLASSES = 8
 
@@ -44,10 +45,10 @@ def prediction(scene: Scene) -> Node:
 def outcome(scene: Scene) -> str:
     y, position = scene.explainer.y, scene.subject.position
     if scene.subject.edits:
-        return "An edited row has no observed outcome"
+        return "Edited, so no observed outcome"
     if y is None or position is None or pd.isna(y.iloc[position]):
         return "No observed outcome"
-    return f"Observed: {value_text(y.iloc[position])}"
+    return f"Observed: {observed(scene.target, y.iloc[position])}"
 
 
 def interval(scene: Scene) -> Node:

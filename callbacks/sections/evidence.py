@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Hashable
+from typing import Any
 
 import pandas as pd
 
@@ -24,9 +25,7 @@ def _need_honest(*models: Explainer) -> None:
         if model.why_no_residuals:
             raise ParibusError(model.why_no_residuals)
         if not model.has_honest_residuals:
-            raise ParibusError(
-                f"First answer the question at the top: was {model.label} fitted on these rows?"
-            )
+            raise ParibusError(f"This waits for one answer: was {model.label} fitted on any of these rows?")
 
 
 def fidelity(scene: Scene) -> Node:
@@ -73,9 +72,9 @@ def flips_card(scene: Scene, call_row: Callable[[int], str] | None) -> Node:
         return evidence.flips(
             None, control("text", "threshold", "Threshold", typed, default, error=str(error)), None
         )
-    found = scene.kept(
-        ("flips", threshold), CASE, lambda: scene.explainer.flips(scene.observation, threshold)
-    )
+    names = [name for name in scene.names.values() if name not in scene.withheld]
+    key = ("flips", threshold, scene.withheld)
+    found = scene.kept(key, CASE, lambda: scene.explainer.flips(scene.observation, threshold, names))
     return evidence.flips(found, control("text", "threshold", "Threshold", typed, default), call_row)
 
 
@@ -112,7 +111,9 @@ def _pair(scene: Scene) -> tuple[Hashable, Hashable]:
 
 def _surface(scene: Scene) -> Surface:
     # Half the points each way are plenty for a colour map, and cost a quarter.
-    options = scene.grid_options | {"grid_points": min(scene.view.points // 2 + 1, _MOST_SURFACE_POINTS)}
+    options: dict[str, Any] = scene.grid_options | {
+        "grid_points": min(scene.view.points // 2 + 1, _MOST_SURFACE_POINTS)
+    }
     names = _pair(scene)
     return scene.kept(
         names, (*CASE, *GRID), lambda: scene.explainer.profile_2d(scene.observation, names, **options)

@@ -35,7 +35,7 @@ def numbers(scene: Scene) -> pd.DataFrame:
     """Every curve on the chart, under the name that the chart gives it."""
     around = stability(scene)
     drawn = chart(scene, around)
-    frames = []
+    frames: list[pd.DataFrame] = []
     for line in drawn.lines:
         frame = line.profile.frame()
         frame = frame[frame["observation"] == line.profile.observations[line.which]]

@@ -53,7 +53,8 @@ class Canvas:
         hover = {
             "customdata": typed,
             "text": [plain(value_text(v)) + remarks.get(t, "") for v, t in zip(values, typed, strict=True)],
-            "hovertemplate": f"<b>%{{y:{self.number}}}</b> at {name} = %{{text}}<extra>{plain(pen.name)}</extra>",
+            "hovertemplate": f"<b>%{{y:{self.number}}}</b> at {name} = %{{text}}<br>{plain(pen.name)}"
+            "<extra></extra>",
             "meta": {"variable": str(self.scale.column.name)},
         }
         label = {"name": clipped(pen.name, 32)}
@@ -133,12 +134,15 @@ class Canvas:
         """An interval from each neighbour's prediction to its outcome, at its own value."""
         x, predicted = self.scale.place(curves.own_values.iloc[1:]), curves.own_predictions[1:]
         slot = 1 if self.scale.column.is_category else self.scale.width
-        width = slot * max(len(self.scale.levels), 1) / 240
+        width = slot * max(len(self.scale.levels), 1) / 260
         # Neighbours often share a value. Levels have room to set them side by side.
         spread = np.arange(len(rows)) * 0.618 % 1 * 0.5 - 0.25 if self.scale.column.is_category else 0
         offset = np.zeros(len(rows)) + spread - width / 2
         names = np.array([plain(call(row)) for row in rows.tolist()], dtype=object)
         hover = f"%{{hovertext}}<br>predicted %{{base:{self.number}}}, residual "
+        # Long bars, such as those of yes-or-no outcomes, would bury the curves.
+        ink = np.abs(residuals).sum() / (self.high - self.low)
+        opacity = float(np.clip(1.5 / np.sqrt(ink or 1), 0.15, 0.85))
         signs = {"outcome higher": (residuals > 0, POSITIVE), "outcome lower": (residuals < 0, NEGATIVE)}
         return [
             {
@@ -154,7 +158,10 @@ class Canvas:
                 "customdata": rows[keep],
                 "meta": {"rows": True},
             }
-            | {"marker": {"color": colour, "opacity": 0.6, "line": {"width": 0}}, "hovertext": names[keep]}
+            | {
+                "marker": {"color": colour, "opacity": opacity, "line": {"width": 0}},
+                "hovertext": names[keep],
+            }
             | {"hovertemplate": hover + f"%{{value:+{self.number}}}<extra></extra>"}
             for name, (side, colour) in signs.items()
             if (keep := side & ~pd.isna(x)).any()
@@ -165,7 +172,7 @@ class Canvas:
         if not rare.any():
             return []
         x = self.scale.place(grid.values)
-        band = {"type": "bar", "name": "rarely seen with its other values", "hoverinfo": "skip"}
+        band: Spec = {"type": "bar", "name": "rare with its other values", "hoverinfo": "skip"}
         band |= {"base": self.low, "marker": {"color": _RARE_BAND, "line": {"width": 0}}}
         if self.scale.column.is_category:
             return [band | {"x": x[rare], "y": np.full(rare.sum(), self.high - self.low), "width": 1}]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from paribus.explain_core.fidelity import Fidelity
-from paribus.explain_core.plots.style import GREY, NEGATIVE, POSITIVE, Spec, axis, clipped, figure, value_axis
+from paribus.explain_core.plots.style import GREY, NEGATIVE, POSITIVE, Spec, axis, figure, value_axis
 from paribus.explain_core.wording import number
 
 
@@ -38,7 +38,7 @@ def fidelity_figure(fidelity: Fidelity) -> Spec:
     corner = {"xref": "paper", "yref": "paper", "x": 0, "xanchor": "left", "showarrow": False}
     known = len(fidelity.residuals.ascending)
     custom = fidelity.residuals.function is not None
-    title = "residual" if custom else f"residual: observed − {clipped(target.title, 40)}"
+    title = "residual" if custom else "residual: observed − predicted"
     return figure(
         data,
         240,

@@ -82,7 +82,7 @@ class ProfileChart:
         if self.stability is not None:
             drawn += [self._curves(self.stability.profiles, name) for name in self.variables]
         parts = [part.ravel() for curves in drawn for part in (curves.predictions, curves.own_predictions)]
-        if self.shows_residuals and self.stability is not None:
+        if self.shows_residuals and self.stability is not None and self.stability.residuals is not None:
             parts.append(self.stability.profiles.predictions[1:] + self.stability.residuals)
         values = np.concatenate(parts)
         low, high = float(values.min()), float(values.max())
@@ -154,7 +154,7 @@ def profile_figure(profiles: Sequence[Profile], categorical: str = "bars") -> Sp
     every = [(profile, which) for profile in profiles for which in range(len(profile.observations))]
     parts: list[Mapping[int, str]] = [
         dict(enumerate(profile.model for profile, _ in every)),
-        dict(enumerate(profile.target.title for profile, _ in every)),
+        dict(enumerate(f'"{exact_text(profile.target_class)}"' for profile, _ in every)),
         dict(enumerate(f"observation {profile.observations[which]}" for profile, which in every)),
     ]
     telling = [part for part in parts if len(set(part.values())) > 1] or parts[:1]

@@ -13,7 +13,7 @@ POSITIVE = "#2f7de1"
 NEGATIVE = "#e5484d"
 SERIES = ("#7c5cf0", "#0f9f8f", "#d9820b", "#c9469e", "#6f9a1c", "#8a6d52", "#3aa6c9", "#7b8497")
 OWN = SERIES[0]
-GHOST = "#b3a4ea"
+GHOST = "rgba(124, 92, 240, 0.5)"
 WARNING = "#d9820b"
 GREY = "rgba(128, 136, 156, 0.45)"
 FAINT = "rgba(128, 136, 156, 0.18)"
@@ -36,7 +36,9 @@ def clipped(text: object, most: int) -> str:
 def axis(title: str | None = None, **settings: Any) -> Spec:
     """`title` must be `plain` already."""
     base = {"gridcolor": FAINT, "zeroline": False, "automargin": True, "fixedrange": True}
-    return base | ({"title": {"text": title, "standoff": 8}} if title else {}) | settings
+    return (
+        base | ({"title": {"text": title, "standoff": 8, "font": {"size": 12}}} if title else {}) | settings
+    )
 
 
 def figure(data: list[Spec], height: int, **layout: Any) -> Spec:

@@ -45,7 +45,9 @@ def surface_figure(
         | {"title": {"text": clipped(target.title, 50), "side": "right"}},
     }
     own = [surface.observation[name] for name in surface.names]
-    dots = [{"name": "this observation", "marker": _MARK, "hovertemplate": "this observation<extra></extra>"}]
+    dots: list[Spec] = [
+        {"name": "this observation", "marker": _MARK, "hovertemplate": "this observation<extra></extra>"}
+    ]
     points, heights = [own], [np.array([surface.prediction])]
     if rows is not None and len(rows):
         marker = {"color": "white", "size": 7, "line": {"color": "#1f2433", "width": 1}}

@@ -1,0 +1,62 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import paribus
+from paribus.explain_core.review import Review
+from paribus.explain_core.rows import RowBook
+
+TABLE = pd.DataFrame(
+    {
+        "age": [30, np.nan, 8, 61],
+        "sex": ["male", "female", "female", "male"],
+        "joined": pd.to_datetime(["2020-01-01", "2021-06-01", "2022-01-01", "2023-01-01"]),
+    },
+    index=pd.Index(["007", "A1", "2", "A1"], name="code"),
+)
+
+
+def constant(value):
+    y = np.array([0, 5, -9, 2])
+    return paribus.Explainer(lambda rows: value * rows["age"].fillna(0), TABLE, y)
+
+
+@pytest.mark.parametrize(
+    ("key", "typed", "rows"),
+    [
+        (".sex", "Male", [0, 3]),
+        (".sex", "fem", [1, 2]),
+        (".age", ">30", [3]),
+        (".age", "<= 30", [0, 2]),
+        (".age", "8", [2]),
+        (".age", "10..", [0, 3]),
+        (".age", "(missing)", [1]),
+        (".joined", "2021-01-01..2022-01-01", [1, 2]),
+        ("id", "a1", [1, 3]),
+        ("residual", "<0", [2]),
+    ],
+)
+def test_filters(key, typed, rows):
+    assert RowBook([constant(0)]).order("row", {key: typed}).tolist() == rows
+
+
+def test_sorting_puts_gaps_last_either_way():
+    book = RowBook([constant(0), constant(1)])
+    assert book.order(".age").tolist() == [2, 0, 3, 1]
+    assert book.order("-.age").tolist() == book.order("-disagreement").tolist() == [3, 0, 2, 1]
+    assert book.order("-error").tolist() == [2, 1, 3, 0]
+
+
+def test_an_unreadable_filter_is_named():
+    with pytest.raises(paribus.ParibusError, match=r"'age'.*'old'"):
+        RowBook([constant(0)]).order("row", {".age": ">old"})
+
+
+def test_rows_are_found_by_id_before_position():
+    review = Review([constant(0), constant(1)])
+    assert [review.find(typed) for typed in ("007", " 2 ", "1")] == [0, 2, 1]
+    assert review.labels == ["model 1", "model 2"]
+    with pytest.raises(paribus.ParibusError, match="1, 3"):
+        review.find("a1")
+    with pytest.raises(paribus.ParibusError, match="no row 'zz'"):
+        review.find("zz")
