@@ -1,0 +1,1 @@
+"""Paribus's speed beside its peers', and on big tables."""

@@ -1,0 +1,67 @@
+"""Runs in a peer's environment, and calls the peer as its own manual does."""
+
+import pickle
+import sys
+from pathlib import Path
+
+import joblib
+import numpy as np
+import pandas as pd
+
+from benchmarks.speed import data
+from benchmarks.speed.timing import race
+
+
+def dalex(model, rows, text, positions, points):
+    import dalex
+
+    reference = data.table(rows, text=text)
+    explainer = dalex.Explainer(model, reference, predict_function=data.predictions, verbose=False)
+
+    def profile(some):
+        # By default every observation's value joins every curve, which would be half as much work again.
+        options = {"grid_points": points, "variable_splits_with_obs": False, "verbose": False}
+        return explainer.predict_profile(
+            reference.iloc[some], variable_splits_type="uniform", **options
+        ).result
+
+    (timing,) = race(positions, profile)
+    timing.result = [
+        (row["_ids_"], row["_vname_"], row[row["_vname_"]], row["_yhat_"])
+        for row in timing.result.to_dict("records")
+    ]
+    return timing
+
+
+def gower(rows, count, k):
+    import gower
+
+    reference = data.table(rows)
+    asked = data.queries(reference, count)
+    (timing,) = race(range(count), lambda at: gower.gower_topn(asked.iloc[[at]], reference, n=k)["values"])
+    return timing
+
+
+def explainerdashboard(table, model, port, stripped):
+    from explainerdashboard import ExplainerDashboard, RegressionExplainer
+    from explainerdashboard.custom import WhatIfComposite
+
+    rows = pd.read_csv(table)
+    y = rows.pop(data.TARGET)
+    explainer = RegressionExplainer(joblib.load(model), rows, y)
+    if stripped:
+        explainer.set_shap_values(0.0, np.zeros(rows.shape))  # or it computes them to order its inputs
+    tab = WhatIfComposite(explainer, index_dropdown=False, **({"gridlines": 0} if stripped else {}))
+    tab.input.index_input.index = "0"
+    if stripped:
+        # Hidden cards are still computed, so they are taken off the page altogether.
+        for card in (tab.contribgraph, tab.contribtable):
+            card.layout, card.register_callbacks = lambda: None, lambda app: None
+        tab.calculate_dependencies = lambda: None
+    # Its own run() would listen on every interface.
+    ExplainerDashboard(explainer, tab).app.run(host="127.0.0.1", port=port)
+
+
+if __name__ == "__main__":
+    message = Path(sys.argv[2])
+    message.write_bytes(pickle.dumps(globals()[sys.argv[1]](*pickle.loads(message.read_bytes()))))

@@ -1,0 +1,77 @@
+"""The page on a long table and on a wide one, beside a small one."""
+
+import time
+from dataclasses import dataclass
+
+from sklearn.ensemble import HistGradientBoostingRegressor
+
+from benchmarks.speed import data
+from benchmarks.speed.browser import OPENING, WITH_NEIGHBOURS, Visit, chromium
+from benchmarks.speed.processes import free_port, serve_command, started, watching_memory
+from benchmarks.speed.timing import duration, markdown, megabytes, section, within
+
+CHANGES = 10
+
+
+@dataclass(frozen=True)
+class Costs:
+    table: int
+    peak: int
+    first_page: float
+    whole_first_page: float
+    change: float
+    whole_change: float
+    bytes_per_change: float
+
+
+def costs(browser, model, rows, columns):
+    reference, port = data.table(rows, columns), free_port()
+    with data.saved(reference, model) as files, Visit(browser) as visit:
+        began = time.perf_counter()
+        with started(serve_command(files, port)) as server:
+            # The readings take some of a core, so they stop before the changes that are timed.
+            with watching_memory(server) as memory:
+                visit.open(OPENING, server, port)
+                first_page = time.perf_counter() - began
+                visit.wait_for("idle")
+                whole_first_page = time.perf_counter() - began
+                visit.site = WITH_NEIGHBOURS
+                visit.change_rows(range(1, 4))
+            before = visit.bytes_received()
+            drawn, whole = visit.change_rows(range(4, 4 + CHANGES))
+            sent = (visit.bytes_received() - before) / CHANGES
+    size = reference.memory_usage(deep=True).sum()
+    return Costs(size, max(memory), first_page, whole_first_page, drawn.seconds, whole.seconds, sent)
+
+
+def kilobytes(size):
+    return f"{size / 1e3:,.0f} kB"
+
+
+def growth(small, other, name, change_goal=None, bytes_goal=None):
+    rows = [
+        within("command to first drawn page", small.first_page, other.first_page, duration),
+        within("the same, until all is painted", small.whole_first_page, other.whole_first_page, duration),
+        within("change of row, with neighbours", small.change, other.change, duration, change_goal),
+        within("the same, until all is painted", small.whole_change, other.whole_change, duration),
+        within("sent per change", small.bytes_per_change, other.bytes_per_change, kilobytes, bytes_goal),
+        within("server's peak memory", small.peak, other.peak, megabytes),
+    ]
+    return markdown(("cost", "10,000 × 50", name, "ratio", "goal", "met"), rows)
+
+
+def measure():
+    narrow = data.fitted(HistGradientBoostingRegressor(random_state=0), 50)
+    broad = data.fitted(HistGradientBoostingRegressor(random_state=0), 1_000, rows=500)
+    with chromium() as browser:
+        small, long = (costs(browser, narrow, rows, 50) for rows in (10_000, 1_000_000))
+        wide = costs(browser, broad, 10_000, 1_000)
+    memory = within("1,000,000 × 50", long.table, long.peak, megabytes, 3)
+    return section(
+        "Long and wide tables",
+        f"`paribus serve` on a Parquet file, with HistGradientBoosting. One start, and the median of "
+        f"{CHANGES - 1} changes. Memory is the whole process's, from its start through three changes.",
+        growth(small, long, "1,000,000 × 50", change_goal=2, bytes_goal=1.1),
+        markdown(("table", "its size", "server's peak memory", "ratio", "goal", "met"), [memory]),
+        growth(small, wide, "10,000 × 1,000"),
+    )
