@@ -31,7 +31,8 @@ def local_bias(here: Localities) -> Bias:
     """Over each observation's k neighbours, or over more where nearly all have the same outcome."""
     if here.size < FEWEST_NEIGHBOURS:
         mean = here.explainer.residuals.differences[here.rows].sum(axis=1) / (here.size or np.nan)
-        return Bias(mean, *np.full((3, len(here)), np.nan), np.full(len(here), float(here.size)))
+        low, high, pvalue = np.full((3, len(here)), np.nan)
+        return Bias(mean, low, high, pvalue, np.full(len(here), float(here.size)))
     if here.explainer.target.is_probability:
         return _of_counts(here.event_counts(here.size))
     bias, alike = _of_numbers(here, here.rows, here.size)

@@ -50,7 +50,7 @@ def mean_test(values: Floats, stretch: Floats, known_skew: Floats) -> Estimate:
     skew -= np.clip(skew, np.minimum(known_skew, 0), np.maximum(known_skew, 0))
     error, critical, lean = spread / np.sqrt(size), _critical(size), skew / (3 * np.sqrt(size))
 
-    def before_hall(corrected: Floats) -> Floats:
+    def before_hall(corrected: float) -> Floats:
         root = np.cbrt(1 + 3 * lean * (corrected - lean / 2))
         plain: Floats = 3 * (corrected - lean / 2) / (root**2 + root + 1)
         return plain
@@ -119,7 +119,8 @@ def _shape(residuals: Floats, outcomes: Floats) -> _Shape:
 def _resampled(noise: Floats, off_mode: Mask) -> tuple[Positions, Floats]:
     """|t| over its critical value, in seeded resamples of doubling size, widened as neighbours are."""
     random = np.random.default_rng(0)
-    sums, sizes, ratios = np.zeros((3, _RESAMPLES)), [0], []
+    sums, sizes = np.zeros((3, _RESAMPLES)), [0]
+    ratios: list[Floats] = []
     while sizes[-1] < WIDEST and (sizes[-1] < 160 or np.isnan(ratios[-2]).mean() > 0.02):
         sizes.append(size := max(2 * sizes[-1], FEWEST_NEIGHBOURS))
         drawn = random.integers(len(noise), size=(size - sizes[-2], _RESAMPLES))
@@ -133,8 +134,7 @@ def _resampled(noise: Floats, off_mode: Mask) -> tuple[Positions, Floats]:
     return np.array(sizes[1:]), np.nan_to_num(ratios)  # one that is never tested raises no alarm
 
 
-def _critical(size: int) -> Floats:
+def _critical(size: int) -> float:
     from scipy.special import stdtrit
 
-    critical: Floats = stdtrit(size - 1, 1 - ALPHA / 2)
-    return critical
+    return float(stdtrit(size - 1, 1 - ALPHA / 2))

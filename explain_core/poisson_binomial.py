@@ -53,7 +53,8 @@ class EventCounts:
         back = np.where(many, -1.0, 1.0) * self._centre[:, None]
         beyond = _exp(np.where(many, self._above, self._below) + back * self._steps).sum(axis=1)
         scale = np.log((1 + self._odds * np.exp(self._centre)[:, None]) / (1 + self._odds)).sum(axis=1)
-        return np.minimum(1.0, 2 * self._at * np.exp(scale - self._centre * self.events) * (1 + beyond))
+        tail: Floats = self._at * np.exp(scale - self._centre * self.events) * (1 + beyond)
+        return np.minimum(1.0, 2 * tail)
 
     def shifts(self, level: float, *, mid: bool = False) -> tuple[Floats, Floats]:
         """The lowest and highest shift of all log-odds that the count allows; infinite if it sets no limit.

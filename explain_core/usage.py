@@ -56,7 +56,8 @@ def weights(effects: Floats) -> Floats:
     """
     if not effects.any():
         return np.ones(len(effects))
-    shares = effects / effects.max()
+    shares: Floats = effects / effects.max()
     minor = shares < np.clip(2.5 * np.median(shares), 0.06, 0.2)
     crowding = max(1.0, shares[minor].sum() / _WEIGHT_OF_ALL_MINOR)
-    return np.where(minor, shares / crowding, shares**0.25)
+    found: Floats = np.where(minor, shares / crowding, shares**0.25)
+    return found

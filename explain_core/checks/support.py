@@ -11,7 +11,7 @@ from paribus.explain_core.columns import CategoryColumn, Column
 from paribus.explain_core.localities import Localities
 from paribus.explain_core.table import ReferenceTable
 from paribus.explain_core.typical import UNUSUAL, rank, typical, why_no_rank
-from paribus.explain_core.wording import count, exact_text, number, value_text
+from paribus.explain_core.wording import exact_text, number, value_text
 
 QUESTION = "Has it seen cases like this?"
 
@@ -63,7 +63,7 @@ def _unseen(here: Localities) -> Mask:
 def describe(here: Localities, status: Status, figures: Mapping[str, float]) -> str:
     names, codes = here.explainer.table.names, here.observations.codes[0]
     if figures["unseen"]:
-        first, *others = np.flatnonzero(_unseen(here)[0])
+        first, *others = np.flatnonzero(_unseen(here)[0]).tolist()
         column = here.explainer.table.columns[names[first]]
         problem = _novelty(column, here.observations.rows.iat[0, first], codes[first])
         return (
@@ -94,4 +94,4 @@ def _novelty(column: Column, value: Any, code: float) -> str:
 
 def _some(names: list[Any]) -> str:
     shown = ", ".join(map(str, names[:2]))
-    return f"{shown} and {count(len(names) - 2, 'other variable')}" if len(names) > 2 else shown
+    return f"{shown} and {len(names) - 2:,} more" if len(names) > 2 else shown
