@@ -161,7 +161,7 @@ def choose_target(
     own = tuple(adapter.classes or _unnamed_classes(outputs, y, seen, wanted, sample))
     if outputs not in (1, len(own)):
         raise ModelError(f"The model gives {outputs} values per row, but the classes are {listing(own)}.")
-    classes = in_users_words(own, seen, sample)
+    classes = in_users_words(own, seen, sample, headings=adapter.output is None and outputs > 1)
     # A user's function with one output gives the chance of the class that the user names.
     by_name = outputs == 1 and adapter.output is None
     if by_name and wanted is None and len(classes) > 2:

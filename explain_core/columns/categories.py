@@ -24,7 +24,7 @@ class CategoryColumn(Column):
     def __init__(self, name: Hashable, values: pd.Series) -> None:
         super().__init__(name, values)
         self._cells: dict[Any, Any] = {}
-        if not isinstance(self.dtype, pd.CategoricalDtype):
+        if not isinstance(self.dtype, pd.CategoricalDtype | pd.StringDtype):
             self._distinct(values.iloc[:100])  # refuses nested values early
 
     def _distinct(self, values: pd.Series) -> list[Any]:
@@ -60,6 +60,8 @@ class CategoryColumn(Column):
 
     def encode(self, values: pd.Series) -> Floats:
         """Levels that the reference rows don't know get the code `UNSEEN`."""
+        if len(values) == 1 and isinstance(value := values.array[0], str):
+            return np.array([self._code_of.get(value, UNSEEN)], dtype=float)
         which, distinct = values.factorize()
         codes = [self._code_of.get(level, UNSEEN) for level in distinct.tolist()]
         return np.take(np.array([*codes, np.nan], dtype=float), which)

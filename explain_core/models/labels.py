@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_bool, is_number
 
 from paribus.explain_core.arrays import Floats
 from paribus.explain_core.columns.spelling import meaning, natural_order
@@ -18,27 +17,30 @@ Sample = Callable[[], tuple[pd.Series, Floats]]
 _CONVINCING_Z = 3.1
 
 
-def in_users_words(classes: Sequence[Any], seen: Sequence[Any], sample: Sample) -> tuple[Any, ...]:
-    """The outcomes' label for each of the model's classes."""
+def in_users_words(
+    classes: Sequence[Any], seen: Sequence[Any], sample: Sample, headings: bool
+) -> tuple[Any, ...]:
+    """The outcomes' label for each of the model's classes. `headings` may be any text, such as "p_yes"."""
     place = {meaning(label): at for at, label in enumerate(classes)} | {c: at for at, c in enumerate(classes)}
     found = [place.get(label, place.get(meaning(label))) for label in seen]
-    if None not in found and len(set(found)) == len(found):
-        # 1.0 is just how a column with gaps holds the class 1.
-        words = {
-            at: label
-            for at, label in zip(found, seen, strict=True)
-            if not is_number(label) or is_bool(label) or isinstance(classes[at or 0], str | bool)
-        }
-        return tuple(words.get(at, label) for at, label in enumerate(classes))
+    words = {at: label for at, label in zip(found, seen, strict=True) if at is not None}
+    if len(words) == len(seen):
+        return tuple(_preferred(words.get(at, label), label) for at, label in enumerate(classes))
     strangers = [label for label, at in zip(seen, found, strict=True) if at is None] or seen
     problem = f"The outcomes include {listing(strangers)}, but the model's classes are {listing(classes)}."
-    if list(classes) not in (list(range(len(classes))), [-1, 1]) or len(seen) != len(classes):
+    are_codes = list(classes) in (list(range(len(classes))), [-1, 1])
+    if not (are_codes or headings) or len(seen) != len(classes):
         raise ParibusError(problem)
     if matched := as_predicted(seen, sample):
         return matched
     raise ParibusError(
         f"{problem} Its predictions don't show clearly which is which, so give y as the model's own classes."
     )
+
+
+def _preferred(users: Any, models: Any) -> Any:
+    """The user's word, except that 1.0 is just how a column with gaps holds the class 1."""
+    return models if isinstance(users, float) and type(models) is int else users
 
 
 def for_unnamed_outputs(y: pd.Series, seen: Sequence[Any], sample: Sample) -> tuple[Any, ...] | None:

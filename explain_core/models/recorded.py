@@ -11,7 +11,7 @@ from pandas.api.types import infer_dtype, is_number, is_numeric_dtype
 
 from paribus.explain_core.caching import lazy
 from paribus.explain_core.columns.spelling import GAP_WORDS, meaning
-from paribus.explain_core.errors import ParibusError
+from paribus.explain_core.errors import ParibusError, listing
 from paribus.explain_core.wording import exact_text
 
 _AMBIGUOUS = object()
@@ -30,6 +30,8 @@ class Recorded:
     saw_gaps: bool = False
     #: The level that an imputer makes of a gap.
     fill: Any = None
+    #: Whether the user chose that level, rather than the imputer finding it in the data.
+    fill_is_chosen: bool = False
     ordered: bool = False
     #: Whether the table's text differs from the levels throughout, in the spaces around it.
     padded: bool = False
@@ -58,7 +60,7 @@ class Recorded:
         """This record, having seen how the reference rows spell the column."""
         if not (self.is_text and self.levels):
             return self
-        sample = values.iloc[:1000].dropna().unique()
+        sample = values.array[:1000].unique().tolist()
         words = [value for value in sample if isinstance(value, str) and value not in GAP_WORDS]
         padded = self._level.keys().isdisjoint(words) and any(meaning(word) in self._meant for word in words)
         blanks = self._levels_read_as_gaps(values)
@@ -72,6 +74,8 @@ class Recorded:
             return _as_numbers(values)
         fits = self.kind == "category" and self.has_codes_of(values.dtype) and self.blank is None
         if fits or not (self.levels or self.is_text):
+            return values
+        if len(values) == 1 and self.kind != "category" and values.array[0] in self._level:
             return values
         which, uniques = values.factorize()
         given = uniques.tolist()
@@ -100,10 +104,7 @@ class Recorded:
                 return value
         level = self._meant.get(meant := meaning(value))
         if level is _AMBIGUOUS or (isinstance(value, date) and self._has_other_dates):
-            raise ParibusError(
-                f"The model was fitted on column {name!r} as text, such as {self.levels[0]!r}, but got "
-                f"{value!r}. Keep the file's own spelling with read_table(path, text=[{name!r}])."
-            )
+            raise self._lost_spelling(name, f"such as {self.levels[0]!r}, but got {value!r}")
         if level is not None:
             return level
         if self.is_text:
@@ -134,7 +135,14 @@ class Recorded:
     @lazy
     def _read_words_as_gaps(self) -> bool:
         """One word such as "NA" among the levels shows that the user's reader kept them all."""
-        return bool(self.gaps) and all(word == self.fill for word in GAP_WORDS & self._level.keys())
+        words = GAP_WORDS & self._level.keys()
+        return bool(self.gaps) and words <= ({self.fill} if self.fill_is_chosen else set())
+
+    def _lost_spelling(self, name: Hashable, detail: str) -> ParibusError:
+        return ParibusError(
+            f"The model was fitted on column {name!r} as text, {detail}. "
+            f"Keep the file's own spelling with read_table(path, text=[{name!r}])."
+        )
 
     def _levels_read_as_gaps(self, values: pd.Series) -> list[str]:
         """Blank cells are gaps in any column, and a word such as "NA" is one among numbers."""
@@ -143,11 +151,13 @@ class Recorded:
 
     def _gap_for(self, values: pd.Series) -> list[Any]:
         """What the gaps must become, if they can't stay as they are."""
-        if self.blank is not None:
-            return [self.blank]
         if self.is_text and is_numeric_dtype(values.dtype):
             words = self._levels_read_as_gaps(values)
-            return words if len(words) == 1 else [np.nan]
+            if len(words) + bool(self.gaps and self.fill not in words) > 1:
+                raise self._lost_spelling(values.name, f"and tells {listing(words)} from a missing value")
+            return words or [np.nan]
+        if self.blank is not None:
+            return [self.blank]
         if self.kind == "category":
             return [np.nan]
         if len(self.gaps) != 1:

@@ -22,7 +22,9 @@ def matrix(rows, y=None):
 
 
 def train_lightgbm(rows, y, **settings):
-    return lightgbm.train({"verbose": -1, "num_threads": 1, "min_data_per_group": 5} | settings, lightgbm.Dataset(rows, y), 8)
+    return lightgbm.train(
+        {"verbose": -1, "num_threads": 1, "min_data_per_group": 5} | settings, lightgbm.Dataset(rows, y), 8
+    )
 
 
 def piped(last):
@@ -119,6 +121,13 @@ def test_lightgbm_with_an_ordered_category_and_declared_codes(typed, flats, pric
     agrees(explainer, model.predict, table, flats)
     adapter, rows = explainer.predictor.adapter, explainer.table.data
     np.testing.assert_allclose(adapter.refit(rows, price).call(rows), model.predict(table))
+
+
+def test_lightgbm_respells_names(typed, price):
+    adapter = adapt(train_lightgbm(typed.rename(columns={"district": "city district"}), price))
+    assert adapter.reads("city district")
+    assert not adapter.reads("id")
+    assert "city_district" not in adapter.text_columns  # the file has no such column
 
 
 def test_lightgbm_says_when_its_categories_are_not_in_the_data(typed, flats, price):

@@ -84,6 +84,14 @@ def test_a_frame_names_its_classes(flats):
         np.testing.assert_allclose(explainer.predict(flats), flats["rooms"] / 10)
 
 
+def test_headings_that_are_not_the_labels_are_matched_by_the_predictions(flats):
+    def model(rows):
+        return pd.DataFrame({"p_yes": rows["rooms"] / 10, "p_no": 1 - rows["rooms"] / 10})
+
+    explainer = Explainer(model, flats, np.where(flats["rooms"] > 3, "yes", "no"), target_class="yes")
+    np.testing.assert_allclose(explainer.predict(flats), flats["rooms"] / 10)
+
+
 def test_a_predict_function_keeps_the_columns_classes_and_trees_of_its_estimator(flats, numbers, band):
     labels = band.map({0: "low", 1: "mid", 2: "top"})
     model = RandomForestClassifier(3, random_state=0).fit(numbers, labels)

@@ -59,7 +59,9 @@ def test_xgboost_files_give_what_was_saved(name, folder, typed, flats, dear):
 
 @pytest.mark.parametrize(("name", "newline"), [("model.txt", "\n"), ("model.lgb", "\r\n")])
 def test_lightgbm_files(name, newline, folder, typed, flats, dear):
-    model = lightgbm.LGBMClassifier(n_estimators=5, verbose=-1, n_jobs=1, min_data_per_group=5).fit(typed, dear)
+    model = lightgbm.LGBMClassifier(n_estimators=5, verbose=-1, n_jobs=1, min_data_per_group=5).fit(
+        typed, dear
+    )
     (folder / name).write_text(model.booster_.model_to_string(), newline=newline)
     explainer = Explainer(load_model(name), flats, dear, reference="training")
     np.testing.assert_allclose(explainer.predict(flats), model.predict_proba(typed)[:, 1])

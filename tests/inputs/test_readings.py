@@ -71,7 +71,9 @@ def fit(table, encoder="one-hot"):
 def test_the_model_is_followed(reading, encoder, told, file):
     fitted_on = pd.read_csv(file, **READINGS[reading])
     model = fit(fitted_on, encoder)
-    table = read_table(file, text=adapt(model).text_columns if told else [])
+    # With an imputer, a gap among numbers could be a gap or the level " ", so that column must be text.
+    needed = ["charges"] if encoder == "imputed" else []
+    table = read_table(file, text=adapt(model).text_columns if told else needed)
     explainer, expected = Explainer(model, table), model.predict(fitted_on)
     np.testing.assert_allclose(explainer.reference_predictions, expected)
     np.testing.assert_allclose(explainer.predict(table), expected)
@@ -90,7 +92,7 @@ def test_text_columns(file):
 def test_an_edit_is_spelt_as_the_model_saw_it(file):
     fitted_on = pd.read_csv(file)
     model = fit(fitted_on, "imputed")
-    explainer = Explainer(model, read_table(file))
+    explainer = Explainer(model, read_table(file, text=["charges"]))
     row = explainer.row(0)
     row["veneer"], row["class"], row["charges"] = "None", "060", 108.5
     expected = fitted_on.iloc[[0]].assign(**{"class": 60, "charges": "108.50"})
@@ -108,7 +110,7 @@ def test_an_imputer_that_fills_in_a_word_for_a_gap(file):
 
 
 def test_native_categories(file):
-    fitted_on = pd.read_csv(file).drop(columns="maybe")
+    fitted_on = pd.read_csv(file).drop(columns=["maybe", "charges"])
     fitted_on = fitted_on.astype(
         dict.fromkeys(fitted_on.select_dtypes(exclude=["number", "bool"]), "category")
     )
@@ -141,7 +143,11 @@ def test_without_a_record_the_words_stay(file):
 
 @pytest.mark.parametrize(
     ("levels", "given"),
-    [(["31/01/2024", "01/02/2024"], pd.to_datetime(["2024-01-31", "2024-02-01"])), (["01", "1"], [1, 1])],
+    [
+        (["31/01/2024", "01/02/2024"], pd.to_datetime(["2024-01-31", "2024-02-01"])),
+        (["01", "1"], [1, 1]),
+        (["7", " ", np.nan], [7, np.nan, np.nan]),
+    ],
 )
 def test_a_spelling_that_is_lost_is_asked_for(levels, given):
     model = fit(pd.DataFrame({"code": levels}))

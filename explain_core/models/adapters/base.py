@@ -61,8 +61,16 @@ class Adapter:
 
     @property
     def text_columns(self) -> list[Hashable]:
-        """The columns that the model is known to have been fitted on as text."""
-        return [name for name, record in self._records() if record.is_text]
+        """The columns that the model is known to have been fitted on as text, under the file's names."""
+        return [name for name, record in self._records() if record.is_text and self._is_users_name(name)]
+
+    def _is_users_name(self, name: Hashable) -> bool:
+        """A library that writes "a b" as "a_b" leaves it open which of the two the file has."""
+        return self.bound is not None or "_" not in str(name) or self.spell("a b") == "a b"
+
+    def reads(self, name: Hashable) -> bool:
+        """Whether the model is known to read this column, however its library spells the name."""
+        return not {name, self.spell(name)}.isdisjoint(self.columns or ())
 
     @property
     def level_columns(self) -> list[Hashable]:
@@ -119,7 +127,7 @@ class Adapter:
         if is_one_loose_row(rows):
             return self._align_cells(rows)
         dtypes = dict(zip(rows.columns, rows.dtypes, strict=True))
-        changed = {}
+        changed: dict[Hashable, Any] = {}
         for name, record in self._records():
             if name in dtypes and not (record.kind == "number" and dtypes[name].kind in "biuf"):
                 values = rows[name]

@@ -17,6 +17,10 @@ from paribus.explain_core.models.recorded import NUMBER, Recorded
 # LightGBM has many names for each of these settings.
 _ROUNDS = re.compile(r"(num|n)_?(iter|tree|round|boost_round|estimator)(ation)?s?|max_iter")
 _EARLY_STOPPING = re.compile(r"early_stopping.*|n_iter_no_change")
+# A refit runs on this machine alone, wherever the model was trained.
+_CLUSTER = re.compile(
+    r"(num_)?machines?(_list.*)?|workers|nodes|mlist|(local_(listen_)?)?port|tree(_learner|_type)?(_type)?"
+)
 _CATEGORIES = re.compile(r"cat(egorical)?_(feature|column)s?")
 
 
@@ -131,7 +135,7 @@ class LightGBMAdapter(EstimatorAdapter):
 
 def _lasting(settings: Mapping[str, Any]) -> dict[str, Any]:
     """The settings that hold for a refit as they are."""
-    replaced = (_ROUNDS, _EARLY_STOPPING, _CATEGORIES, re.compile("verbos(e|ity)"))
+    replaced = (_ROUNDS, _EARLY_STOPPING, _CLUSTER, _CATEGORIES, re.compile("verbos(e|ity)"))
     return {
         key: value for key, value in settings.items() if not any(kind.fullmatch(key) for kind in replaced)
     }

@@ -20,6 +20,7 @@ class _Source(NamedTuple):
     position: int
     imputed: tuple[Any, ...] = ()
     fill: Any = None
+    fill_is_chosen: bool = False
 
 
 Sources = Sequence[_Source | None]
@@ -84,8 +85,9 @@ class Tracer:
             elif imputer.strategy == "most_frequent" and isinstance(fill, str):
                 self._note(source, Recorded("text"))
             if source and takes_gaps:
-                invented = fill if imputer.strategy == "constant" else None
-                source = source._replace(imputed=(imputer.missing_values,), fill=invented)
+                source = _Source(
+                    source.position, (imputer.missing_values,), fill, imputer.strategy == "constant"
+                )
             # A column that was empty when the imputer was fitted is dropped.
             if imputer.keep_empty_features or not pd.isna(fill):
                 outputs.append(source)
@@ -95,7 +97,8 @@ class Tracer:
         if source is None:
             return
         if record.levels and source.imputed:
-            record = replace(record, gaps=source.imputed + record.gaps, fill=source.fill)
+            gaps = source.imputed + record.gaps
+            record = replace(record, gaps=gaps, fill=source.fill, fill_is_chosen=source.fill_is_chosen)
         earlier = self._found.get(source.position)
         if earlier is None or _RANK[record.kind] > _RANK[earlier.kind]:
             self._found[source.position] = record
