@@ -35,7 +35,8 @@ class Pair:
         table = fixed.near @ cross_table(fixed.of_rows, moved.of_rows, (fixed.size, moved.size))
         independent = np.outer(fixed.near @ fixed.counts, moved.counts) / len(fixed.codes)
         near, beyond = (_far_rarer(table @ one.T, independent @ one.T) for one in (moved.near, moved.beyond))
-        self._holes = near | beyond
+        # Further out there are too few rows to test, but the same conclusion holds.
+        self._holes = near | (beyond @ moved.beyond > 0)
         self._line = _Line.through(fixed, moved)
 
     def rules_out(self, own: float, codes: Floats, cells: Positions) -> Mask:

@@ -47,11 +47,11 @@ def ranges_figure(ranges: Sequence[Range], x_axis: Spec, mark: float, empty: str
 
 
 def _traces(place: int, one: Range) -> list[Spec]:
-    line = {"mode": "lines", "x": [one.low, one.high], "y": [place, place], "hoverinfo": "skip"}
+    line = {"mode": "lines+markers", "x": [one.low, one.high], "y": [place, place], "hoverinfo": "skip"}
     dot = {"mode": "markers", "x": [one.value], "y": [place], "customdata": [place], "hoverinfo": "text"}
     marker = {"color": one.colour, "size": 11, "symbol": one.symbol}
     return [
-        {"type": "scatter", "line": {"color": one.colour, "width": 2}} | line,
+        {"type": "scatter", "line": {"color": one.colour, "width": 2}, "marker": {"size": 4}} | line,
         {"type": "scatter", "marker": marker, "hovertext": [_wrapped(one.hover, 60, 8)]} | dot,
     ]
 

@@ -61,7 +61,7 @@ class Split:
         return np.sort(np.append(self.kept[self.meets(rule)], self.searched[self._search.rows(rule)]))
 
     def pruned(self, rule: Rule, signal: Signal, direction: int) -> Rule:
-        """The rule without the conditions and cuts that do next to nothing for it in the kept rows' signal."""
+        """The rule without conditions and cuts that add next to nothing in the kept rows' signal."""
 
         def strength(rule: Rule) -> float:
             rows = np.flatnonzero(self.meets(rule))
