@@ -1,6 +1,6 @@
 """A forest and a linear model, for a table that comes without a model.
 
-`choices` decides what to predict from which columns, and `models` fits them.
+`choices` decides what to predict from which columns, `slips` points out doubtful cells, and `models` fits.
 """
 
 from paribus.baselines.choices import baselines_for

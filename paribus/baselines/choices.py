@@ -9,6 +9,7 @@ import pandas as pd
 from pandas.api.types import infer_dtype, is_bool_dtype, is_numeric_dtype, is_scalar
 
 from paribus.baselines.models import fit_baselines, fitting_rows
+from paribus.baselines.slips import slips, words_among_numbers
 from paribus.explain_core.errors import ParibusError, listing
 from paribus.explain_core.explainer import Explainer
 from paribus.explain_core.outcomes import Task, find_class
@@ -16,6 +17,7 @@ from paribus.explain_core.wording import count, exact_text
 
 _FEWEST_OUTCOMES = 10
 _MOST_CLASSES = 100
+_MOST_DOUBTS = 10
 #: Whole numbers with no more values than this are taken for codes of classes.
 _MOST_CODES = 5
 _ID_NAME = re.compile(r"(?i:(^|[^a-z])(id|key|index|no|nr|number))\W*$|[a-z]I[Dd]$|^[A-Z]ID$|^Unnamed: \d+$")
@@ -32,11 +34,17 @@ def baselines_for(
             y = y.map(exact_text, na_action="ignore")  # scikit-learn refuses fractions as classes
         if target_class is not None:
             find_class(tuple(y.dropna().unique().tolist()), target_class)  # spares a wait for this mistake
+    doubts = [note for values in (y, *(values for _, values in rows.items())) for note in slips(values)]
     rows, column_notes = _choose_columns(rows)
     fitted, known = len(fitting_rows(rows, y, task)), y.count()
     models = "a random forest and a linear model" if challenger else "a random forest"
     sample = f", on a sample of {count(fitted, 'row')}" if fitted < known else ""
-    notes = [f"No model was given, so Paribus fitted {models}{sample}.", outcome_note, *column_notes]
+    notes = [
+        f"No model was given, so Paribus fitted {models}{sample}.",
+        outcome_note,
+        *column_notes,
+        *doubts[:_MOST_DOUBTS],
+    ]
     return fit_baselines(rows, y, task, target_class, challenger=challenger), notes
 
 
@@ -66,9 +74,7 @@ def _choose_task(y: pd.Series, task: Task | None, target_class: Any) -> tuple[Ta
 
 def _refuse_stray_text(y: pd.Series, *, as_numbers: bool) -> None:
     """A word among prices must not turn every price into a class."""
-    values = y.dropna().drop_duplicates().map(exact_text)
-    words = values[pd.to_numeric(values, errors="coerce").isna()]
-    if len(words) and (as_numbers or len(values) - len(words) > max(2 * _MOST_CODES, len(words))):
+    if words := words_among_numbers(y, however_many=as_numbers):
         raise ParibusError(
             f"{y.name!r} can't be predicted as a number, as it holds {listing(words, most=3)}. "
             "Correct or empty those cells, or give --task classification."

@@ -98,7 +98,8 @@ def _sample(rows: pd.DataFrame, y: pd.Series, task: Task) -> tuple[pd.DataFrame,
 
 def _by_kind(rows: pd.DataFrame, numbers: Any, levels: Any) -> ColumnTransformer:
     places: dict[str, list[int]] = {}
-    for place, dtype in enumerate(rows.dtypes):
+    # By name, so that the order of a file's columns does not change the forest.
+    for place, (_, dtype) in sorted(enumerate(rows.dtypes.items()), key=lambda column: str(column[1][0])):
         if dtype.kind in "mM":
             kind = f"time {place}"  # one by one, since each has its own unit and zone
         else:

@@ -144,6 +144,19 @@ def test_ids_and_constants_are_left_out_and_named():
     ]
 
 
+def test_likely_slips_are_pointed_out(flats):
+    flats["Price"] = flats["Price"].astype(str)
+    flats.loc[3, ["Price", "side"]] = ["about 300", "North "]
+    notes = review_table(flats, "sold", challenger=False).notes
+    assert "'side' keeps apart levels that look alike, such as 'north', 'North '." in notes
+    assert "'Price' is text, not numbers, because it holds 'about 300'." in notes
+
+
+def test_the_order_of_columns_does_not_change_the_forest(flats):
+    first, second = (review_table(table, "sold", challenger=False) for table in (flats, flats.iloc[:, ::-1]))
+    assert (first.explainers[0].reference_predictions == second.explainers[0].reference_predictions).all()
+
+
 def test_the_challenger_is_refitted_only_when_asked(flats, monkeypatch):
     fits = []
     monkeypatch.setattr(models, "_sample", lambda *given, own=models._sample: fits.append(1) or own(*given))
