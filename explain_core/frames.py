@@ -94,3 +94,15 @@ def name_index(names: Iterable[Hashable]) -> pd.Index:
     """Column names as an Index, with tuples left whole."""
     index: pd.Index = pd.Index(list(names), tupleize_cols=False)
     return index
+
+
+def pool(own: pd.Series, grid: pd.Series) -> Any:
+    """One array of a column's values followed by its grid, so that one `take` can pick from both."""
+    if own.dtype == grid.dtype:
+        parts = [array_of(own), array_of(grid)]
+        # Part of pandas' documented interface for its arrays, and far quicker than `concat`.
+        return np.concatenate(parts) if isinstance(own.dtype, np.dtype) else parts[0]._concat_same_type(parts)
+    if isinstance(own.dtype, pd.CategoricalDtype) and isinstance(grid.dtype, pd.CategoricalDtype):
+        levels = own.dtype.categories.union(grid.dtype.categories, sort=False)
+        own, grid = own.cat.set_categories(levels), grid.cat.set_categories(levels)
+    return array_of(pd.concat([own, grid], ignore_index=True))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from paribus.explain_core.arrays import Floats
-from paribus.explain_core.frames import array_of, assemble
+from paribus.explain_core.frames import array_of, assemble, pool
 from paribus.explain_core.models.answers import batch_rows
 from paribus.explain_core.progress import track
 
@@ -27,10 +27,9 @@ def batched_profiles(
     place: dict[Hashable, int] = {name: column for column, name in enumerate(rows.columns)}
     own = [values for _, values in rows.items()]
     sizes = {-1: 1} | {place[name]: len(grid) for name, grid in grids.items()}
-    # Each column's own values followed by its grid, so that one `take` fills a batch.
-    pools = {place[name]: _pool(own[place[name]], grid) for name, grid in grids.items()}
+    pools = {place[name]: pool(own[place[name]], grid) for name, grid in grids.items()}
     # A grid in a wider dtype than its column goes alone: the other batches keep the fitted dtypes.
-    widened = [column for column, pool in pools.items() if pool.dtype != own[column].dtype]
+    widened = [column for column, values in pools.items() if values.dtype != own[column].dtype]
     groups = [[column for column in sizes if column not in widened], *([column] for column in widened)]
     limit = batch_rows(len(own))
     batches = [runs for group in groups for runs in _pack({c: len(rows) * sizes[c] for c in group}, limit)]
@@ -43,15 +42,6 @@ def batched_profiles(
         for run, part in zip(runs, np.split(answer, ends[:-1]), strict=True):
             flat[run.column][run.start : run.stop] = part
     return flat[-1], {name: flat[place[name]].reshape(len(rows), len(grid)) for name, grid in grids.items()}
-
-
-def _pool(own: pd.Series, grid: pd.Series) -> Any:
-    if own.dtype == grid.dtype and isinstance(own.dtype, np.dtype):
-        return np.concatenate([own.to_numpy(), grid.to_numpy()])
-    if isinstance(own.dtype, pd.CategoricalDtype) and isinstance(grid.dtype, pd.CategoricalDtype):
-        levels = own.dtype.categories.union(grid.dtype.categories, sort=False)
-        own, grid = own.cat.set_categories(levels), grid.cat.set_categories(levels)
-    return array_of(pd.concat([own, grid], ignore_index=True))
 
 
 def _pack(lengths: Mapping[int, int], limit: int) -> Iterator[list[_Run]]:

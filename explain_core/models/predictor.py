@@ -51,7 +51,8 @@ class Predictor:
         """The tree walk, if it reproduces this model."""
         if self.adapter.predict_function is not None:
             return None
-        return tree_walk(self.adapter.model, self.table.data, self.matrix, self.adapter.prepare)
+        adapter = self.adapter
+        return tree_walk(adapter.model, self.table.data, self.matrix, adapter.prepare, adapter.sources)
 
     def postpone_walk(self) -> None:
         """Use the model's own predict until `load_walk` is done, so that nobody waits for a compiler."""

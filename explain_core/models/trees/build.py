@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from paribus.explain_core.arrays import Floats
+from paribus.explain_core.arrays import Floats, Positions
 from paribus.explain_core.models.trees.anatomy import UnsupportedError, dissect, trace
 from paribus.explain_core.models.trees.check import check
 from paribus.explain_core.models.trees.reading import is_plain_number
@@ -23,14 +23,16 @@ def tree_walk(
     data: pd.DataFrame,
     predict: Callable[[pd.DataFrame], Floats],
     prepare: Callable[[pd.DataFrame], Any],
+    origins: Positions | None = None,
 ) -> TreeWalk | None:
     """The walk for a model, checked against the model's own answers, or None. Never raises or warns.
 
     `data` holds reference rows with the model's columns. `predict(rows)` gives the model's answers, one
-    column per output, and `prepare(rows)` gives what the model is handed for them.
+    column per output, and `prepare(rows)` gives what the model is handed for them. If that has more
+    columns than `data`, `origins` gives each one's position in `data`, or -1 if the model never reads it.
     """
     try:
-        return checked_walk(model, data, predict, prepare)
+        return checked_walk(model, data, predict, prepare, origins)
     except Exception:
         # Whatever went wrong, in the model or in reading it, its own predict can still be asked.
         return None
@@ -41,10 +43,11 @@ def checked_walk(
     data: pd.DataFrame,
     predict: Callable[[pd.DataFrame], Floats],
     prepare: Callable[[pd.DataFrame], Any],
+    origins: Positions | None = None,
 ) -> TreeWalk:
     """As `tree_walk`, but raises the reason instead of giving None."""
     steps, estimator, family = dissect(model)
-    sources = trace(steps, np.arange(data.shape[1]))
+    sources = trace(steps, np.arange(data.shape[1]) if origins is None else origins)
 
     # Compiling may take seconds, and warnings must not be silenced for that long: the filter is process-wide.
     import paribus.explain_core.models.trees.kernel  # noqa: F401
