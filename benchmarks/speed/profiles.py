@@ -37,7 +37,8 @@ def cases():
     yield "GradientBoosting", ensemble.GradientBoostingRegressor(random_state=0), 0, 100, 10
     yield "XGBoost", XGBRegressor(), 0, 100, 10
     yield "LightGBM", LGBMRegressor(verbose=-1), 0, 100, 10
-    yield "neural network", MLPRegressor((256, 128), max_iter=10, random_state=0), 0, None, 1 / 1.2
+    network = MLPRegressor(hidden_layer_sizes=(256, 128), max_iter=10, random_state=0)
+    yield "neural network", network, 0, None, 1 / 1.2
     yield "quadratic ridge", make_pipeline(PolynomialFeatures(), Ridge()), 0, None, 1 / 1.2
 
 
