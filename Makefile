@@ -22,6 +22,7 @@ types: .venv/has-lint
 
 calibration: .venv/has-app
 	$(BIN)/python -m benchmarks.calibration
+	$(BIN)/python -m benchmarks.findings
 
 bench: .venv/has-test
 	$(BIN)/python -m benchmarks.speed

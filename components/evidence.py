@@ -43,7 +43,7 @@ def profiles(chart: ProfileChart, width: int) -> Node:
         reading = "Each curve is centred on its own mean: where they overlap, the variable acts alike on all."
     else:
         reading = "Each curve is the prediction if only that value changed: click it to move the dot."
-    if chart.shows_residuals:
+    if chart.residual_bars:
         reading += " Grey curves are similar rows, and bars lead to their real outcomes."
     elif chart.stability is not None:
         reading += " Grey curves are similar rows."
@@ -77,7 +77,7 @@ def bias(diagnosis: Diagnosis) -> Node:
 def comparison(result: Comparison) -> Node:
     return card(
         TITLES["comparison"],
-        "Each model's error on the same neighbours: smaller is better.",
+        "How far each model is behind the best on the same neighbours: a line that crosses 0 may be chance.",
         html.P(result.message, className="finding"),
         Chart("comparison", TITLES["comparison"], comparison_figure(result)),
     )

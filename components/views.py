@@ -44,7 +44,7 @@ def spots(scan: Scan, call_row: Callable[[int], str]) -> Node:
         html.Li(
             [
                 html.Span(_KINDS[spot.kind], className=f"badge {spot.kind}"),
-                html.Div([html.B(spot.rule), html.P(spot.message)]),
+                html.Div([html.B(spot.rule), html.P(spot.finding.capitalize())]),
                 html.Span(count(len(spot.rows), "row"), className="size"),
                 button("Open a typical row", opening(spot.typical_row), title=call_row(spot.typical_row)),
             ]

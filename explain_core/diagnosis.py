@@ -85,8 +85,10 @@ class Diagnosis(Result):
         profiles = Profile.of(
             self.model, self.target, rows, grids, explainer.profiler.evaluate(self.target, rows, grids)
         )
-        residuals = None if explainer.why_no_residuals else explainer.residuals.values[near]
-        return Stability(self.model, self.target, profiles, residuals, explainer.table)
+        if explainer.why_no_residuals:
+            return Stability(self.model, self.target, profiles, None, None, explainer.table)
+        residuals, predicted = explainer.residuals.values[near], explainer.residuals.predicted[near]
+        return Stability(self.model, self.target, profiles, residuals, predicted, explainer.table)
 
     def frame(self) -> pd.DataFrame:
         """One row, with the columns of `Explainer.score`."""

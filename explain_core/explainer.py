@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable
 from copy import copy
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -12,25 +12,25 @@ from paribus.explain_core.caching import Cache, lazy
 from paribus.explain_core.diagnosis import Diagnosis
 from paribus.explain_core.errors import ParibusError
 from paribus.explain_core.evidence import Evidence
+from paribus.explain_core.flips import Flips, find_flips
 from paribus.explain_core.grids import GridSpec
 from paribus.explain_core.importance import Importance, oscillations, ranked
 from paribus.explain_core.limits import whole_number
 from paribus.explain_core.localities import Localities
+from paribus.explain_core.mean_test import NoiseShapes
 from paribus.explain_core.models.adapters import PredictFunction
 from paribus.explain_core.models.intake import take_in
 from paribus.explain_core.neighbours import Metric, Neighbours, NeighbourSearch
 from paribus.explain_core.observations import Observations, observe, observe_one, reference_row
 from paribus.explain_core.outcomes import Task
+from paribus.explain_core.plausible import Plausibility, plausibility
 from paribus.explain_core.profiler import Profiler
 from paribus.explain_core.profiles import Profile
 from paribus.explain_core.residuals import ASK_FOR_REFERENCE, ResidualFunction, Residuals
+from paribus.explain_core.scan import Scan, find_spots
+from paribus.explain_core.scoring import score_table
 from paribus.explain_core.surfaces import Surface, surface
 from paribus.explain_core.usage import variable_usage
-
-if TYPE_CHECKING:
-    from paribus.explain_core.flips import Flips
-    from paribus.explain_core.plausible import Plausibility
-    from paribus.explain_core.scan import Scan
 
 _WHOLE_RANGE = (0.0, 1.0)
 
@@ -180,25 +180,19 @@ class Explainer:
         grid: Any = "uniform",
         *,
         grid_range: tuple[float, float] = _WHOLE_RANGE,
-    ) -> "Plausibility":
+    ) -> Plausibility:
         """Which values of each profile are rarely seen together with the row's other values."""
-        from paribus.explain_core.plausible import plausibility
-
         own = self.observe_one(obs)
         spec = GridSpec.checked(self.table, grid, grid_points, grid_range)
         grids = self.profiler.grids(self.table.pick(variables), spec, own.rows)
         return plausibility(self, own, {name: grid.including(own.rows[name]) for name, grid in grids.items()})
 
-    def flips(self, obs: Any, threshold: float, variables: Any = None) -> "Flips":
+    def flips(self, obs: Any, threshold: float, variables: Any = None) -> Flips:
         """The smallest plausible changes of one variable that take the prediction across a threshold."""
-        from paribus.explain_core.flips import find_flips
-
         return find_flips(self, self.observe_one(obs), threshold, self.table.pick(variables))
 
-    def scan(self) -> "Scan":
+    def scan(self) -> Scan:
         """Regions of the reference rows where the model is biased, or its error is large."""
-        from paribus.explain_core.scan import find_spots
-
         found: Scan = self.cache.get("scan", lambda: find_spots(self))
         return found
 
@@ -206,8 +200,6 @@ class Explainer:
         self, table: Any, k: int = 50, metric: Any = "gower", distance_variables: Any = None
     ) -> pd.DataFrame:
         """Every row's prediction, interval and four checks, as `diagnose` gives them."""
-        from paribus.explain_core.scoring import score_table
-
         distance = Metric.checked(self.table, metric, distance_variables)
         return score_table(self, table, whole_number("k", k, 1), distance)
 
@@ -258,6 +250,10 @@ class Explainer:
         if self.why_no_residuals:
             raise ParibusError(self.why_no_residuals)
         return self.evidence.residuals(self.target, self.reference)
+
+    @lazy
+    def noise_shapes(self) -> NoiseShapes:
+        return NoiseShapes(self.residuals)
 
     @lazy
     def reference_predictions(self) -> Floats:

@@ -11,7 +11,6 @@ from paribus.explain_core.mean_test import (
     FEWEST_NEIGHBOURS,
     FEWEST_OFF_MODE,
     WIDEST,
-    NoiseShapes,
     mean_test,
 )
 from paribus.explain_core.poisson_binomial import EventCounts
@@ -73,7 +72,6 @@ def _of_numbers(here: Localities, rows: Positions, k: int) -> tuple[Bias, Mask]:
     residuals, size = here.explainer.residuals, rows.shape[1]
     values, outcomes = residuals.differences[rows], np.sort(residuals.observed[rows], axis=1)
     alike = (outcomes != outcomes[:, [size // 2]]).sum(axis=1) < FEWEST_OFF_MODE
-    shapes: NoiseShapes = here.explainer.cache.get("noise shapes", lambda: NoiseShapes(residuals))
-    mean, *test = mean_test(values, *shapes.around(rows, k))
+    mean, *test = mean_test(values, *here.explainer.noise_shapes.around(rows, k))
     low, high, pvalue = np.where(alike | are_constant(values, outcomes[:, [0, -1]]), np.nan, test)
     return Bias(mean, low, high, pvalue, np.full(len(rows), float(size))), alike

@@ -7,7 +7,7 @@ from scipy.special import stdtr, stdtrit
 
 from paribus.explain_core.arrays import Floats, Positions
 from paribus.explain_core.lumps import lump_variances
-from paribus.explain_core.mean_test import ALPHA, FEWEST_NEIGHBOURS, NoiseShapes, mean_test
+from paribus.explain_core.mean_test import ALPHA, FEWEST_NEIGHBOURS, mean_test
 
 if TYPE_CHECKING:
     from paribus.explain_core.explainer import Explainer
@@ -35,8 +35,7 @@ def paired_test(
     elif np.ptp(extra) <= 1e-9 * abs(mean):
         return mean, mean, mean, 0.0
     else:
-        shapes: NoiseShapes = leader.cache.get("noise shapes", lambda: NoiseShapes(residuals))
-        stretch, _ = shapes.around(rows[None], size)
+        stretch, _ = leader.noise_shapes.around(rows[None], size)
         _, low, high, pvalue = np.ravel(mean_test(extra[None], stretch, np.zeros(1)))
     wider = stdtrit(size - 1, 1 - ALPHA / 2 / rivals) / stdtrit(size - 1, 1 - ALPHA / 2)
     below, above = float(wider * (mean - low)), float(wider * (high - mean))

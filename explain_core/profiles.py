@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 
-def _log_odds(probabilities: Floats) -> Floats:
-    clipped = np.clip(probabilities, 0.01, 0.99)
+def log_odds(probabilities: Floats, least: float = 0.01) -> Floats:
+    clipped = np.clip(probabilities, least, 1 - least)
     return np.log(clipped / (1 - clipped))
 
 
@@ -47,11 +47,11 @@ class Curves:
         strays = np.abs(self.predictions - self.own_predictions[:, None]).mean(axis=0)
         return float(strays @ point_shares(self.grid))
 
-    def centred(self, log_odds: bool) -> "Curves":
+    def centred(self, is_probability: bool) -> "Curves":
         """Each curve less its own mean. Probabilities become log-odds first, where effects add up."""
         curves, own = self.predictions, self.own_predictions
-        if log_odds:
-            curves, own = _log_odds(curves), _log_odds(own)
+        if is_probability:
+            curves, own = log_odds(curves), log_odds(own)
         means = curves.mean(axis=1)
         return Curves(self.grid, curves - means[:, None], self.own_values, own - means)
 

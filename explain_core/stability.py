@@ -10,7 +10,7 @@ import pandas as pd
 from paribus.explain_core.arrays import Floats, Positions
 from paribus.explain_core.caching import lazy
 from paribus.explain_core.interplay import Interplay, are_parallel
-from paribus.explain_core.profiles import Profile
+from paribus.explain_core.profiles import Profile, log_odds
 from paribus.explain_core.result import Result
 from paribus.explain_core.table import ReferenceTable
 from paribus.explain_core.wording import count
@@ -25,6 +25,8 @@ class Stability(Result):
     profiles: Profile
     #: The neighbours' residuals, if there are outcomes.
     residuals: Floats | None
+    #: The predictions that they are taken from: the model's own, or out-of-fold ones.
+    predicted: Floats | None
     table: ReferenceTable
 
     @property
@@ -37,11 +39,7 @@ class Stability(Result):
 
     def shapes(self, name: Hashable) -> Floats:
         """The curves, each centred on its own mean. Log-odds for probabilities, where effects add up."""
-        curves = self.profiles.curves[name].predictions
-        if self.target.is_probability:
-            curves = _log_odds(curves, 0.01)
-        centred: Floats = curves - curves.mean(axis=1, keepdims=True)
-        return centred
+        return self.profiles.curves[name].centred(self.target.is_probability).predictions
 
     def non_additivity(self, name: Hashable) -> float:
         """The spread of the centred curves: 0 if they are parallel."""
@@ -51,7 +49,7 @@ class Stability(Result):
         """The variable that best explains why the curves are not parallel, if any does beyond chance."""
         curves = self.profiles.curves[name].predictions
         # Clipping bends the curves of a logistic model, but no variable is to blame for that.
-        if are_parallel(_log_odds(curves, 1e-12) if self.target.is_probability else curves):
+        if are_parallel(log_odds(curves, 1e-12) if self.target.is_probability else curves):
             return None
         return self._interplay.partner(name, self.shapes(name)[1:])
 
@@ -79,8 +77,3 @@ class Stability(Result):
 
 def _distance_from_first(curves: Floats) -> float:
     return float(np.abs(curves[1:] - curves[0]).mean()) if len(curves) > 1 else np.nan
-
-
-def _log_odds(chances: Floats, least: float) -> Floats:
-    clipped = np.clip(chances, least, 1 - least)
-    return np.log(clipped / (1 - clipped))

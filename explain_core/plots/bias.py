@@ -11,7 +11,7 @@ from paribus.explain_core.wording import number
 if TYPE_CHECKING:
     from paribus.explain_core.bias_by_k import BiasByK
 
-_HEIGHT = 220
+_HEIGHT = 300
 _NEUTRAL = "#7b8497"
 
 

@@ -9,7 +9,7 @@ from paribus.explain_core.wording import number
 def comparison_figure(comparison: Comparison) -> Spec:
     leader, *others = comparison.standings
     ranges = [_range(leader, OWN, "diamond"), *(_range(one, SERIES[-1], "circle") for one in others)]
-    return ranges_figure(ranges, axis("mean squared error beyond the leader's (95% range)"), 0)
+    return ranges_figure(ranges, axis("extra squared error, 95% range"), 0)
 
 
 def _range(one: Standing, colour: str, symbol: str) -> Range:

@@ -7,16 +7,18 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from paribus.explain_core.caching import lazy
 from paribus.explain_core.errors import ParibusError
-from paribus.explain_core.plots.curve_traces import Canvas, Pen
+from paribus.explain_core.plots.context_traces import ResidualBars, data_strip, neighbour_trace, rare_bands
+from paribus.explain_core.plots.curve_traces import Pen, curve_traces
 from paribus.explain_core.plots.panels import Panel, lay_out
-from paribus.explain_core.plots.scales import Scale
+from paribus.explain_core.plots.scales import Canvas, Scale
 from paribus.explain_core.plots.style import OWN, SERIES, Spec, axis, clipped, plain, value_axis, value_format
 from paribus.explain_core.profiles import Curves, Profile
 from paribus.explain_core.wording import count, exact_text, number, value_text
 
 if TYPE_CHECKING:
-    from paribus.explain_core.plausible import Plausibility
+    from paribus.explain_core.plausible import Marks, Plausibility
     from paribus.explain_core.stability import Stability
 
 _MOST_PANELS = 30
@@ -66,58 +68,52 @@ class ProfileChart:
         curves = profile.curves[name]
         return curves.centred(profile.target.is_probability) if self.centred else curves
 
-    def _lines_of(self, name: Hashable) -> list[tuple[Line, Curves]]:
-        return [
-            (line, self._curves(line.profile, name)) for line in self.lines if name in line.profile.curves
-        ]
+    def _lines_of(self, name: Hashable) -> list[tuple[Pen, Curves]]:
+        present = [line for line in self.lines if name in line.profile.curves]
+        return [(line.pen, self._curves(line.profile, name).only(line.which)) for line in present]
 
-    @property
-    def shows_residuals(self) -> bool:
-        has_them = self.stability is not None and self.stability.residuals is not None
-        return has_them and self.call_row is not None and not self.centred
+    @lazy
+    def residual_bars(self) -> ResidualBars | None:
+        around, call = self.stability, self.call_row
+        if around is None or around.residuals is None or around.predicted is None or not call or self.centred:
+            return None
+        names = np.array([plain(call(row)) for row in around.rows.tolist()], dtype=object)
+        return ResidualBars(around.rows, names, around.predicted, around.residuals)
 
     def _range(self) -> tuple[float, float]:
         """Covers all that is drawn, with room below for the data's distribution."""
-        drawn = [curves.only(line.which) for name in self.variables for line, curves in self._lines_of(name)]
+        drawn = [curve for name in self.variables for _, curve in self._lines_of(name)]
         if self.stability is not None:
             drawn += [self._curves(self.stability.profiles, name) for name in self.variables]
         parts = [part.ravel() for curves in drawn for part in (curves.predictions, curves.own_predictions)]
-        if self.shows_residuals and self.stability is not None and self.stability.residuals is not None:
-            parts.append(self.stability.profiles.predictions[1:] + self.stability.residuals)
+        if (bars := self.residual_bars) is not None:
+            parts += [bars.predicted, bars.predicted + bars.residuals]
         values = np.concatenate(parts)
         low, high = float(values.min()), float(values.max())
-        if self.lines[0].profile.target.is_probability and not self.centred:
-            low, high = max(low, 0), min(high, 1)  # out-of-fold residuals can reach a little beyond
         span = high - low if high - low > 1e-9 * abs(high) else abs(high) or 1
         return low - 0.14 * span, high + 0.05 * span
 
     def _panel(self, name: Hashable, low: float, high: float, hover: str) -> Panel:
         lines = self._lines_of(name)
-        main, grid = lines[0][1].only(lines[0][0].which), lines[0][1].grid
-        shown = [part for line, c in lines for part in (c.grid.values, c.own_values.iloc[[line.which]])]
-        canvas = Canvas(Scale(grid.column, shown), low, high, hover)
-        traces, remarks = canvas.data_strip(grid), {}
+        main = lines[0][1]
+        shown = [values for _, curve in lines for values in (curve.grid.values, curve.own_values)]
+        canvas = Canvas(Scale(main.grid.column, shown), low, high, hover)
+        traces, remarks = data_strip(canvas, main.grid), {}
         if self.plausibility is not None:
             marks = self.plausibility.marks[name]
-            traces += canvas.rare_bands(marks.grid, ~marks.plausible)
-            remarks = {
-                exact_text(value): f"<br>rarely seen with this {plain(conflict)}"
-                for value, usual, conflict in zip(
-                    marks.grid.values, marks.plausible, marks.conflicts, strict=True
-                )
-                if not usual
-            }
+            traces += rare_bands(canvas, marks.grid, ~marks.plausible)
+            remarks = _remarks(marks)
         if self.stability is not None and len(rows := self.stability.rows):
             around = self._curves(self.stability.profiles, name)
-            traces.append(canvas.neighbours(around, rows if self.call_row else None))
-            if self.shows_residuals and self.call_row and self.stability.residuals is not None:
-                traces += canvas.residuals(around, rows, self.stability.residuals, self.call_row)
-        for place, (line, curves) in reversed(list(enumerate(lines))):
+            traces.append(neighbour_trace(canvas, around, rows if self.call_row else None))
+            if self.residual_bars is not None:
+                traces += self.residual_bars.traces(canvas, around.own_values.iloc[1:])
+        for place, (pen, curve) in reversed(list(enumerate(lines))):
             bar = (place, len(lines)) if self.bars else None
-            drawn = canvas.curve(curves, line.which, line.pen, {} if place else remarks, bar)
+            drawn = curve_traces(canvas, curve, pen, {} if place else remarks, bar)
             traces += [trace | {"legendrank": place} for trace in drawn]
         value = value_text(main.own_values.iloc[0])
-        return Panel(str(name), value, self._note(name, grid.hidden_levels), canvas.scale, traces)
+        return Panel(str(name), value, self._note(name, main.grid.hidden_levels), canvas.scale, traces)
 
     def _note(self, name: Hashable, hidden: int) -> str:
         notes = [f"{count(hidden, 'rare level')} hidden"] if hidden else []
@@ -132,6 +128,16 @@ class ProfileChart:
             if (partner := stability.depends_on(name)) is not None:
                 notes.append(f"shape depends on {partner}")
         return " · ".join(notes)
+
+
+def _remarks(marks: "Marks") -> dict[str, str]:
+    """For the hover of each rare value."""
+    points = zip(marks.grid.values, marks.plausible, marks.conflicts, strict=True)
+    return {
+        exact_text(value): f"<br>rarely seen with this {plain(conflict)}"
+        for value, usual, conflict in points
+        if not usual
+    }
 
 
 def _bars_wanted(categorical: str) -> bool:

@@ -1,6 +1,7 @@
 """Puts one variable's values on a chart's axis."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -83,3 +84,13 @@ class Scale:
 
 def _spelt(values: pd.Series) -> list[str]:
     return [MISSING if pd.isna(value) else exact_text(value) or "(empty)" for value in values]
+
+
+@dataclass(frozen=True, eq=False)
+class Canvas:
+    """A profile panel's axes. `number` is the d3 format of its y values."""
+
+    scale: Scale
+    low: float
+    high: float
+    number: str

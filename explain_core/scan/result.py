@@ -38,14 +38,18 @@ class Spot:
     @property
     def message(self) -> str:
         where = f"Where {self.rule}" if self.rule != ALL_ROWS else "Over all"
-        start = f"{where} ({count(len(self.rows), 'row')}), predictions"
+        return f"{where} ({count(len(self.rows), 'row')}), {self.finding}"
+
+    @property
+    def finding(self) -> str:
+        """The end of the message: what is wrong there."""
         sign, usual = 1 if self.effect > 0 else -1, self.usual or 0.0
         low, high = (self._amount(usual + end) for end in sorted([sign * self.low, sign * self.high]))
         unit = " percentage points" if self.is_probability else ""
         size, span = self._amount(usual + abs(self.effect)) + unit, f"95% range {low} to {high}"
         if self.kind == "error":
-            return f"{start} miss by {size} on average ({span}), against a usual {self._amount(usual)}."
-        return f"{start} run {size} too {'low' if sign > 0 else 'high'} ({span})."
+            return f"predictions miss by {size} on average ({span}), against a usual {self._amount(usual)}."
+        return f"predictions run {size} too {'low' if sign > 0 else 'high'} ({span})."
 
     def _amount(self, value: float) -> str:
         return number(100 * value, digits=2) if self.is_probability else number(value)

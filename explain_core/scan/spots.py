@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from paribus.explain_core.arrays import Floats, Positions
-from paribus.explain_core.mean_test import ALPHA, NoiseShapes
+from paribus.explain_core.mean_test import ALPHA
 from paribus.explain_core.scan.measures import Bias, Error, Estimate
 from paribus.explain_core.scan.result import FEWEST_ROWS, Scan, Spot
 from paribus.explain_core.scan.rules import Rule, rule_text
@@ -27,7 +27,7 @@ def find_spots(explainer: "Explainer") -> Scan:
     spots: list[Spot] = []
     if len(rows) >= 2 * FEWEST_ROWS:
         parts = splits(table, rows)
-        shapes = explainer.cache.get("noise shapes", lambda: NoiseShapes(residuals))
+        shapes = explainer.noise_shapes
         bias = Bias(residuals.observed, residuals.predicted, explainer.target.is_probability, shapes)
         error = Error(bias.observed, bias.predicted, bias.is_probability)
         spots = _confirmed(parts, bias, bias)

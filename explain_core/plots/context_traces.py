@@ -1,0 +1,122 @@
+"""What lies behind the curves in a profile panel: the neighbours, their residuals, and the data."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from paribus.explain_core.arrays import Floats, Mask, Objects, Positions
+from paribus.explain_core.distribution import distribution, point_shares
+from paribus.explain_core.grids import Grid
+from paribus.explain_core.plots.scales import Canvas
+from paribus.explain_core.plots.style import FAINT, GREY, NEGATIVE, POSITIVE, Spec
+from paribus.explain_core.profiles import Curves
+
+_RARE_BAND = "rgba(217, 130, 11, 0.13)"
+_STRIP_HEIGHT = 0.1
+_NO_OUTLINE = {"width": 0}
+
+
+def neighbour_trace(canvas: Canvas, curves: Curves, rows: Positions | None) -> Spec:
+    """All curves but the first as one trace, broken by NaN: a trace each would draw four times slower."""
+    x = canvas.scale.place(curves.grid.values)
+    on_line = ~canvas.scale.is_gap(x)
+    x, y = x[on_line], curves.predictions[1:, on_line]
+    x = np.append(x, x[-1:])
+    trace = {
+        "type": "scatter",
+        "mode": "lines",
+        "name": "neighbours",
+        "x": np.tile(x, len(y)),
+        "y": np.column_stack([y, np.full(len(y), np.nan)]).ravel(),
+        "line": {"color": GREY, "width": 1},
+        "opacity": float(np.clip(5 / np.sqrt(len(y)), 0.3, 1)),
+    }
+    if rows is None:
+        return trace | {"hoverinfo": "skip"}
+    hover = f"row %{{customdata}}: <b>%{{y:{canvas.number}}}</b><extra></extra>"
+    return trace | {"customdata": np.repeat(rows, len(x)), "hovertemplate": hover, "meta": {"rows": True}}
+
+
+@dataclass(frozen=True, eq=False)
+class ResidualBars:
+    """A bar per neighbour, from its prediction to its outcome. `names` are `plain` already."""
+
+    rows: Positions
+    names: Objects
+    predicted: Floats
+    residuals: Floats
+
+    def traces(self, canvas: Canvas, values: pd.Series) -> list[Spec]:
+        """Each bar stands at its neighbour's own value."""
+        scale, x = canvas.scale, canvas.scale.place(values)
+        width = (len(scale.levels) or scale.width) / 260
+        # Neighbours often share a level, which has room to set them side by side.
+        sideways = np.arange(len(x)) * 0.618 % 1 / 2 - 0.25 if scale.levels else np.zeros(len(x))
+        # Long bars, such as those of yes-or-no outcomes, would bury the curves.
+        ink = np.abs(self.residuals).sum() / (canvas.high - canvas.low)
+        opacity = float(np.clip(1.5 / np.sqrt(ink or 1), 0.15, 0.85))
+        numbers = f"predicted %{{base:{canvas.number}}}, residual %{{value:+{canvas.number}}}"
+        sides = {"outcome higher": (1, POSITIVE), "outcome lower": (-1, NEGATIVE)}
+        return [
+            {
+                "type": "bar",
+                "name": name,
+                "x": x[kept],
+                "y": self.residuals[kept],
+                "base": self.predicted[kept].tolist(),
+                "width": width,
+                "offset": (sideways[kept] - width / 2).tolist(),
+                "marker": {"color": colour, "opacity": opacity, "line": _NO_OUTLINE},
+                "customdata": self.rows[kept],
+                "meta": {"rows": True},
+                "hovertext": self.names[kept],
+                "hovertemplate": f"%{{hovertext}}<br>{numbers}<extra></extra>",
+            }
+            for name, (sign, colour) in sides.items()
+            if (kept := (sign * self.residuals > 0) & ~pd.isna(x)).any()
+        ]
+
+
+def rare_bands(canvas: Canvas, grid: Grid, rare: Mask) -> list[Spec]:
+    """Shades the stretches that are rarely seen with the row's other values."""
+    if not rare.any():
+        return []
+    x = canvas.scale.place(grid.values)
+    if grid.column.is_category:
+        middles, widths = x[rare], np.ones(rare.sum())
+    else:
+        edges = np.concatenate([x[:1], (x[1:] + x[:-1]) / 2, x[-1:]])
+        left, right = edges[np.diff(rare, prepend=False, append=False)].reshape(-1, 2).T
+        middles, widths = (left + right) / 2, right - left
+    heights = np.full(len(middles), canvas.high - canvas.low)
+    bands = _backdrop(canvas, "rare with its other values", _RARE_BAND)
+    return [bands | {"x": middles, "y": heights, "width": widths.tolist()}]
+
+
+def data_strip(canvas: Canvas, grid: Grid) -> list[Spec]:
+    """Where the reference rows lie, along the bottom."""
+    name, tallest = "where the data lies", _STRIP_HEIGHT * (canvas.high - canvas.low)
+    if grid.column.is_category:
+        shares = point_shares(grid)
+        x, heights = canvas.scale.place(grid.values), tallest * shares / (shares.max() or 1)
+        return [_backdrop(canvas, name, FAINT) | {"x": x, "y": heights, "width": 0.8}]
+    if not np.fmax.reduce(grid.codes) > np.fmin.reduce(grid.codes):
+        return []
+    found = distribution(grid)
+    outline = {
+        "type": "scatter",
+        "mode": "none",
+        "name": name,
+        "x": canvas.scale.numbers(np.repeat(found.edges, 2)),
+        "y": canvas.low + tallest * np.pad(np.repeat(found.heights, 2), 1),
+        "fill": "toself",
+        "fillcolor": FAINT,
+        "hoverinfo": "skip",
+    }
+    return [outline]
+
+
+def _backdrop(canvas: Canvas, name: str, colour: str) -> Spec:
+    marker = {"color": colour, "line": _NO_OUTLINE}
+    return {"type": "bar", "name": name, "base": canvas.low, "marker": marker, "hoverinfo": "skip"}
