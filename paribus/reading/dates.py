@@ -49,6 +49,8 @@ def parse_dates(cells: pa.ChunkedArray, day_first: object) -> pa.ChunkedArray:
             found = pc.extract_regex(words, pattern)
             parts = {field.name: pc.struct_field(found, field.name) for field in found.type}
             iso, zones = pc.coalesce(iso, _iso(parts)), pc.coalesce(zones, _zones(parts["zone"]))
+            if iso.null_count == words.null_count:
+                break
     if iso.null_count == len(iso):
         return pa.chunked_array([pa.nulls(len(cells), pa.timestamp("us"))])
     iso = pc.binary_join_element_wise(iso, pc.fill_null(pc.replace_substring(zones, "UTC", ""), ""), "")

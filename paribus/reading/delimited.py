@@ -21,7 +21,7 @@ from paribus.explain_core.errors import ParibusError
 from paribus.reading.blocks import Block, Cells, Record
 from paribus.reading.layout import HEAD_RECORDS, filled, find_header, span
 from paribus.reading.names import check_width
-from paribus.reading.options import option
+from paribus.reading.options import ReadOptions, check_cells, option
 from paribus.reading.sources import Source, not_text, whole_line
 
 HEAD_CHARS = 1 << 20
@@ -46,7 +46,7 @@ def read_delimited(source: Source, encoding: str) -> Cells:
     first_line = header_line + _line_ends("".join(header)) + 1
     rows = [cells for line, cells in head if line >= first_line and filled(cells)]
     width = _row_width(header, rows)
-    parser = _Parser(separator, width, skip)
+    parser = _Parser(separator, width, skip, source.options)
 
     def blocks() -> Iterator[Block]:
         with source.text(encoding) as text:
@@ -108,9 +108,11 @@ class _Parser:
     separator: str
     width: int
     skip: frozenset[int]
+    options: ReadOptions
 
     def blocks(self, text: IO[str], line: int) -> Iterator[Block]:
         while stretch := text.read(BLOCK_CHARS) + whole_line(text):
+            check_cells(line - 2, self.options)  # Blank lines take time too.
             if (block := self._regular(stretch, line)) is not None:
                 line += len(block)
             else:
@@ -120,8 +122,10 @@ class _Parser:
     def _regular(self, stretch: str, line: int) -> Block | None:
         """The rows of a stretch, unless a line is short, long, or ends inside quotes."""
         stretch = stretch if stretch.endswith(("\n", "\r")) else stretch + "\n"
+        lines = _line_ends(stretch)
+        if lines * self.width > 2 * len(stretch):
+            return None  # Mostly blank lines, for each of which Arrow would make a whole row.
         names = [str(position) for position in range(self.width)]
-        quoted = '"' in stretch
         # Arrow lets a quote stay open at the end. One that does swallows this extra row, and so is noticed.
         data = (stretch + self.separator.join(names) + "\n").encode()
         try:
@@ -131,7 +135,7 @@ class _Parser:
                     column_names=names,
                 ),
                 pyarrow.csv.ParseOptions(
-                    delimiter=self.separator, newlines_in_values=quoted, ignore_empty_lines=False
+                    delimiter=self.separator, newlines_in_values='"' in stretch, ignore_empty_lines=False
                 ),
                 pyarrow.csv.ConvertOptions(
                     column_types=dict.fromkeys(names, pa.string()),
@@ -143,7 +147,7 @@ class _Parser:
         except pa.ArrowInvalid:
             return None
         rows = len(table) - 1
-        if quoted and rows != _line_ends(stretch):
+        if rows != lines:
             return None
         return Block(table.slice(0, rows).columns, np.arange(line, line + rows))
 

@@ -34,7 +34,8 @@ class Column:
 
     def add(self, cells: pa.ChunkedArray, lines: NDArray[np.int64]) -> None:
         self.empty &= cells.null_count == len(cells)
-        glance = [cell for cell in cells[:GLANCE].to_pylist() if not is_gap(cell)]
+        first = zip(lines[:GLANCE].tolist(), cells[:GLANCE].to_pylist(), strict=True)
+        glance = [(line, cell) for line, cell in first if not is_gap(cell)]
         for trial in self.trials:
             trial.add(cells, lines, glance)
         self.trials = [trial for trial in self.trials if trial.possible]
@@ -43,7 +44,7 @@ class Column:
         """The trial of the column's kind, or None for text."""
         if self.kind is not None or self.empty:
             return next(iter(self.trials), None)
-        fits = (trial for trial in self.trials if any(reading.hits for reading in trial.readings))
+        fits = (trial for trial in self.trials if any(each.hits or each.misses for each in trial.readings))
         return next((trial for trial in fits if not trial.holds_codes), None)
 
 

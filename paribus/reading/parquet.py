@@ -89,7 +89,10 @@ def as_frame(table: pa.Table) -> pd.DataFrame:
         if pa.types.is_decimal(column.type):
             # Arrow's direct cast is not correctly rounded.
             table = table.set_column(at, column.name, table[at].cast(pa.string()).cast(pa.float64()))
-    frame: pd.DataFrame = table.to_pandas(date_as_object=False)
+    try:
+        frame: pd.DataFrame = table.to_pandas(date_as_object=False)
+    except (KeyError, TypeError, ValueError) as error:
+        raise ParibusError(f"pandas can't hold its columns as they are described: {error}.") from error
     named = [name for name in frame.index.names if name in table.column_names and name not in frame.columns]
     return (frame.reset_index(named) if named else frame).reset_index(drop=True)
 

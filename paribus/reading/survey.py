@@ -17,7 +17,7 @@ from paribus.reading.options import Kind
 
 # A cell, after the number of its line.
 Example = tuple[int, str]
-# A way that fails on this many first cells is not tried on the others.
+# So many first cells are looked at before a column is parsed.
 GLANCE = 32
 
 
@@ -29,6 +29,7 @@ class Notation:
     ways: tuple[object, ...]  # The decimal mark, or `day_first`.
     outline: re.Pattern[str]  # Rules most other cells out, far quicker than parsing does.
     universal: pa.DataType | None = None  # Cells that Arrow can cast to this mean the same in every way.
+    signs_against: dict[object, re.Pattern[str]] = field(default_factory=dict)  # Saves trying a way.
 
     def cast(self, cells: pa.ChunkedArray) -> pa.ChunkedArray | None:
         return None if self.universal is None else cast_or_none(cells, self.universal)
@@ -36,7 +37,11 @@ class Notation:
 
 NOTATIONS: dict[Kind, Notation] = {
     "number": Notation(
-        parse_numbers, (".", ","), re.compile(r"(?i)^\W*(\d[\d\We]*|inf|infinity)\s*$"), pa.int64()
+        parse_numbers,
+        (".", ","),
+        re.compile(r"(?i)^\W*(\d[\d\We]*|inf|infinity)\s*$"),
+        pa.int64(),
+        {",": re.compile(r"\.(?!\d{3}(?!\d))|^\W*0\."), ".": re.compile(r",\d\s*$|,\d\d\s*$|^\W*0,")},
     ),
     "boolean": Notation(parse_booleans, (None,), re.compile(r"(?i)^(true|false)$")),
     "date": Notation(
@@ -87,6 +92,11 @@ class Reading:
         if values.null_count < len(values):
             self.types.add(values.type)
 
+    def rule_out(self, glance: list[Example]) -> None:
+        sign = self.notation.signs_against.get(self.way)
+        if sign and (miss := next((example for example in glance if sign.search(example[1])), None)):
+            self.misses, self.first_miss = 1, miss
+
     def type(self) -> pa.DataType:
         """The one type that holds the values of every block."""
         if self.notation.parse is parse_dates:
@@ -114,18 +124,18 @@ class Trial:
     def holds_codes(self) -> bool:
         return self._codes and not self._fractions
 
-    def add(self, cells: pa.ChunkedArray, lines: NDArray[np.int64], glance: list[str]) -> None:
+    def add(self, cells: pa.ChunkedArray, lines: NDArray[np.int64], glance: list[Example]) -> None:
         """Take in a block's cells. `glance` has the first few of them that are not gaps."""
         notation = NOTATIONS[self.kind]
-        if not self.fixed and not all(notation.outline.search(cell[:100]) for cell in glance):
+        if not self.fixed and not all(notation.outline.search(cell[:100]) for _, cell in glance):
             self.possible = False
             return
         if (values := notation.cast(cells)) is not None:
             for reading in self.readings:
                 reading.latest = cells, values
-        elif not self.fixed and len(self._live()) > 1:
+        elif not self.fixed:
             for reading in self._live():
-                reading.add(cells[:GLANCE], lines)
+                reading.rule_out(glance)
         for reading in self._live():
             reading.add(cells, lines)
         self._compare(cells, lines)

@@ -107,7 +107,15 @@ def _opened(source: File, name: str | None, options: ReadOptions) -> Iterator[So
             yield opened
     except ParibusError as error:
         raise ParibusError(f"Can't read {name}. {error}") from None
-    except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, pa.ArrowException) as error:
+    except (
+        OSError,
+        EOFError,
+        zlib.error,
+        lzma.LZMAError,
+        zipfile.BadZipFile,
+        NotImplementedError,
+        pa.ArrowException,
+    ) as error:
         cause = getattr(error, "strerror", None) or f"It is damaged or incomplete: {str(error).rstrip('.')}"
         raise ParibusError(f"Can't read {name}. {cause}.") from error
 

@@ -3,6 +3,7 @@
 import datetime
 import json
 from collections.abc import Sequence
+from types import NoneType
 
 import numpy as np
 import pyarrow as pa
@@ -32,4 +33,9 @@ def cells_of(
 
 
 def _text(column: Sequence[object]) -> pa.Array:
+    types = set(map(type, column)) - {NoneType}
+    if types <= {str}:
+        return pa.array(column, pa.string())
+    if types <= {int, float}:
+        return pa.array([None if value is None else repr(value) for value in column], pa.string())
     return pa.array([value if type(value) is str else as_text(value) for value in column], pa.string())
