@@ -22,7 +22,7 @@ def listening(listener: Listener) -> Iterator[None]:
 
 
 def track(steps: Sequence[T], what: str) -> Iterator[T]:
-    """Yield the steps, and report how far they are. Work that takes under a second shows no bar."""
+    """Yield the steps, and report how far they are. A bar shows after a second, on a terminal."""
     if (listener := _listener.get()) is not None:
         for done, step in enumerate(steps):
             listener(what, done, len(steps))
@@ -32,4 +32,4 @@ def track(steps: Sequence[T], what: str) -> Iterator[T]:
     else:
         from tqdm import tqdm
 
-        yield from tqdm(steps, desc=what, delay=1, leave=False)
+        yield from tqdm(steps, desc=what, delay=1, leave=False, disable=None)

@@ -10,7 +10,7 @@ import pandas as pd
 from paribus.explain_core.caching import lazy
 from paribus.explain_core.errors import ParibusError, listing
 from paribus.explain_core.explainer import Explainer
-from paribus.explain_core.wording import exact_text
+from paribus.explain_core.wording import count, exact_text
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +38,18 @@ class Review:
     @property
     def ids(self) -> pd.Index:
         return self.explainers[0].table.data.index
+
+    @lazy
+    def remarks(self) -> list[str]:
+        """The notes, and a count of the rows that have no outcome."""
+        y = self.explainers[0].y
+        if y is None or not (gaps := int(y.isna().sum())):
+            return list(self.notes)
+        outcome = "The outcome" if y.name is None else repr(y.name)
+        lacking = (
+            f"{outcome} is missing in {count(gaps, 'row')}. Those can be explained, but are no evidence."
+        )
+        return [*self.notes, lacking]
 
     @lazy
     def has_ids(self) -> bool:

@@ -11,7 +11,6 @@ from paribus.explain_core.explainer import Explainer
 from paribus.explain_core.models.adapters import adapt
 from paribus.explain_core.outcomes import Task
 from paribus.explain_core.review import Review
-from paribus.explain_core.wording import count
 from paribus.reading.names import find_column, matching
 
 
@@ -38,26 +37,21 @@ def review_table(
             raise ParibusError(f"{target!r} can't be both the outcome and the id.")
         table = table.set_index(id_column, drop=False)
     rows, y = table.drop(columns=target), table[target]
-    notes = []
-    if gaps := int(y.isna().sum()):
-        notes.append(
-            f"{target!r} is missing in {count(gaps, 'row')}. Those can be explained, but are no evidence."
-        )
+    notes: list[str] = []
     explainers = []
     for label, model in models:
-        columns = adapt(model).columns
-        if target in (columns or ()):
+        adapter = adapt(model)
+        if adapter.reads(target):
             raise ParibusError(f"{label} reads the column {target!r}, so that can't be its outcome.")
         explain = partial(
             Explainer, model, y=y, label=label, task=task, target_class=target_class, reference=reference
         )
-        explainers.append(_explain(explain, rows, columns, id_column))
+        explainers.append(_explain(explain, rows, adapter.columns, id_column))
     if not explainers:
         from paribus.baselines import baselines_for
 
         rows = rows if id_column is None else rows.drop(columns=id_column)
-        explainers, choices = baselines_for(rows, y, task, target_class, challenger=challenger)
-        notes = choices + notes
+        explainers, notes = baselines_for(rows, y, task, target_class, challenger=challenger)
     return Review(explainers, title, notes=notes)
 
 

@@ -61,13 +61,8 @@ def checks(scene: Scene) -> Node:
 
 def remarks(scene: Scene) -> list[str]:
     """What a reader should know about the data and the residuals."""
-    explainer, lines = scene.explainer, list(scene.review.notes)
-    if explainer.why_no_residuals:
-        return [*lines, explainer.why_no_residuals]
-    lines.append(explainer.residuals.description)
-    if left_out := explainer.residuals.rows_without_outcome:
-        lines.append(f"Left out of the residuals for lack of an outcome: {count(left_out, 'row')}.")
-    return lines
+    explainer = scene.explainer
+    return [*scene.review.remarks, explainer.why_no_residuals or explainer.residuals.description]
 
 
 def notes(scene: Scene) -> Node:

@@ -82,8 +82,12 @@ class Condition:
         bins, name, verb = self.bins, self.bins.column.name, "is not" if self.negated else "is"
         if self.chosen == (bins.gap,):
             return f"{name} {verb} missing"
-        if bins.column.is_category:
-            levels = [f'"{self._spelt(bins.marks[place])}"' for place in self.chosen]
+        if isinstance(bins.column, CategoryColumn):
+            codes = bins.marks[list(self.chosen)]
+            others = np.setdiff1d(np.flatnonzero(bins.column.counts), codes)
+            if self.negated and len(others) == 1 and not bins.column.has_gaps:
+                verb, codes = "is", others.astype(float)
+            levels = [f'"{self._spelt(code)}"' for code in codes]
             return f"{name} {verb} {levels[0] if len(levels) == 1 else 'one of ' + ', '.join(levels)}"
         first, last = self.chosen[0], self.chosen[-1]
         low = bins.marks[first - 1] if first else -np.inf

@@ -98,7 +98,8 @@ class Inputs:
         adapters = [adapt(model) for _, model in models]
         text = [name for adapter in adapters for name in adapter.text_columns or ()]
         if self.id_column and all(
-            one.columns and not matching(one.columns, self.id_column) for one in adapters
+            one.columns and not one.reads(self.id_column) and not matching(one.columns, self.id_column)
+            for one in adapters
         ):
             text.append(self.id_column)  # no model reads it, so it stays as written: 1.10 is not 1.1
         table = read_table(self.data, **self.read_options | {"kinds": dict.fromkeys(text, "text")})
@@ -117,7 +118,7 @@ class Inputs:
             task=self.task,
             challenger=not one_model,
         )
-        note(*review.notes)
+        note(*review.remarks)
         return review
 
 

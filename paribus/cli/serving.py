@@ -59,11 +59,11 @@ def _serve(
     settings = Settings.resolve(host=host)
     # The port comes first, so that nobody waits for a fit only to hear that it is taken.
     with listen(host, port) as listener:
-        app = build(load(), settings, _uploads() if uploads else None)
+        app = build(load(), settings, browser_uploads() if uploads else None)
         Server(app, settings, listener).run(browser=not no_browser)
 
 
-def _uploads() -> "Uploads":
+def browser_uploads() -> "Uploads":
     from paribus.callbacks.uploads import Uploads
 
     def read(file: Any, name: str, **options: Any) -> "pd.DataFrame":

@@ -46,7 +46,7 @@ TIMES = {
 )
 def test_baselines_take_any_column(y):
     review = review_table(pd.DataFrame(AWKWARD | TIMES | {"y": y}).set_axis([0, 1] * (ROWS // 2)), "Y")
-    assert f"'y' is missing in {y.isna().sum()} rows" in review.notes[-1]
+    assert f"'y' is missing in {y.isna().sum()} rows" in review.remarks[-1]
     for explainer in review.explainers:
         assert explainer.table.names == [*AWKWARD, *TIMES]
         assert explainer.residuals.source == "out-of-fold"

@@ -96,3 +96,11 @@ def test_too_few_rows_and_unstated_rows_give_no_finding(shops, rng, held_out, ze
 def test_the_demos_district_comes_first():
     for explainer in demos.load("apartments").explainers:
         assert explainer.scan().spots[0].rule == 'district is "Docklands"'
+
+
+def test_the_other_of_two_levels_is_named_not_negated():
+    sides = pd.DataFrame({"side": ["north", "south"] * 300})
+    for side in ("north", "south"):
+        y = np.random.default_rng(0).normal(size=600) + 2 * (sides["side"] == side)
+        explainer = paribus.Explainer(lambda rows: np.zeros(len(rows)), sides, y, reference="held-out")
+        assert explainer.scan().spots[0].rule == f'side is "{side}"'
