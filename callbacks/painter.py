@@ -13,7 +13,7 @@ from paribus.callbacks.site import Site, visitor
 from paribus.components import answer, views
 from paribus.components.evidence import unavailable
 from paribus.components.view import TABS, View, parse_view
-from paribus.components.widgets import Node
+from paribus.components.widgets import Node, as_data
 from paribus.explain_core.errors import ParibusError
 
 _log = logging.getLogger(__name__)
@@ -150,7 +150,7 @@ def _rendered(scene: Scene, section: Section) -> Node:
     def render() -> Node:
         start = time.perf_counter()
         try:
-            return section.render(scene)
+            return as_data(section.render(scene))
         finally:
             timing = (section.name, scene.view.model, scene.view.reference)
             scene.workspace.seconds[timing] = time.perf_counter() - start

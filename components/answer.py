@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from dash import html
 
-from paribus.components.text import amount, difference
 from paribus.components.view import TABS
 from paribus.components.widgets import Node, attributes, button
+from paribus.explain_core.amounts import amount, difference
 from paribus.explain_core.diagnosis import Diagnosis
 from paribus.explain_core.outcomes import Target
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from dash import html
 
-from paribus.components.text import amount, difference
 from paribus.components.widgets import Chart, Control, Controls, Node, button, card, opening
+from paribus.explain_core.amounts import amount, difference
 from paribus.explain_core.comparison import Comparison
 from paribus.explain_core.diagnosis import Diagnosis
 from paribus.explain_core.fidelity import Fidelity

@@ -8,9 +8,9 @@ from typing import Any
 from dash import html
 
 from paribus.components.evidence import TITLES
-from paribus.components.text import amount, difference, observed, sign_class
 from paribus.components.view import View
 from paribus.components.widgets import Node, Table, button, card
+from paribus.explain_core.amounts import amount, difference, observed, size
 from paribus.explain_core.outcomes import Target
 from paribus.explain_core.plots.style import Spec
 from paribus.explain_core.wording import count, exact_text, value_text
@@ -35,9 +35,12 @@ def _cell(target: Target, key: str, value: Any) -> Any:
         case "prediction" | "out-of-fold":
             return amount(target, value)
         case "residual":
-            return {"text": difference(target, value), "style": sign_class(value)}
+            return {
+                "text": difference(target, value),
+                "style": "positive" if value > 0 else "negative" if value < 0 else "",
+            }
         case "error" | "disagreement":
-            return difference(target, value).removeprefix("+")
+            return size(target, value)
         case "distance":
             return f"{value:.3f}"
         case "outcome":

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
+import orjson
 from dash import html
 from dash.development.base_component import Component
 
@@ -62,6 +63,11 @@ def _packed(key: str, value: Any) -> Any:
         return value.tolist()
     dtype = "f8" if value.dtype.kind == "f" else "i4"
     return {"dtype": dtype, "bdata": base64.b64encode(value.astype("<" + dtype).tobytes()).decode()}
+
+
+def as_data(node: Node) -> Any:
+    """Components as plain lists and dicts. Dash would otherwise convert them in Python, value by value."""
+    return orjson.loads(orjson.dumps(node, lambda part: part.to_plotly_json(), orjson.OPT_SERIALIZE_NUMPY))
 
 
 def control(kind: str, key: str, label: str, value: Any, default: Any = None, **extra: Any) -> Control:

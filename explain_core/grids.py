@@ -10,6 +10,7 @@ import pandas as pd
 from paribus.explain_core.arrays import Floats
 from paribus.explain_core.columns import CategoryColumn, Column
 from paribus.explain_core.errors import ParibusError
+from paribus.explain_core.frames import pool
 from paribus.explain_core.limits import MOST_GRID_POINTS, whole_number
 from paribus.explain_core.table import ReferenceTable
 
@@ -54,6 +55,8 @@ class Grid:
             present &= ~(codes < 0)
         if present.all():
             return self
+        if values.dtype == self.values.dtype != np.dtype(object):
+            return Grid.of_values(self.column, pd.Series(pool(self.values, values)))
         return Grid.of_values(self.column, pd.Series([*self.values, *values], dtype=object))
 
 

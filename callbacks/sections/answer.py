@@ -4,8 +4,8 @@ import pandas as pd
 
 from paribus.callbacks.scene import Scene
 from paribus.components import answer
-from paribus.components.text import observed
 from paribus.components.widgets import Node
+from paribus.explain_core.amounts import observed
 from paribus.explain_core.wording import count, exact_text
 
 _MOST_CLASSES = 8

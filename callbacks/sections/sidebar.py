@@ -6,9 +6,9 @@ from dash import html
 from paribus.callbacks.scene import MODEL, Scene
 from paribus.components import observation as picking
 from paribus.components import settings as choosing
-from paribus.components.text import amount
 from paribus.components.view import MOST_PINS, Change, Pin
 from paribus.components.widgets import Control, Node
+from paribus.explain_core.amounts import amount
 from paribus.explain_core.errors import ParibusError
 
 _FEW_FIELDS = 12

@@ -9,7 +9,7 @@ from paribus.explain_core.arrays import Floats, Mask, Objects, Positions
 from paribus.explain_core.distribution import distribution, point_shares
 from paribus.explain_core.grids import Grid
 from paribus.explain_core.plots.scales import Canvas
-from paribus.explain_core.plots.style import FAINT, GREY, NEGATIVE, POSITIVE, Spec
+from paribus.explain_core.plots.style import FAINT, NEGATIVE, POSITIVE, Spec, grey
 from paribus.explain_core.profiles import Curves
 
 _RARE_BAND = "rgba(217, 130, 11, 0.13)"
@@ -29,8 +29,7 @@ def neighbour_trace(canvas: Canvas, curves: Curves, rows: Positions | None) -> S
         "name": "neighbours",
         "x": np.tile(x, len(y)),
         "y": np.column_stack([y, np.full(len(y), np.nan)]).ravel(),
-        "line": {"color": GREY, "width": 1},
-        "opacity": float(np.clip(5 / np.sqrt(len(y)), 0.3, 1)),
+        "line": {"color": grey(np.clip(2.3 / np.sqrt(len(y)), 0.13, 0.5)), "width": 1},
     }
     if rows is None:
         return trace | {"hoverinfo": "skip"}
@@ -40,42 +39,54 @@ def neighbour_trace(canvas: Canvas, curves: Curves, rows: Positions | None) -> S
 
 @dataclass(frozen=True, eq=False)
 class ResidualBars:
-    """A bar per neighbour, from its prediction to its outcome. `names` are `plain` already."""
+    """A bar per neighbour, from its prediction to its outcome. `hovers` are `plain` already."""
 
     rows: Positions
-    names: Objects
+    hovers: Objects
     predicted: Floats
     residuals: Floats
 
     def traces(self, canvas: Canvas, values: pd.Series) -> list[Spec]:
         """Each bar stands at its neighbour's own value."""
-        scale, x = canvas.scale, canvas.scale.place(values)
-        width = (len(scale.levels) or scale.width) / 260
-        # Neighbours often share a level, which has room to set them side by side.
-        sideways = np.arange(len(x)) * 0.618 % 1 / 2 - 0.25 if scale.levels else np.zeros(len(x))
+        x = canvas.scale.place(values)
         # Long bars, such as those of yes-or-no outcomes, would bury the curves.
         ink = np.abs(self.residuals).sum() / (canvas.high - canvas.low)
-        opacity = float(np.clip(1.5 / np.sqrt(ink or 1), 0.15, 0.85))
-        numbers = f"predicted %{{base:{canvas.number}}}, residual %{{value:+{canvas.number}}}"
+        opacity = float(np.clip(1.6 / np.sqrt(ink or 1), 0.15, 0.85))
+        draw = self._side_by_side if canvas.scale.levels else self._segments
         sides = {"outcome higher": (1, POSITIVE), "outcome lower": (-1, NEGATIVE)}
+        shared = {"meta": {"rows": True}, "hoverinfo": "text", "opacity": opacity}
         return [
-            {
-                "type": "bar",
-                "name": name,
-                "x": x[kept],
-                "y": self.residuals[kept],
-                "base": self.predicted[kept].tolist(),
-                "width": width,
-                "offset": (sideways[kept] - width / 2).tolist(),
-                "marker": {"color": colour, "opacity": opacity, "line": _NO_OUTLINE},
-                "customdata": self.rows[kept],
-                "meta": {"rows": True},
-                "hovertext": self.names[kept],
-                "hovertemplate": f"%{{hovertext}}<br>{numbers}<extra></extra>",
-            }
+            draw(canvas, x, kept, colour) | shared | {"name": name}
             for name, (sign, colour) in sides.items()
             if (kept := (sign * self.residuals > 0) & ~pd.isna(x)).any()
         ]
+
+    def _segments(self, canvas: Canvas, x: Objects, kept: Mask, colour: str) -> Spec:
+        """One broken line, which draws much faster than bars."""
+        ends = np.column_stack([self.predicted, self.predicted + self.residuals, np.full(len(x), np.nan)])
+        return {
+            "type": "scatter",
+            "mode": "lines",
+            "x": np.repeat(x[kept], 3),
+            "y": ends[kept].ravel(),
+            "line": {"color": colour, "width": 1.3},
+            "customdata": np.repeat(self.rows[kept], 3),
+            "hovertext": np.repeat(self.hovers[kept], 3),
+        }
+
+    def _side_by_side(self, canvas: Canvas, x: Objects, kept: Mask, colour: str) -> Spec:
+        """Neighbours often share a level, and on a categorical axis only bars can be set apart."""
+        return {
+            "type": "bar",
+            "x": x[kept],
+            "y": self.residuals[kept],
+            "base": self.predicted[kept].tolist(),
+            "width": len(canvas.scale.levels) / 240,
+            "offset": (np.flatnonzero(kept) * 0.618 % 1 / 2 - 0.25).tolist(),
+            "marker": {"color": colour, "line": _NO_OUTLINE},
+            "customdata": self.rows[kept],
+            "hovertext": self.hovers[kept],
+        }
 
 
 def rare_bands(canvas: Canvas, grid: Grid, rare: Mask) -> list[Spec]:

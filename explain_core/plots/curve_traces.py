@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from paribus.explain_core.arrays import Floats, Mask, Objects
 from paribus.explain_core.plots.scales import Canvas
@@ -34,7 +33,8 @@ def curve_traces(
     """A curve and its dot. `remarks` are on its rare values; `bar` is its place among how many bars."""
     scale = canvas.scale
     _, values, y = curve.points(curve.grid.values.to_numpy(object), curve.own_values.to_numpy(object))
-    x = scale.place(scale.column.conform(pd.Series(values, dtype=object)))
+    own_x = scale.place(curve.own_values)
+    _, x, _ = curve.points(scale.place(curve.grid.values), own_x)
     typed = [exact_text(value) for value in values]
     rare = np.array([text in remarks for text in typed])
     point = f"<b>%{{y:{canvas.number}}}</b> at {plain(scale.column.name)} = %{{text}}"
@@ -45,7 +45,7 @@ def curve_traces(
         "meta": {"variable": str(scale.column.name)},
     }
     marker = {"color": pen.colour, "size": 4.4 * pen.width, "line": {"color": "white", "width": 1.5}}
-    dot = _markers(scale.place(curve.own_values), curve.own_predictions, marker) | {"hoverinfo": "skip"}
+    dot = _markers(own_x, curve.own_predictions, marker) | {"hoverinfo": "skip"}
     if bar is not None and scale.column.is_category:
         tips = _markers(x, y, {"color": CLEAR}) | hover
         return [*_bars(x, y, float(curve.own_predictions[0]), pen, rare, *bar), tips, dot]

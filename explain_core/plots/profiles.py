@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from paribus.explain_core.amounts import amount, difference, size
 from paribus.explain_core.caching import lazy
 from paribus.explain_core.errors import ParibusError
 from paribus.explain_core.plots.context_traces import ResidualBars, data_strip, neighbour_trace, rare_bands
@@ -77,8 +78,14 @@ class ProfileChart:
         around, call = self.stability, self.call_row
         if around is None or around.residuals is None or around.predicted is None or not call or self.centred:
             return None
-        names = np.array([plain(call(row)) for row in around.rows.tolist()], dtype=object)
-        return ResidualBars(around.rows, names, around.predicted, around.residuals)
+        target = around.target
+        hovers = [
+            f"{plain(call(row))}<br>predicted {amount(target, start)}, residual {difference(target, residual)}"
+            for row, start, residual in zip(
+                around.rows.tolist(), around.predicted, around.residuals, strict=True
+            )
+        ]
+        return ResidualBars(around.rows, np.array(hovers, dtype=object), around.predicted, around.residuals)
 
     def _range(self) -> tuple[float, float]:
         """Covers all that is drawn, with room below for the data's distribution."""
@@ -122,9 +129,7 @@ class ProfileChart:
             if self.centred:
                 notes.append(f"non-additivity {number(stability.non_additivity(name), digits=2)}")
             else:
-                spread = stability.spread(name)
-                points = stability.target.is_probability
-                notes.append(f"spread {100 * spread:.1f} pts" if points else f"spread {number(spread)}")
+                notes.append(f"spread {size(stability.target, stability.spread(name))}")
             if (partner := stability.depends_on(name)) is not None:
                 notes.append(f"shape depends on {partner}")
         return " · ".join(notes)

@@ -22,6 +22,10 @@ INK = "#4a5163"
 FONT = "Inter, system-ui, -apple-system, 'Segoe UI', Roboto, sans-serif"
 
 
+def grey(opacity: float) -> str:
+    return f"rgba(128, 136, 156, {opacity:.2f})"
+
+
 def plain(text: object) -> str:
     """Users' text for any label or hover: Plotly would read markup and %{...} in it."""
     return html.escape(str(text), quote=False).replace("%", "&#37;")

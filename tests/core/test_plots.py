@@ -13,6 +13,13 @@ def named(figure, name, axis="x"):
     return [trace for trace in figure.data if trace.name == name and trace.xaxis == axis]
 
 
+def intervals(trace):
+    """The colour, rows, places, starts and ends of residual bars."""
+    if trace.type == "bar":
+        return trace.marker.color, trace.customdata, trace.x, np.array(trace.base), trace.base + trace.y
+    return trace.line.color, trace.customdata[::3], trace.x[::3], trace.y[::3], trace.y[1::3]
+
+
 def test_panels_go_by_importance_and_share_their_y_axis(explainer, flat):
     layout = explainer.profile(flat).plot().layout
     assert [note.text.split("</b>")[0] for note in layout.annotations] == [
@@ -47,14 +54,14 @@ def test_residual_bars_stand_at_each_neighbours_value(explainer, flats, price, f
     diagnosis = explainer.diagnose(flat, k=30, variables=[variable])
     figure = diagnosis.stability.plot()
     (up,), (down,) = named(figure, "outcome higher"), named(figure, "outcome lower")
-    assert (up.marker.color, down.marker.color) == (POSITIVE, NEGATIVE)
-    assert min(up.y) > 0 > max(down.y)
     assert {*up.customdata, *down.customdata} == set(diagnosis.neighbours.rows)
-    for bars in (up, down):
-        rows = flats.iloc[bars.customdata]
-        assert list(bars.x) == rows[variable].tolist()
-        np.testing.assert_allclose(bars.base, price(rows))
-        np.testing.assert_allclose(bars.base + bars.y, explainer.y[bars.customdata])
+    for trace, sign, wanted in ((up, 1, POSITIVE), (down, -1, NEGATIVE)):
+        colour, rows, x, start, end = intervals(trace)
+        assert colour == wanted
+        assert (np.sign(end - start) == sign).all()
+        assert list(x) == flats[variable][rows].tolist()
+        np.testing.assert_allclose(start, price(flats.iloc[rows]))
+        np.testing.assert_allclose(end, explainer.y[rows])
     names = [trace.name for trace in figure.data]
     assert names.index("neighbours") < names.index("this observation")
 
@@ -64,7 +71,8 @@ def test_out_of_fold_bars_still_end_at_the_outcome(flats, explainer):
     model = KNeighborsRegressor(1).fit(table, explainer.y)
     refitted = paribus.Explainer(model, table, explainer.y, reference="training")
     (bars,) = named(refitted.diagnose({"surface": 70}).stability.plot(), "outcome higher")
-    np.testing.assert_allclose(bars.base + bars.y, explainer.y[bars.customdata])
+    _, rows, _, _, end = intervals(bars)
+    np.testing.assert_allclose(end, explainer.y[rows])
 
 
 def test_centred_curves_of_an_additive_model_coincide(explainer, flat):

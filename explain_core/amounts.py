@@ -1,4 +1,4 @@
-"""Predictions in the page's words."""
+"""Predictions as charts and the page write them."""
 
 from typing import Any
 
@@ -27,5 +27,6 @@ def difference(target: Target, value: float) -> str:
     return number(value, signed=True)
 
 
-def sign_class(value: float) -> str:
-    return "positive" if value > 0 else "negative" if value < 0 else ""
+def size(target: Target, value: float) -> str:
+    """How large a difference is, whatever its sign."""
+    return difference(target, abs(value)).removeprefix("+")
