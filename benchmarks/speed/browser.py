@@ -57,6 +57,8 @@ class Visit:
         self.page.set_default_timeout(1000 * PATIENCE_SECONDS)
         self.page.route(_OUTSIDE, lambda route: route.abort())
         self.page.add_init_script(path=Path(__file__).with_name("stopwatch.js"))
+        #: The changes of row: until the prediction and curves are drawn, and until the whole page is.
+        self.drawn, self.whole = Timing(), Timing()
 
     def __enter__(self):
         return self
@@ -79,17 +81,19 @@ class Visit:
             pass
         self.wait_for("idle")
 
-    def change_rows(self, rows):
-        """The timings until the prediction and curves are drawn, and until the whole page is."""
-        drawn, whole = Timing(), Timing()
-        for row in rows:
-            self.settle()
-            self.page.fill(self.site.find, str(row))
-            self.wait_for("arm")
-            self.page.keyboard.press("Enter")
-            for timing, seconds in zip((drawn, whole), self.page.evaluate("stopwatch.lap"), strict=True):
-                timing.calls.append(seconds)
-        return drawn, whole
+    def change_row(self, row):
+        self.page.fill(self.site.find, str(row))
+        self.wait_for("arm")
+        self.page.keyboard.press("Enter")
+        for timing, seconds in zip(
+            (self.drawn, self.whole), self.page.evaluate("stopwatch.lap"), strict=True
+        ):
+            timing.calls.append(seconds)
+        self.settle()
+
+    def prediction(self):
+        shown = self.page.locator(self.site.prediction)
+        return float(shown.get_attribute("data-value") or shown.inner_text())
 
     def change_link(self, change):
         """What a control of Paribus does. Returns when the page is complete."""

@@ -1,6 +1,9 @@
 """The page in a browser, beside explainerdashboard's what-if tab."""
 
 import time
+from contextlib import ExitStack
+from functools import partial
+from itertools import product
 
 import numpy as np
 from sklearn.ensemble import RandomForestRegressor
@@ -17,50 +20,62 @@ WHAT_IF = Site(
     chart="[id^=pdp-graph] .js-plotly-plot",
     busy="[data-dash-is-loading]",
 )
+#: The peer's name in the table, and whether it is stripped.
+VARIANTS = {"what-if tab": False, "the same, stripped": True}
 
 
-def session(browser, command_for, opening, sites, expected):
-    """The timing of the start, and of changes of row on each of the sites."""
-    start, changes = Timing(), []
-    for attempt in range(1, STARTS + 1):
+def what_if_command(files, stripped, port):
+    message = files.data.with_name(f"message-{port}")
+    return peers.command("explainerdashboard", message, files.data, files.model, port, stripped)
+
+
+def time_starts(browser, sides):
+    """`sides` has a command for a port, and a site, by name. They take turns."""
+    timings = {name: Timing() for name in sides}
+    for _, (name, (command_for, site)) in product(range(STARTS), sides.items()):
         command = command_for(port := free_port())
         with Visit(browser) as visit:
             began = time.perf_counter()
             with started(command) as server:
-                visit.open(opening, server, port)
-                start.calls.append(time.perf_counter() - began)
-                for place, site in enumerate(sites if attempt == STARTS else []):
-                    rows = 1 + place * CHANGES + np.arange(CHANGES)
-                    visit.open(site, server, port)
-                    changes.append(visit.change_rows(rows))
-                    shown = visit.page.locator(site.prediction)
-                    value = shown.get_attribute("data-value") or shown.inner_text()
-                    np.testing.assert_allclose(float(value), expected[rows[-1]], atol=1e-3)
-    return start, changes
+                visit.open(site, server, port)
+                timings[name].calls.append(time.perf_counter() - began)
+    return timings
+
+
+def time_changes(browser, sides, expected):
+    """Each side has a server of its own, so that none finds another's results in a cache."""
+    with ExitStack() as stack:
+        visits = {name: stack.enter_context(Visit(browser)) for name in sides}
+        for name, (command_for, site) in sides.items():
+            server = stack.enter_context(started(command_for(port := free_port())))
+            visits[name].open(site, server, port)
+            visits[name].settle()
+        for row, visit in product(range(1, CHANGES + 1), visits.values()):
+            visit.change_row(row)
+            np.testing.assert_allclose(visit.prediction(), expected[row], atol=1e-3)  # the peer rounds
+    return visits
 
 
 def measure():
     reference = data.table(ROWS, COLUMNS)
     model = data.fitted(RandomForestRegressor(max_depth=DEPTH, random_state=0), COLUMNS)
-    expected, ratios = model.predict(reference), []
     with data.saved(reference, model, ".csv") as files, chromium() as browser:
-        start, (alone, among) = session(
-            browser, lambda port: serve_command(files, port), OPENING, [ALONE, WITH_NEIGHBOURS], expected
-        )
-        for peer, stripped in (("what-if tab", False), ("the same, stripped", True)):
-
-            def command(port, stripped=stripped):
-                message = files.data.with_name("message")
-                return peers.command("explainerdashboard", message, files.data, files.model, port, stripped)
-
-            their_start, ((their_change, _),) = session(browser, command, WHAT_IF, [WHAT_IF], expected)
-            for work, theirs, ours, goal in (
-                ("command to first drawn page", their_start, start, 2),
-                ("change of row: own curves in 6 panels", their_change, alone[0], 2),
-                ("change of row: with 50 neighbours in 6 panels", their_change, among[0], 1),
-            ):
-                ratios.append(against(work, peer, theirs.seconds, ours.seconds, None if stripped else goal))
-    modes = {"own curves": alone, "with neighbours": among}
+        serve = partial(serve_command, files)
+        theirs = {name: (partial(what_if_command, files, bare), WHAT_IF) for name, bare in VARIANTS.items()}
+        ours = {"own curves": (serve, ALONE), "with 50 neighbours": (serve, WITH_NEIGHBOURS)}
+        starts = time_starts(browser, {"Paribus": (serve, OPENING)} | theirs)
+        visits = time_changes(browser, ours | theirs, model.predict(reference))
+    ratios = []
+    for peer, stripped in VARIANTS.items():
+        pairs = {"command to first drawn page": (starts[peer], starts["Paribus"])}
+        pairs |= {
+            f"change of row, 6 panels: {name}": (visits[peer].drawn, visits[name].drawn) for name in ours
+        }
+        for (work, (their, our)), goal in zip(pairs.items(), (2, 2, 1), strict=True):
+            ratios.append(against(work, peer, their.seconds, our.seconds, None if stripped else goal))
+    details = [
+        (name, duration(visits[name].drawn.calls[0]), duration(visits[name].whole.seconds)) for name in ours
+    ]
     return section(
         "In a browser, beside explainerdashboard",
         f"A random forest of 100 trees of depth {DEPTH}, on a CSV file of {ROWS:,} rows × {COLUMNS}. A "
@@ -68,11 +83,5 @@ def measure():
         f"of {STARTS - 1} starts and {CHANGES - 1} changes, after a warm-up. The peer draws one panel of 10 "
         "grid points. Stripped, it computes no SHAP values and draws no other rows' curves.",
         markdown(RATIO_COLUMNS, ratios, labels=2),
-        markdown(
-            ("Paribus's change of row", "first change", "until all below the fold is painted"),
-            [
-                (name, duration(drawn.calls[0]), duration(whole.seconds))
-                for name, (drawn, whole) in modes.items()
-            ],
-        ),
+        markdown(("Paribus's change of row", "first change", "until all below the fold is painted"), details),
     )

@@ -91,7 +91,7 @@ def measure():
         f"Trees have their default settings and are fitted on {ROWS:,} rows. Four of the pipeline's "
         f"variables are text with 8 levels. Medians of {CALLS - 1} calls ({DALEX_CALLS - 1} for dalex) after "
         "a warm-up, on new rows each time. Paribus's time includes `.frame()`; `predict` is handed its rows "
-        "ready made.",
+        "ready made. A goal of 0.833× is to take at most 1.2 times as long.",
         markdown(RATIO_COLUMNS, [row for rows in ratios for row in rows], labels=2),
         "The first call imports and checks the trees. That of the first model also loads numba.",
         markdown(("model", "`Explainer()`", "first call", "dalex's first call"), first_calls),

@@ -7,10 +7,10 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 
 from benchmarks.speed import data
 from benchmarks.speed.browser import OPENING, WITH_NEIGHBOURS, Visit, chromium
-from benchmarks.speed.processes import free_port, serve_command, started, watching_memory
+from benchmarks.speed.processes import free_port, resident, serve_command, started, watching_memory
 from benchmarks.speed.timing import duration, markdown, megabytes, section, within
 
-CHANGES = 10
+CHANGES = 9
 
 
 @dataclass(frozen=True)
@@ -36,12 +36,15 @@ def costs(browser, model, rows, columns):
                 visit.wait_for("idle")
                 whole_first_page = time.perf_counter() - began
                 visit.site = WITH_NEIGHBOURS
-                visit.change_rows(range(1, 4))
+                visit.settle()
+                visit.change_row(1)
             before = visit.bytes_received()
-            drawn, whole = visit.change_rows(range(4, 4 + CHANGES))
+            for row in range(CHANGES):
+                visit.change_row(2 + row)
             sent = (visit.bytes_received() - before) / CHANGES
+            peak = max(*memory, resident(server))
     size = reference.memory_usage(deep=True).sum()
-    return Costs(size, max(memory), first_page, whole_first_page, drawn.seconds, whole.seconds, sent)
+    return Costs(size, peak, first_page, whole_first_page, visit.drawn.seconds, visit.whole.seconds, sent)
 
 
 def kilobytes(size):
@@ -69,8 +72,8 @@ def measure():
     memory = within("1,000,000 × 50", long.table, long.peak, megabytes, 3)
     return section(
         "Long and wide tables",
-        f"`paribus serve` on a Parquet file, with HistGradientBoosting. One start, and the median of "
-        f"{CHANGES - 1} changes. Memory is the whole process's, from its start through three changes.",
+        "`paribus serve` on a Parquet file, with HistGradientBoosting. One start, and the median of "
+        f"{CHANGES} changes after a warm-up. Memory is the whole process's, libraries included.",
         growth(small, long, "1,000,000 × 50", change_goal=2, bytes_goal=1.1),
         markdown(("table", "its size", "server's peak memory", "ratio", "goal", "met"), [memory]),
         growth(small, wide, "10,000 × 1,000"),
