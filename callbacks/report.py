@@ -26,7 +26,7 @@ def report_html(scene: Scene) -> str:
 
     def curves() -> Node:
         chart = replace(profiles.chart(scene, profiles.stability(scene)), call_row=call_row)
-        return evidence_parts.profiles(chart, CHART_WIDTH)
+        return evidence_parts.profiles(chart, CHART_WIDTH, live=False)
 
     parts: dict[str, Callable[[], Node]] = {
         "values": lambda: _observation(scene),
@@ -43,7 +43,7 @@ def report_html(scene: Scene) -> str:
         title=f"Review of {scene.subject.description}",
         context=f"{answer.context(scene)} · {date.today().isoformat()}",
         note=scene.view.note,
-        headline=[answer.prediction(scene), answer.interval(scene)],
+        headline=[answer.prediction(scene), answer.interval(scene), answer.others(scene)],
         checks=answer_parts.checks(scene.diagnosis),
         cards={name: _or_why_not(name, part) for name, part in parts.items()},
     )

@@ -28,6 +28,8 @@ NEAR = (*CASE, "reference", "k", "metric", "distance_variables")
 GRID = ("grid", "points", "range")
 
 DEFAULT_PANELS = 6
+#: Up to this many variables keep the table's order in forms and tables. More go by importance.
+FEW_VARIABLES = 12
 
 
 class Scene:

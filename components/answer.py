@@ -14,9 +14,7 @@ _MARKS = {"ok": ("✓", "fine"), "warn": ("!", "take care"), "unknown": ("?", "u
 _EVIDENCE = {"bias": "bias", "error": "fidelity", "stability": "profiles", "support": "neighbours"}
 
 
-def prediction(
-    target: Target, heading: str, value: float, before: float | None, others: Mapping[str, float]
-) -> Node:
+def prediction(target: Target, heading: str, value: float, before: float | None) -> Node:
     """`before` is the prediction without the user's edits, if there are any."""
     parts = [
         html.P(heading, className="eyebrow"),
@@ -24,10 +22,17 @@ def prediction(
         html.P(target.title, className="meaning"),
     ]
     if before is not None:
-        change = f"{difference(target, value - before)} from {amount(target, before)} before the edit"
+        change = f"{difference(target, value - before)} from {amount(target, before)}"
         parts.append(html.P(change, className="change"))
-    parts += [html.P(f"{name}: {amount(target, other)}", className="fact") for name, other in others.items()]
     return parts
+
+
+def others(target: Target, predictions: Mapping[str, float]) -> Node:
+    """What other models, or other classes, get."""
+    return [
+        html.P([f"{name}: ", html.B(amount(target, value))], className="fact")
+        for name, value in predictions.items()
+    ]
 
 
 def interval(diagnosis: Diagnosis, outcome: str) -> Node:

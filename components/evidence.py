@@ -38,11 +38,12 @@ def unavailable(name: str, why: str) -> Node:
     return [*([html.H2(TITLES[name])] if name in TITLES else []), html.P(why, className="empty")]
 
 
-def profiles(chart: ProfileChart, width: int) -> Node:
+def profiles(chart: ProfileChart, width: int, live: bool = True) -> Node:
     if chart.centred:
         reading = "Each curve is centred on its own mean: where they overlap, the variable acts alike on all."
     else:
-        reading = "Each curve is the prediction if only that value changed: click it to move the dot."
+        dot = ": click it to move the dot." if live else ", and the dot is where it is now."
+        reading = f"Each curve is the prediction if only that value changed{dot}"
     if chart.residual_bars:
         reading += " Grey curves are similar rows, and bars lead to their real outcomes."
     elif chart.stability is not None:
@@ -85,7 +86,7 @@ def comparison(result: Comparison) -> Node:
 
 def flips(result: Flips | None, threshold: Control, call_row: Callable[[int], str] | None) -> Node:
     """`result` is None while the threshold can't be read. Without `call_row`, no other row is named."""
-    reading = "The smallest plausible changes of one value that take the prediction across a threshold."
+    reading = "The smallest plausible changes of one value that cross a threshold."
     findings = [] if result is None else _flip_findings(result, call_row)
     caveat = html.P("These describe the model, not causes in the world.", className="small")
     return card(TITLES["flips"], reading, Controls("threshold", [threshold]), *findings, caveat)
@@ -112,8 +113,11 @@ def _flip_findings(result: Flips, call_row: Callable[[int], str] | None) -> list
         )
         for change in result.changes[:5]
     ]
-    none = f"No plausible change of one value crosses {amount(target, result.threshold)}."
-    parts = [html.Ul(changes, className="flips") if changes else html.P(none, className="finding")]
+    goal = (
+        f"{'below' if result.prediction >= result.threshold else 'up to'} {amount(target, result.threshold)}"
+    )
+    lead = f"To take it {goal}:" if changes else f"No plausible change of one value takes it {goal}."
+    parts: list[Node] = [html.P(lead, className="finding"), html.Ul(changes, className="flips")]
     if result.nearest_row is None or result.nearest_prediction is None:
         parts.append(html.P("No real row is predicted on the other side."))
     elif call_row is not None:

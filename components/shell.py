@@ -32,7 +32,9 @@ def shell() -> Node:
     answer = html.Section(
         [
             html.Div(
-                [_slot("prediction", ""), _slot("interval", "")], className="headline", disable_n_clicks=True
+                [_slot("prediction", ""), _slot("interval", ""), _slot("others", "")],
+                className="headline",
+                disable_n_clicks=True,
             ),
             _slot("checks", "checks"),
         ],

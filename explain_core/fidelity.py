@@ -12,6 +12,7 @@ from paribus.explain_core.arrays import Floats, Positions
 from paribus.explain_core.caching import lazy
 from paribus.explain_core.residuals import Residuals
 from paribus.explain_core.result import Result
+from paribus.explain_core.rounding import round_step
 from paribus.explain_core.two_sample import Significance, kolmogorov_smirnov, wilcoxon
 
 if TYPE_CHECKING:
@@ -57,10 +58,8 @@ class Fidelity(Result):
         pooled, near = self.residuals.ascending, self.neighbour_residuals
         tail = len(pooled) // 200
         low, high = near.min(initial=pooled[tail]), near.max(initial=pooled[-1 - tail])
-        rough = max(high - low, 1e-9 * abs(high)) / _BINS or 0.1
-        power = 10 ** math.floor(math.log10(rough))
-        step = next(size * power for size in (1, 2, 2.5, 5, 10) if size * power >= rough)
-        return np.arange(math.floor(low / step), math.floor(high / step) + 2) * float(step)
+        step = round_step(max(high - low, 1e-9 * abs(high)) / _BINS or 0.1)
+        return np.arange(math.floor(low / step), math.floor(high / step) + 2) * step
 
     def frame(self) -> pd.DataFrame:
         """A row per bin, from `low` up to `high`: the share of the neighbours and of the others in it."""

@@ -31,3 +31,13 @@ def _times(column: Column, start: float, sign: int) -> Iterator[float]:
             yield from (float((period + ahead).astype("datetime64[D]").astype(int)) for ahead in (0, 1))
     for per_day in (1, 24, 1440, 86_400, 86_400_000):
         yield sign * math.ceil(sign * start * per_day) / per_day
+
+
+def round_step(least: float) -> float:
+    """The smallest round step of an axis that is at least this large.
+
+    >>> round_step(0.07), round_step(230)
+    (0.1, 250.0)
+    """
+    power = 10.0 ** math.floor(math.log10(least))
+    return next(size * power for size in (1, 2, 2.5, 5, 10) if size * power >= least)

@@ -36,7 +36,8 @@ CONTROLS = Section("observation", _EVERYTHING, sidebar.observation, heavy=False)
 
 SECTIONS = (
     Section("context", MODEL, answer.context, heavy=False),
-    Section("prediction", (*CASE, "overlays", "all_classes"), answer.prediction, heavy=False),
+    Section("prediction", CASE, answer.prediction, heavy=False),
+    Section("others", (*CASE, "overlays", "all_classes"), answer.others, heavy=False),
     CONTROLS,
     Section("settings", _EVERYTHING, sidebar.settings, heavy=False),
     Section("share", ("note", "with_rows"), sidebar.share, heavy=False),

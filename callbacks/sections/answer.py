@@ -34,12 +34,16 @@ def _chance(scene: Scene, label: str) -> float:
 def prediction(scene: Scene) -> Node:
     subject, explainer = scene.subject, scene.explainer
     before = float(explainer.predict(scene.original)[0]) if subject.edits else None
-    others = {f'"{label}"': _chance(scene, label) for label in other_classes(scene)}
+    heading = f"{subject.name}{', edited' if subject.edits else ''} · {explainer.label}"
+    return answer.prediction(scene.target, heading, scene.diagnosis.prediction, before)
+
+
+def others(scene: Scene) -> Node:
+    predictions = {f'"{label}"': _chance(scene, label) for label in other_classes(scene)}
     for rival in scene.rivals:
         if rival.label in scene.view.overlays:
-            others[rival.label] = float(rival.predict(subject.edited(rival))[0])
-    heading = f"{subject.name}{', edited' if subject.edits else ''} · {explainer.label}"
-    return answer.prediction(scene.target, heading, scene.diagnosis.prediction, before, others)
+            predictions[rival.label] = float(rival.predict(scene.subject.edited(rival))[0])
+    return answer.others(scene.target, predictions)
 
 
 def outcome(scene: Scene) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
 
-from paribus.callbacks.scene import Scene
+from paribus.callbacks.scene import FEW_VARIABLES, Scene
 from paribus.components import tables
 from paribus.components.tables import PAGE_ROWS, Field
 from paribus.components.widgets import Node
@@ -18,7 +18,7 @@ _MOST_COLUMNS = 24
 
 def _variables(scene: Scene, needed: list[str]) -> list[Hashable]:
     """All variables in the table's order; of a wide table, the `needed` and the most important."""
-    if len(scene.names) <= _MOST_COLUMNS:
+    if len(scene.names) <= FEW_VARIABLES:
         return list(scene.names.values())
     first = [scene.names[key[1:]] for key in needed if key.startswith(".") and key[1:] in scene.names]
     return list(dict.fromkeys([*first, *scene.variables, *scene.ranked]))[:_MOST_COLUMNS]

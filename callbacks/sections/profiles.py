@@ -75,7 +75,7 @@ def chart(scene: Scene, around: Stability | None) -> ProfileChart:
     lines = [Line(profile, 0, pen) for (_, profile), pen in zip(named, styles, strict=True)]
     if scene.subject.edits:
         before = _profile(scene, scene.explainer, scene.original, replace(scene.view.case, edits=()))
-        lines.append(Line(before, 0, Pen("before the edit", GHOST, "5px,4px", 2)))
+        lines.append(Line(before, 0, Pen("before the edit", GHOST, "7px,4px", 1.8)))
     marks = scene.kept(
         ("plausible", *scene.variables),
         (*CASE, *GRID),

@@ -3,15 +3,13 @@
 import numpy as np
 from dash import html
 
-from paribus.callbacks.scene import MODEL, Scene
+from paribus.callbacks.scene import FEW_VARIABLES, MODEL, Scene
 from paribus.components import observation as picking
 from paribus.components import settings as choosing
 from paribus.components.view import MOST_PINS, Change, Pin
 from paribus.components.widgets import Control, Node
 from paribus.explain_core.amounts import amount
 from paribus.explain_core.errors import ParibusError
-
-_FEW_FIELDS = 12
 
 
 def observation(scene: Scene) -> Node:
@@ -61,7 +59,7 @@ def _fields(scene: Scene) -> list[Control]:
             name in subject.edits,
             subject.errors.get(f"set.{name}"),
         )
-        for name in (scene.names if len(scene.names) <= _FEW_FIELDS else _ranked(scene)[0])
+        for name in (scene.names if len(scene.names) <= FEW_VARIABLES else _ranked(scene)[0])
     ]
 
 

@@ -74,7 +74,7 @@ def _line(points: Spec, pen: Pen, rare: Mask, hover: Spec) -> list[Spec]:
     if not rare.any():
         return [points | solid | hover]
     dotted = {
-        "line": {"color": pen.colour, "width": 1.8, "dash": "2px,3px"},
+        "line": {"color": pen.colour, "width": pen.width, "dash": "3px,3px"},
         "marker": {"color": pen.colour, "size": 6, "symbol": "circle-open"},
     }
     usual = {"y": np.where(rare, np.nan, points["y"]), "hoverinfo": "skip"}

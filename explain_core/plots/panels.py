@@ -11,7 +11,7 @@ from paribus.explain_core.plots.scales import Scale
 from paribus.explain_core.plots.style import Spec, clipped, figure, plain
 from paribus.explain_core.wording import MISSING
 
-_HEADING, _PLOT, _TICKS, _SLANTED_TICKS, _LEGEND_LINE = 46, 168, 32, 80, 24
+_HEADING, _PLOT, _TICKS, _SLANTED_TICKS, _LEGEND_LINE = 46, 168, 38, 80, 22
 _LEFT, _GUTTER, _NARROWEST = 58, 22, 260
 
 
@@ -78,7 +78,8 @@ def _captions(panel: Panel, suffix: str, pixels: float) -> list[Spec]:
     ]
     if panel.scale.gap_at is not None:
         gap = {"text": plain(MISSING), "xref": f"x{suffix}", "x": panel.scale.gap_at, "yanchor": "top"}
-        captions.append(shared | gap | {"font": {"size": 10}})
+        # Under the axis, unless Plotly may put a date there.
+        captions.append(shared | gap | {"font": {"size": 10}, "y": int(panel.scale.column.kind == "date")})
     return captions
 
 
@@ -91,6 +92,6 @@ def _legend_height(data: list[Spec], width: int) -> int:
         names |= {name} - {""}
     if len(names) < 2:
         return 0
-    lengths = [52 + 6.2 * len(name) for name in names]
+    lengths = [44 + 6.2 * len(name) for name in names]
     per_line = len(names) if sum(lengths) < width else max(1, int(width // max(lengths)))
     return 8 + _LEGEND_LINE * math.ceil(len(names) / per_line)

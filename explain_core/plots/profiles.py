@@ -59,7 +59,9 @@ class ProfileChart:
         if self.centred:
             y_axis = axis("log-odds, centred" if target.is_probability else "centred", range=[low, high])
         else:
-            y_axis = value_axis(target, clipped(target.title, 30), range=[low, high])
+            alike = all(line.profile.target_class == target.target_class for line in self.lines)
+            title = clipped(target.title, 30) if alike else f"{target.output} of each class"
+            y_axis = value_axis(target, title, range=[low, high])
         y_axis |= {"nticks": 6, "tickfont": {"size": 11}}
         y_axis["title"] |= {"font": {"size": 11}, "standoff": 4}
         hover = ".3~r" if self.centred else value_format(target)
@@ -80,10 +82,8 @@ class ProfileChart:
             return None
         target = around.target
         hovers = [
-            f"{plain(call(row))}<br>predicted {amount(target, start)}, residual {difference(target, residual)}"
-            for row, start, residual in zip(
-                around.rows.tolist(), around.predicted, around.residuals, strict=True
-            )
+            f"{plain(call(row))}<br>predicted {amount(target, start)}, residual {difference(target, miss)}"
+            for row, start, miss in zip(around.rows.tolist(), around.predicted, around.residuals, strict=True)
         ]
         return ResidualBars(around.rows, np.array(hovers, dtype=object), around.predicted, around.residuals)
 

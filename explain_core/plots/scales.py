@@ -1,5 +1,6 @@
 """Puts one variable's values on a chart's axis."""
 
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,10 +10,11 @@ import pandas as pd
 from paribus.explain_core.arrays import Floats, Objects
 from paribus.explain_core.columns import Column
 from paribus.explain_core.plots.style import Spec, axis, clipped, plain
+from paribus.explain_core.rounding import round_step
 from paribus.explain_core.wording import MISSING, exact_text
 
 _MS_PER_DAY = 86_400_000
-_PIXELS_PER_LETTER = 6.3
+_PIXELS_PER_LETTER = 6
 
 
 class Scale:
@@ -29,7 +31,7 @@ class Scale:
         if not np.isnan(numbers).all():
             self.low, self.high = float(np.nanmin(numbers)), float(np.nanmax(numbers))
         if np.isnan(numbers).any():
-            self.gap_at = self.high + 0.14 * self.width
+            self.gap_at = self.high + 0.16 * self.width
 
     @property
     def width(self) -> float:
@@ -53,8 +55,17 @@ class Scale:
 
     def is_crowded(self, pixels: float) -> bool:
         """Whether the levels' labels need slanting to fit."""
-        longest = max((len(level) for level in self.levels), default=0)
-        return longest * _PIXELS_PER_LETTER * len(self.levels) > pixels
+        wrapped = [self._wrapped(level, pixels) for level in self.levels]
+        return any(
+            len(lines) > 2 or max(map(len, lines), default=0) > self._room(pixels) for lines in wrapped
+        )
+
+    def _room(self, pixels: float) -> int:
+        """How many letters fit under one level."""
+        return max(1, int(pixels / len(self.levels) / _PIXELS_PER_LETTER))
+
+    def _wrapped(self, level: str, pixels: float) -> list[str]:
+        return textwrap.wrap(level, self._room(pixels), break_long_words=False)
 
     def axis(self, pixels: float, title: str | None = None) -> Spec:
         if self.column.is_category:
@@ -66,7 +77,10 @@ class Scale:
                 categoryarray=labels,
                 range=[-0.5, len(labels) - 0.5],
                 tickvals=labels,
-                ticktext=[clipped(level, 14) if crowded else plain(level) for level in self.levels],
+                ticktext=[
+                    clipped(level, 14) if crowded else "<br>".join(map(plain, self._wrapped(level, pixels)))
+                    for level in self.levels
+                ],
                 tickangle=(-90 if pixels < 20 * len(labels) else -35) if crowded else 0,
                 tickfont={"size": 9 if pixels < 13 * len(labels) else 11},
                 showgrid=False,
@@ -76,7 +90,12 @@ class Scale:
         settings: Spec = {"range": [self.low - margin, right], "nticks": 6, "tickfont": {"size": 11}}
         if self.column.kind == "date":
             return axis(title, type="date", showgrid=False, **settings)
-        if self.column.whole and self.width <= 5:
+        step = round_step(self.width / 5)
+        step = float(np.ceil(step)) if self.column.whole else step
+        if self.gap_at is not None:  # no number may stand under the gap's place
+            ticks = np.arange(np.ceil(self.low / step), np.floor((self.high - 0.02 * self.width) / step) + 1)
+            settings["tickvals"] = (ticks * step).tolist()
+        elif self.column.whole and step == 1:
             settings |= {"tick0": 0, "dtick": 1}
         unit = " d" if self.column.kind == "duration" else ""
         return axis(title, type="linear", showgrid=False, ticksuffix=unit, tickangle=0, **settings)

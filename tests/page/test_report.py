@@ -47,5 +47,5 @@ def test_a_new_observation_and_a_model_without_outcomes(people, tmp_path):
     explainers = [paribus.Explainer(lambda rows, n=n: n * rows["age"], people[0][["age"]]) for n in (1, 2)]
     report = paribus.report(explainers, {"age": 21}, tmp_path / "new.html").read_text("utf-8")
     assert 'data-value="21.0"' in report
-    assert "model 2: 42" in report
+    assert "model 2: <b>42</b>" in report
     assert "no observed outcomes" in report
