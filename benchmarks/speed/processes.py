@@ -30,7 +30,9 @@ def serve_command(files, port):
 @contextmanager
 def started(command):
     """A process that ends with the block. Its output is shown only if the block fails."""
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("PARIBUS_")}
+    # Without cached bytecode, which pip has written for the peers, each start would compile Paribus anew.
+    unwanted = ("PARIBUS_", "PYTHONDONTWRITEBYTECODE")
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(unwanted)}
     with (
         TemporaryFile("w+", errors="replace") as log,
         subprocess.Popen([*map(str, command)], cwd=ROOT, env=environment, stdout=log, stderr=log) as process,
