@@ -1,52 +1,88 @@
 """The compiled search. Importing this module loads numba, and compiles or loads the kernel.
 
-Rows come in blocks. Each row gets a budget, which is the most that its differences may add up to if it
-is to beat the neighbours found so far. Every variable takes from it a little less than its true difference,
-in 16-bit arithmetic that the processor does for many rows at once. Only the few rows that have some budget
-left are measured exactly.
+Each row gets a budget: the most that its differences may add up to if it is to beat the neighbours found
+so far. Every variable takes from it a little less than the true difference, in 16-bit arithmetic on a whole
+tile of rows at once. Only the few rows that have some budget left are measured exactly.
 """
 
 from typing import Any
 
 import numba
 import numpy as np
-from numba.extending import intrinsic, register_jitable
+from numba.extending import register_jitable
 
+from paribus.explain_core.neighbours import lanes
 from paribus.explain_core.neighbours.gower import STEPS, difference, mean_difference, sort_key
-from paribus.explain_core.neighbours.sketch import GAP, TOP
+from paribus.explain_core.neighbours.lanes import repeat
+from paribus.explain_core.neighbours.sketch import GAP, HAS_GAPS, HAS_LEVELS, TILE
 
-_BLOCK = 2048
-_MOST_BUDGET = 65_535
+_TILES_IN_CACHE = 16
+_MOST = 65_535
+# A variable's prices: the query's mark, the cost per mark apart, the flat cost, and the cost of a gap.
+_OWN, _RATE, _FLAT, _AT_GAP = range(4)
 
+_helper = register_jitable(_nrt=False, error_model="numpy", forceinline=True)  # no counting of references
 for _shared_with_numpy in (difference, mean_difference, sort_key):
-    register_jitable(_shared_with_numpy)
+    _helper(_shared_with_numpy)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _float_at(typing_context: Any, address: Any) -> Any:
+@_helper  # type: ignore[untyped-decorator]
+def _set_prices(
+    prices: Any, cutoff: float, known: float, weights: Any, slopes: Any, flats: Any, kinds: Any
+) -> Any:
+    """Scale one query's costs so that its budget fills 16 bits, and give that budget."""
+    if cutoff > STEPS or known == 0:
+        prices[:, _RATE:] = 0  # any row may do, whatever its distance
+        return np.uint16(1)
+    limit = (cutoff - 0.49) / STEPS
+    budget, heaviest, steepest = limit * known, 0.0, 0.0
+    for at in range(len(prices)):
+        heaviest, steepest = max(heaviest, weights[at]), max(steepest, slopes[at])
+        budget += slopes[at]  # marks are rounded, so they may be one too far apart
+        budget -= flats[at] if kinds[at] == 0 else 0.0
+    # With a whole scale, levels cost exactly their share, so rows that only tie on them drop out.
+    scale = np.floor(heaviest / max(budget / (_MOST - 1), steepest)) / heaviest
+    for at in range(len(prices)):
+        prices[at, _RATE] = min(slopes[at] * scale * 65_536, _MOST)
+        prices[at, _FLAT] = min(flats[at] * scale, _MOST)
+        # A gap leaves the mean, which is the same as differing by just the limit.
+        prices[at, _AT_GAP] = min(weights[at] * limit * scale, _MOST)
+    return np.uint16(max(0.0, np.ceil(budget * scale)) if scale else 1.0)
+
+
+@_helper  # type: ignore[untyped-decorator]
+def _spend(left: Any, kind: int, tile: int, by_kind: Any, ends: Any, places: Any, prices: Any) -> Any:
+    """What each row of the tile at that address has left, after the variables of one kind."""
+    for entry in range(ends[kind], ends[kind + 1]):
+        at = np.uint64(by_kind[np.uint64(entry)])
+        marks, own = lanes.lanes_at(tile + places[at] * TILE * 2), repeat(prices[at, _OWN])
+        if kind & HAS_LEVELS:
+            cost = lanes.if_equal(marks, own, repeat(0), repeat(prices[at, _FLAT]))
+        else:
+            cost = lanes.times(lanes.apart(marks, own), repeat(prices[at, _RATE]))
+        if kind == HAS_GAPS:
+            cost = lanes.plus(cost, repeat(prices[at, _FLAT]))
+        if kind & HAS_GAPS:
+            cost = lanes.if_equal(marks, repeat(GAP), repeat(prices[at, _AT_GAP]), cost)
+        left = lanes.less(left, cost)
+    return left
+
+
+@_helper  # type: ignore[untyped-decorator]
+def _measure(row: int, addresses: Any, strides: Any, codes: Any, widths: Any, weights: Any) -> Any:
     """Reads the columns where they lie: one matrix of them would double the memory of a big table."""
-
-    def load(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        pointer = context.get_value_type(numba.float64).as_pointer()
-        return builder.load(builder.inttoptr(arguments[0], pointer), align=1)
-
-    return numba.float64(numba.int64), load
-
-
-@register_jitable  # type: ignore[untyped-decorator]
-def _apart(mark: Any, own: Any, rate: Any) -> Any:
-    # Numba widens every result to 64 bits. The casts let the compiler keep to 16.
-    return np.uint16(np.uint32(np.uint16(abs(np.int16(mark - own)))) * np.uint32(rate) >> 16)
-
-
-@register_jitable  # type: ignore[untyped-decorator]
-def _less(budget: Any, cost: Any) -> Any:
-    return np.uint16(max(budget, cost) - cost)
+    total = shared = 0.0
+    for at in range(len(codes)):
+        code = lanes.float_at(addresses[at] + strides[at] * row)
+        if not np.isnan(code):
+            total += difference(code, codes[at], widths[at]) * weights[at]
+            shared += weights[at]
+    return total, shared
 
 
 def _search(
-    marks: Any, order: Any, addresses: Any, strides: Any, is_category: Any, has_gaps: Any,
-    places: Any, codes: Any, widths: Any, weights: Any, own_marks: Any, slopes: Any, offsets: Any,
+    marks: Any, order: Any, addresses: Any, strides: Any, kinds: Any, by_kind: Any, ends: Any,
+    places: Any, codes: Any, widths: Any, weights: Any, slopes: Any, flats: Any, prices: Any,
     own_rows: Any, hopeful: bool, rows: Any, distances: Any, keys: Any, cutoffs: Any,
 ) -> None:  # fmt: skip
     """Fill each query's `rows`, `distances` and `keys`, nearest first. See `Sketch` for the arguments.
@@ -54,107 +90,76 @@ def _search(
     A query takes only rows whose key is below its cutoff. Rows come in tie-breaking order, so one that
     merely equals the cutoff has lost. A `hopeful` search lowers the cutoff to where it will very likely end.
     """
-    k, variables = keys.shape[1], len(places)
-    budgets = np.empty(_BLOCK, np.uint16)
-    fours = budgets.view(np.uint64)
-    start = 0
-    while start < len(order):
-        # The first blocks are short, since the cutoffs fall quickly then.
-        size = min(_BLOCK, 32 + start // 32 * 16, len(order) - start)
-        expected = k * (start + size) / len(order)
-        last = min(k - 1, int(expected + 3.5 * np.sqrt(expected)) + 4) if hopeful else k - 1
-
+    k, start = keys.shape[1], 0
+    while start < len(marks):
+        # The first blocks of tiles are short, since the cutoffs fall quickly then.
+        stop = min(start + min(1 + start // 2, _TILES_IN_CACHE), len(marks))
+        expected = k * stop / len(marks)
+        last = min(k - 1, int(expected + 3.5 * np.sqrt(expected)) + 3) if hopeful else k - 1
         for query in range(len(keys)):
-            cutoff = cutoffs[query]
+            cutoff, known = cutoffs[query], 0.0
             if cutoff == 0:
                 continue
-            known = heaviest = 0.0
-            for at in range(variables):
-                known += weights[query, at]
-                heaviest = max(heaviest, weights[query, at])
-
-            budget, limit, scale = 1.0, (cutoff - 0.49) / STEPS, float(TOP)
-            sieved = cutoff <= STEPS and known > 0
-            if sieved:
-                # With a whole scale, levels cost exactly their share, and rows that tie on them drop out.
-                scale = np.floor(min(scale, (_MOST_BUDGET - variables - 1) * heaviest / (limit * known)))
-                sieved, scale = scale > 0, scale / heaviest
-            if sieved:
-                budget = limit * known
-                for at in range(variables):
-                    budget += slopes[query, at]  # marks are rounded, so they may be one too far apart
-                    if not has_gaps[places[at]]:
-                        budget -= offsets[query, at]
-                budget = max(0.0, np.ceil(budget * scale))
-            for row in range(size):
-                budgets[row] = np.uint16(budget)
-
-            for at in range(variables if sieved else 0):
-                place, weight, own = places[at], weights[query, at] * scale, own_marks[query, at]
-                if weight == 0:
-                    continue
-                block = marks[place, start : start + size]
-                rate = np.uint16(min(slopes[query, at] * scale * 65_536, 65_535))
-                # A gap leaves the mean, which is the same as differing by just the limit.
-                at_gap = np.uint16(weight * limit)
-                if is_category[place]:
-                    unequal = np.uint16(weight)
-                    for row in range(size):
-                        cost = np.uint16(0) if block[row] == own else unequal
-                        budgets[row] = _less(budgets[row], at_gap if block[row] == GAP else cost)
-                elif has_gaps[place]:
-                    offset = np.uint16(offsets[query, at] * scale)
-                    for row in range(size):
-                        cost = np.uint16(_apart(block[row], own, rate) + offset)
-                        budgets[row] = _less(budgets[row], at_gap if block[row] == GAP else cost)
-                else:
-                    for row in range(size):
-                        budgets[row] = _less(budgets[row], _apart(block[row], own, rate))
-
-            for first in range(0, size, 32):
-                left = np.uint64(0)
-                for four in range(8):
-                    left |= fours[np.uint64(first // 4 + four)]
-                for row in range(first, min(first + 32, size) if left else first):
-                    if budgets[row] == 0 or order[start + row] == own_rows[query]:
-                        continue
-                    position, total, shared = order[start + row], 0.0, 0.0
-                    for at in range(variables):
-                        code = _float_at(addresses[at] + strides[at] * position)
-                        if not np.isnan(code):
-                            total += (
-                                difference(code, codes[query, at], widths[query, at]) * weights[query, at]
+            for weight in weights[query]:
+                known += weight
+            budget = _set_prices(
+                prices[query], cutoff, known, weights[query], slopes[query], flats[query], kinds
+            )
+            for tile in range(start, stop):
+                task = (marks.ctypes.data + tile * marks.strides[0], by_kind, ends, places, prices[query])
+                # A call per kind, so that each compiles to a loop without branches.
+                left = _spend(repeat(budget), 0, *task)
+                left = _spend(left, HAS_GAPS, *task)
+                left = _spend(left, HAS_LEVELS, *task)
+                left = _spend(left, HAS_LEVELS | HAS_GAPS, *task)
+                for word in range(TILE // 64):
+                    bits = lanes.above_zero(left, word)
+                    while bits:
+                        place = tile * TILE + word * 64 + lanes.lowest_bit(bits)
+                        bits &= bits - np.uint64(1)
+                        if place >= len(order) or order[place] == own_rows[query]:
+                            continue
+                        row = order[place]
+                        total, shared = _measure(
+                            row, addresses, strides, codes[query], widths[query], weights[query]
+                        )
+                        distance = mean_difference(total, shared, known)
+                        key = sort_key(distance, shared, known)
+                        if key < cutoff:
+                            _insert(
+                                key,
+                                row,
+                                distance,
+                                min(k - 1, place),
+                                keys[query],
+                                rows[query],
+                                distances[query],
                             )
-                            shared += weights[query, at]
-                    distance = mean_difference(total, shared, known)
-                    key = sort_key(distance, shared, known)
-                    if not key < cutoff:
-                        continue
-                    slot = min(k - 1, start + row)
-                    while slot and keys[query, slot - 1] > key:
-                        keys[query, slot] = keys[query, slot - 1]
-                        rows[query, slot] = rows[query, slot - 1]
-                        distances[query, slot] = distances[query, slot - 1]
-                        slot -= 1
-                    keys[query, slot], rows[query, slot], distances[query, slot] = key, position, distance
-                    cutoff = min(cutoff, keys[query, last])
+                            cutoff = min(cutoff, keys[query, last])
             cutoffs[query] = cutoff
-        start += size
+        start = stop
+
+
+@_helper  # type: ignore[untyped-decorator]
+def _insert(key: float, row: int, distance: float, slot: int, keys: Any, rows: Any, distances: Any) -> None:
+    while slot and keys[slot - 1] > key:
+        keys[slot], rows[slot], distances[slot] = keys[slot - 1], rows[slot - 1], distances[slot - 1]
+        slot -= 1
+    keys[slot], rows[slot], distances[slot] = key, row, distance
 
 
 def _given(dtype: Any, dimensions: int = 1) -> Any:
     return numba.types.Array(dtype, dimensions, "C", readonly=True)
 
 
-_INTEGERS, _FLAGS = _given(numba.int64), _given(numba.boolean)
-_MARKS, _MATRIX = _given(numba.int16, 2), _given(numba.float64, 2)
+_INTEGERS, _MATRIX, _FILLED = _given(numba.int64), _given(numba.float64, 2), numba.float64[:, ::1]
 _SIGNATURE = numba.void(
-    _MARKS, _INTEGERS, _INTEGERS, _INTEGERS, _FLAGS, _FLAGS,
-    _INTEGERS, _MATRIX, _MATRIX, _MATRIX, _MARKS, _MATRIX, _MATRIX,
-    _INTEGERS, numba.boolean, numba.int64[:, ::1], numba.float64[:, ::1], numba.float64[:, ::1], numba.float64[::1],
+    _given(numba.uint16, 3), _INTEGERS, _INTEGERS, _INTEGERS, _INTEGERS, _INTEGERS, _INTEGERS,
+    _INTEGERS, _MATRIX, _MATRIX, _MATRIX, _MATRIX, _MATRIX, numba.uint16[:, :, ::1],
+    _INTEGERS, numba.boolean, numba.int64[:, ::1], _FILLED, _FILLED, numba.float64[::1],
 )  # fmt: skip
 
 try:
-    search = numba.njit(_SIGNATURE, nogil=True, cache=True, error_model="numpy")(_search)
+    search = numba.njit(_SIGNATURE, nogil=True, cache=True, error_model="numpy", _nrt=False)(_search)
 except (RuntimeError, OSError):
-    search = numba.njit(_SIGNATURE, nogil=True, error_model="numpy")(_search)
+    search = numba.njit(_SIGNATURE, nogil=True, error_model="numpy", _nrt=False)(_search)

@@ -1,0 +1,74 @@
+"""From a file of rows to a file of verdicts."""
+
+from collections.abc import Iterable
+from contextlib import ExitStack, closing
+from os import PathLike
+from pathlib import Path
+
+import pyarrow as pa
+from tqdm import tqdm
+
+from paribus.bulk.cluster import connect, on_cluster
+from paribus.bulk.output import check_output, table_writer, whole_file
+from paribus.bulk.rows import RowsFile
+from paribus.bulk.summary import Summary
+from paribus.explain_core.explainer import Explainer
+from paribus.explain_core.limits import whole_number
+from paribus.explain_core.neighbours import Metric
+from paribus.explain_core.scoring import Scorer, on_threads
+from paribus.reading import ReadOptions
+
+
+def score_file(
+    explainer: Explainer,
+    rows_path: str | PathLike[str],
+    output_path: str | PathLike[str],
+    *,
+    k: int = 50,
+    id_column: str | None = None,
+    scheduler: str | None = None,
+    inputs: Iterable[str | PathLike[str]] = (),
+    read_options: ReadOptions | None = None,
+) -> Summary:
+    """Write what `Explainer.score` gives for a file's rows, after each row's id or position.
+
+    Args:
+        rows_path: Any file that `read_table` reads. CSV and Parquet take bounded memory.
+        output_path: A name that ends in .csv or .parquet. The file appears whole or not at all.
+        id_column: The column that names the rows, as the index of the reference rows does.
+        scheduler: The address of a Dask scheduler, whose workers then do the scoring.
+        inputs: Files that the output must not replace, besides `rows_path`.
+        read_options: The keywords of `read_table`.
+    """
+    source, output, *others = (Path(path).expanduser() for path in (rows_path, output_path, *inputs))
+    check_output(output, [source, *others])
+    k, summary = whole_number("k", k, 1), Summary()
+    with ExitStack() as stack:
+        client = None if scheduler is None else stack.enter_context(connect(scheduler))
+        file = stack.enter_context(whole_file(output))
+        scorer = Scorer(explainer, k, Metric.checked(explainer.table, "gower", None))
+        rows = RowsFile(source, explainer.table, scorer.batch_rows, id_column, read_options or {})
+        schema = _schema(scorer, rows)
+        write = stack.enter_context(table_writer(file, output.suffix, schema))
+        results = on_threads(scorer, rows) if client is None else on_cluster(client, scorer, rows)
+        # A stream's length is not known, so this counts rows instead of filling a bar.
+        counter = stack.enter_context(tqdm(desc="Scoring", unit=" rows", delay=1, leave=False))
+        for scores in stack.enter_context(closing(results)):
+            scores.insert(0, schema.names[0], rows.ids.popleft())
+            write(scores)
+            summary = summary.including(scores)
+            counter.update(len(scores))
+    return summary
+
+
+def _schema(scorer: Scorer, rows: RowsFile) -> pa.Schema:
+    """Fixed ahead, so that it does not depend on what the first batch happens to hold."""
+    results = scorer.template.dtypes
+    name = "row" if rows.id_column is None else "id" if rows.id_column in results else rows.id_column
+    fields = [
+        (column, pa.float64() if dtype.kind == "f" else pa.string()) for column, dtype in results.items()
+    ]
+    target = scorer.explainer.target.stamp(scorer.template.copy()).attrs
+    return pa.schema(
+        [(name, rows.id_type), *fields], metadata={key: str(value) for key, value in target.items()}
+    )

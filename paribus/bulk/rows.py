@@ -1,0 +1,98 @@
+"""The rows to score, read from a file in the way that the reference rows were."""
+
+from collections import deque
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pandas.api.types import infer_dtype
+
+from paribus.explain_core.columns import CategoryColumn, Column
+from paribus.explain_core.frames import select
+from paribus.explain_core.scoring import Batch
+from paribus.explain_core.table import ReferenceTable
+from paribus.reading import ReadOptions, find_column, read_batches
+from paribus.reading.names import matching
+from paribus.reading.options import Kind
+
+_KIND_OF_VALUES: dict[str, Kind] = {
+    "number": "number",
+    "integer": "number",
+    "floating": "number",
+    "mixed-integer-float": "number",
+    "boolean": "boolean",
+    "date": "date",
+    "datetime": "date",
+}
+
+
+class RowsFile:
+    """Opening it checks the whole file, so that a faulty one stops the job before it starts."""
+
+    def __init__(
+        self,
+        path: Path,
+        table: ReferenceTable,
+        rows_per_batch: int,
+        id_column: str | None,
+        options: ReadOptions,
+    ) -> None:
+        self._path, self._table = path, table
+        kinds = {name: _kind(column) for name, column in table.columns.items()}
+        options = options | {"kinds": {**kinds, **(options.get("kinds") or {})}}
+        if id_column is not None:
+            text = options.get("text") or ()
+            options["text"] = [*([text] if isinstance(text, str) else text), id_column]
+        self._frames = read_batches(path, rows_per_batch, **options)
+        self._first = next(self._frames)
+        names = list(self._first.columns)
+        self.id_column = None if id_column is None else find_column(names, id_column)
+        found = {name: matching(names, name) for name in table.names if name not in names}
+        self._respelt = {
+            own[0]: name for name, own in found.items() if len(own) == 1 and own[0] not in table.columns
+        }
+        self._variables(self._first)
+        #: The ids, or else the positions, of each batch that has been given out. The writer takes them.
+        self.ids: deque[pd.Series] = deque()
+
+    def __iter__(self) -> Iterator[Batch]:
+        for frame in chain([self._first], self._frames):
+            rows, positions = self._variables(frame), frame.index.to_numpy()
+            if self.id_column is None:
+                self.ids.append(pd.Series(positions))
+                yield Batch(rows, np.where(positions < len(self._table), positions, -1))
+            else:
+                self.ids.append(frame[self.id_column].reset_index(drop=True))
+                yield Batch(rows.set_axis(self._as_labels(frame[self.id_column])))
+
+    @property
+    def id_type(self) -> pa.DataType:
+        """Ids are text, as they were written, unless a Parquet file holds them as integers."""
+        from pyarrow.parquet import read_schema
+
+        if self.id_column is None:
+            return pa.int64()
+        if self._path.suffix.lower() == ".parquet":
+            stored = read_schema(self._path).field(self.id_column).type
+            if pa.types.is_integer(stored):
+                return stored
+        return pa.string()
+
+    def _variables(self, frame: pd.DataFrame) -> pd.DataFrame:
+        return select(frame.rename(columns=self._respelt), self._table.names, str(self._path))
+
+    def _as_labels(self, ids: pd.Series) -> pd.Index:
+        """Ids as the reference rows' index would hold them."""
+        kind = self._table.data.index.dtype.kind
+        if kind in "iuf":
+            return pd.Index(pd.to_numeric(ids, errors="coerce", dtype_backend="numpy_nullable"))
+        return pd.Index(pd.to_datetime(ids, errors="coerce", format="ISO8601") if kind == "M" else ids)
+
+
+def _kind(column: Column) -> Kind:
+    """Without it, a level such as "07" would be read as a number, and one stray word make a column text."""
+    values = infer_dtype(column.levels) if isinstance(column, CategoryColumn) else column.kind
+    return _KIND_OF_VALUES.get(values, "text")

@@ -1,0 +1,14 @@
+import pytest
+
+from paribus.explain_core.neighbours.finder import Finder
+
+
+@pytest.fixture
+def use(monkeypatch):
+    """Chooses the way of searching, whatever the size of the job."""
+    return lambda way: monkeypatch.setattr(Finder, "_kernel_pays", lambda *_: way == "kernel")
+
+
+@pytest.fixture(params=["numpy", "kernel"])
+def way(request, use):
+    use(request.param)
