@@ -125,9 +125,10 @@ class User:
 def run(scripts, gunicorn, seconds):
     """The users when they are done, and each second's count of changes made and the server's memory."""
     port = processes.free_port()
+    # The server ends first, so that after Ctrl-C the users have nothing left to wait for.
     with (
-        processes.started(server_command(port, gunicorn)) as server,
         ThreadPoolExecutor(len(scripts)) as pool,
+        processes.started(server_command(port, gunicorn)) as server,
     ):
         processes.await_port(server, port)
         users = [User(f"http://{processes.HOST}:{port}/", f"user{number}") for number in range(len(scripts))]
