@@ -73,17 +73,13 @@ class Triage:
         """A reason for each row that holds a value which the model is shown to refuse."""
         problems, quoted = np.full(len(rows), None), _quoted(error)
         for name, column in self._explainer.table.columns.items():
-            which, distinct = rows[name].factorize(use_na_sentinel=False)
+            which, distinct = _distinct(rows[name])
             values, reasons = distinct.to_numpy(dtype=object), np.full(len(distinct), None)
             common = np.bincount(which) > _WITNESSES
             named = distinct.isin(quoted) if column.is_category else np.zeros(len(values), dtype=bool)
             suspects = np.flatnonzero(common | named)
             suspects = suspects[_are_new(column, distinct[suspects])]
-            listed = suspects[named[suspects]]
-            # Encoders list the levels that they refuse. One trial tells that from a list of valid ones.
-            trusted = len(listed) and _quoted(self._trial(name, values[listed[0]]) or "") & set(
-                values[listed]
-            ) == {values[listed[0]]}
+            trusted = self._names_only_culprits(name, values[suspects[named[suspects]]])
             for at in suspects:
                 if trusted and named[at]:
                     reasons[at] = f"The model does not know {name} = {values[at]!r}."
@@ -92,6 +88,10 @@ class Triage:
                     reasons[at] = _brief(f"The model can't take {what}. {refusal}")
             problems = np.where(pd.isna(problems), reasons[which], problems)
         return problems
+
+    def _names_only_culprits(self, name: Hashable, levels: Objects) -> bool:
+        """Encoders list the levels that they refuse. One trial tells that from a list of valid ones."""
+        return len(levels) > 0 and _quoted(self._trial(name, levels[0]) or "") & set(levels) == {levels[0]}
 
     def _trial(self, name: Hashable, value: Any) -> str | None:
         """What the model raises on reference rows that are given this value, unless one gets through."""
@@ -111,14 +111,19 @@ def _unreadable(column: Column, values: pd.Series) -> Objects:
     """A reason for each value that can't be brought into the column's dtype, or None."""
     if not _refusal(column, values):
         return np.full(len(values), None)
-    which, distinct = values.astype(object).factorize(use_na_sentinel=False)
+    which, distinct = _distinct(values.astype(object))
     reasons = np.full(len(distinct), None)
     if column.kind == "number":
         for at in np.flatnonzero(pd.to_numeric(distinct, errors="coerce").isna() & distinct.notna()):
             reasons[at] = _brief(f"Column {column.name!r} holds numbers, but got {distinct[at]!r}.")
     else:
         reasons[:] = [_refusal(column, pd.Series([value], dtype=object)) for value in distinct]
-    return reasons[which]
+    return np.asarray(reasons[which])
+
+
+def _distinct(values: pd.Series) -> tuple[Any, Any]:
+    """Each value's place among the distinct ones, and those as an Index. A gap is one of them."""
+    return values.factorize(use_na_sentinel=False)
 
 
 def _refusal(column: Column, values: pd.Series) -> str | None:
@@ -134,7 +139,7 @@ def _are_new(column: Column, values: pd.Index) -> Any:
     if not len(values):
         return np.zeros(0, dtype=bool)
     codes = column.encode(column.conform(pd.Series(values)))
-    return ~np.isin(codes, column.codes) & ~(values.isna() & bool(column.values.hasnans))
+    return ~np.isin(codes, column.codes) & ~(np.asarray(values.isna()) & bool(column.values.hasnans))
 
 
 def _quoted(message: str) -> set[str]:

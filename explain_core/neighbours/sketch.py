@@ -39,12 +39,13 @@ class Sketch:
     def _mark(self, codes: Floats, places: Any) -> NDArray[np.uint16]:
         """The marks of one column's codes, or of rows of codes at several places."""
         steps, is_category = self._steps[places], self._space.is_category[places]
-        marks = codes - self._starts[places]
+        marks: Floats = codes - self._starts[places]
         marks /= np.where(steps > 0, steps, 1.0)
         if is_category.any():
             marks -= np.floor(marks / _TOP) * (_TOP * is_category)
         np.clip(marks, 0, _TOP, out=marks)
-        return np.fmin(marks, GAP, out=marks).astype(np.uint16)
+        np.fmin(marks, GAP, out=marks)
+        return marks.astype(np.uint16)
 
     def nearest(
         self, queries: Queries, own_rows: Positions, k: int, hopeful: bool = True

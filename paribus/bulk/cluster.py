@@ -49,8 +49,8 @@ def on_cluster(client: Any, scorer: Scorer, batches: Iterable[Batch]) -> Generat
         raise
     except Exception as error:
         raise ParibusError(
-            f"Scoring on the cluster failed with {type(error).__name__}: {str(error).rstrip('.')}. The scheduler "
-            "must stay up, and it and the workers need the same packages as here, the model's included."
+            f"Scoring on the cluster failed with {type(error).__name__}: {str(error).rstrip('.')}. "
+            "The scheduler must stay up, and all machines need the same packages, the model's included."
         ) from error
     finally:
         if client.status == "running":
@@ -75,5 +75,5 @@ def _await_workers(client: Any) -> None:
         client.wait_for_workers(1, timeout=_WORKER_SECONDS)
     except TimeoutError as error:
         raise ParibusError(
-            f"The scheduler has had no workers for {_WORKER_SECONDS} seconds. Start one with: dask worker ADDRESS"
+            f"The scheduler has had no workers for {_WORKER_SECONDS} seconds. Start one with `dask worker`."
         ) from error

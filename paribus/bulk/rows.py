@@ -88,8 +88,11 @@ class RowsFile:
         """Ids as the reference rows' index would hold them."""
         kind = self._table.data.index.dtype.kind
         if kind in "iuf":
-            return pd.Index(pd.to_numeric(ids, errors="coerce", dtype_backend="numpy_nullable"))
-        return pd.Index(pd.to_datetime(ids, errors="coerce", format="ISO8601") if kind == "M" else ids)
+            ids = pd.to_numeric(ids, errors="coerce", dtype_backend="numpy_nullable")
+        elif kind == "M":
+            ids = pd.to_datetime(ids, errors="coerce", format="ISO8601")
+        labels: pd.Index = pd.Index(ids)
+        return labels
 
 
 def _kind(column: Column) -> Kind:

@@ -71,7 +71,7 @@ def test_no_workers_is_an_error(scheduler, explain, monkeypatch):
     monkeypatch.setattr(cluster, "_WORKER_SECONDS", 0.2)
     with pytest.raises(ParibusError, match="no workers"):
         score_file(explain(), "rows.csv", "out.csv", scheduler=scheduler)
-    assert os.listdir() == ["rows.csv"]
+    assert list(Path().iterdir()) == [Path("rows.csv")]
 
 
 def test_the_output_equals_the_local_one_even_if_a_worker_is_lost(scheduler, workers, explain, tmp_path):

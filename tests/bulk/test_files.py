@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,10 @@ posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX sig
 @pytest.fixture(autouse=True)
 def in_a_folder(tmp_path, monkeypatch, small_batches):
     monkeypatch.chdir(tmp_path)
+
+
+def files():
+    return sorted(path.name for path in Path().iterdir())
 
 
 def save(rows, name):
@@ -46,7 +51,7 @@ def test_a_file_gives_what_a_table_gives(explain, make_rows, source, output):
     assert (summary.rows, summary.unscored) == (200, 1)
     assert summary.warnings == {name: (expected[name] == "warn").sum() for name in summary.warnings}
     assert sum(summary.warnings.values()) > 0
-    assert sorted(os.listdir()) == [output, source]
+    assert files() == [output, source]
 
 
 def test_the_schema_does_not_depend_on_the_rows(explain, make_rows):
@@ -122,7 +127,7 @@ def test_a_mistake_leaves_nothing_behind(explain, make_rows, output, options, me
     save(make_rows(3).drop(columns="lift"), "rows.csv")
     with pytest.raises(ParibusError, match=message):
         score_file(explain(), "rows.csv", output, **options)
-    assert os.listdir() == ["rows.csv"]
+    assert files() == ["rows.csv"]
 
 
 @posix_only
@@ -181,7 +186,7 @@ def test_a_job_cut_short_leaves_the_old_output(make_rows, tmp_path, output, mish
     assert run.returncode == code
     assert message in run.stderr
     assert "Exception ignored" not in run.stderr
-    assert sorted(os.listdir()) == [output, "rows.csv"]
+    assert files() == [output, "rows.csv"]
     assert (tmp_path / output).read_text() == "old"
 
 
