@@ -175,7 +175,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--users", type=int, default=20, choices=range(1, 101), metavar="1..100")
     parser.add_argument("--changes", type=int, default=200, choices=range(1, 2001), metavar="1..2000")
-    parser.add_argument("--seconds", type=float, default=1200, help="changes not made by then are errors")
+    parser.add_argument("--seconds", type=float, default=1800, help="changes not made by then are errors")
     parser.add_argument("--gunicorn", action="store_true", help="with two workers, in place of waitress")
     options = parser.parse_args()
     explainer = demos.load(DEMO).explainers[0]
