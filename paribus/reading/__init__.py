@@ -1,7 +1,8 @@
 """Read tables from files as people really save them.
 
 `sources` opens a file. One module per format cuts it into blocks of cells, and `layout` finds the table
-among titles and empty rows. `kinds` decides what each column holds, and `tables` joins these steps.
+among titles and empty rows. `survey` tries the ways of reading a column, `kinds` chooses among them, and
+`columns` converts it. `tables` joins these steps.
 """
 
 from paribus.reading.names import find_column

@@ -4,7 +4,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from paribus.reading.blocks import only
+from paribus.reading.blocks import cast_or_none, only
 
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _MONTH_NUMBERS = {name[:length]: number for number, name in enumerate(_MONTHS, 1) for length in (3, 4, 9)}
@@ -38,6 +38,8 @@ def parse_dates(cells: pa.ChunkedArray, day_first: object) -> pa.ChunkedArray:
     >>> parse_dates(pa.chunked_array([["1/2/24 1:30 PM", "Feb 30, 2024"]]), True).to_pylist()
     [datetime.datetime(2024, 2, 1, 13, 30), None]
     """
+    if (moments := cast_or_none(cells, pa.timestamp("us"))) is not None:
+        return moments
     distinct = pc.unique(cells)
     words = pc.utf8_lower(pc.utf8_trim_whitespace(distinct))
     order = ("day", "month") if day_first else ("month", "day")
@@ -58,6 +60,11 @@ def parse_dates(cells: pa.ChunkedArray, day_first: object) -> pa.ChunkedArray:
     moments = pa.array(pd.to_datetime(iso.to_pandas(), format="ISO8601", utc=True, errors="coerce"))
     zone = common_zone(set(pc.unique(zones.filter(moments.is_valid())).to_pylist()))
     return moments.cast(pa.timestamp("us", zone)).take(pc.index_in(cells, distinct))
+
+
+def has_order(cells: pa.ChunkedArray) -> bool:
+    """Whether it could matter if the day comes first."""
+    return bool(pc.any(pc.match_substring_regex(cells, r"^\D*\d\d?[-/.] ?\d")).as_py())
 
 
 def common_zone(zones: set[str | None]) -> str | None:

@@ -19,7 +19,7 @@ import pyarrow.csv
 
 from paribus.explain_core.errors import ParibusError
 from paribus.reading.blocks import Block, Cells, Record
-from paribus.reading.layout import HEAD_RECORDS, filled, find_header, span
+from paribus.reading.layout import HEAD_RECORDS, find_header, is_blank, span
 from paribus.reading.names import check_width
 from paribus.reading.options import ReadOptions, check_cells, option
 from paribus.reading.sources import Source, not_text, whole_line
@@ -43,8 +43,8 @@ def read_delimited(source: Source, encoding: str) -> Cells:
     head = [record for record in _head(top, separator) if record[0] not in skip]
     header_line, header = find_header(head)
     check_width(len(header))
-    first_line = header_line + _line_ends("".join(header)) + 1
-    rows = [cells for line, cells in head if line >= first_line and filled(cells)]
+    first_line = header_line + _line_ends("".join(header).encode()) + 1
+    rows = [cells for line, cells in head if line >= first_line and not is_blank(cells)]
     width = _row_width(header, rows)
     parser = _Parser(separator, width, skip, source.options)
 
@@ -57,8 +57,14 @@ def read_delimited(source: Source, encoding: str) -> Cells:
     return Cells([*header, ""][:width], blocks, separator)
 
 
-def _line_ends(text: str) -> int:
-    return text.count("\n") + (text.count("\r") - text.count("\r\n") if "\r" in text else 0)
+def _line_ends(text: bytes) -> int:
+    letters = np.frombuffer(text, np.uint8)
+    ends = letters == ord("\n")
+    if b"\r" in text:
+        returns = letters == ord("\r")
+        returns[:-1] &= ~ends[1:]
+        ends |= returns
+    return int(np.count_nonzero(ends))
 
 
 def _head(lines: list[str], separator: str) -> list[Record]:
@@ -84,11 +90,12 @@ def _find_separator(lines: list[str]) -> str:
     """The separator that cuts the most records into the same number of fields."""
 
     def agreement(separator: str) -> float:
-        widths = [len(cells) for _, cells in _head(lines, separator) if filled(cells)]
+        widths = [len(cells) for _, cells in _head(lines, separator) if not is_blank(cells)]
         common = Counter(width for width in widths if width > 1).most_common(1)
         return common[0][1] / len(widths) if common else 0
 
-    shares = {separator: agreement(separator) for separator in SEPARATORS}
+    present = [separator for separator in SEPARATORS if any(separator in line for line in lines)]
+    shares = {separator: agreement(separator) for separator in present or ","}
     best = max(shares, key=shares.__getitem__)
     # A file of one column may have a semicolon in a cell or two.
     return best if shares[best] >= 0.5 or best in lines[0] else ","
@@ -111,7 +118,9 @@ class _Parser:
     options: ReadOptions
 
     def blocks(self, text: IO[str], line: int) -> Iterator[Block]:
-        while stretch := text.read(BLOCK_CHARS) + whole_line(text):
+        # Each column of a block has a fixed cost, so a wide table needs larger blocks.
+        size = BLOCK_CHARS * min(1 + self.width // 100, 8)
+        while stretch := text.read(size) + whole_line(text):
             check_cells(line - 2, self.options)  # Blank lines take time too.
             if (block := self._regular(stretch, line)) is not None:
                 line += len(block)
@@ -121,21 +130,19 @@ class _Parser:
 
     def _regular(self, stretch: str, line: int) -> Block | None:
         """The rows of a stretch, unless a line is short, long, or ends inside quotes."""
-        stretch = stretch if stretch.endswith(("\n", "\r")) else stretch + "\n"
-        lines = _line_ends(stretch)
-        if lines * self.width > 2 * len(stretch):
-            return None  # Mostly blank lines, for each of which Arrow would make a whole row.
         names = [str(position) for position in range(self.width)]
         # Arrow lets a quote stay open at the end. One that does swallows this extra row, and so is noticed.
-        data = (stretch + self.separator.join(names) + "\n").encode()
+        extra = ("" if stretch.endswith(("\n", "\r")) else "\n") + self.separator.join(names) + "\n"
+        data = (stretch + extra).encode()
+        lines = _line_ends(data) - 1
+        if lines * self.width > 2 * len(stretch):
+            return None  # Mostly blank lines, for each of which Arrow would make a whole row.
         try:
             table = pyarrow.csv.read_csv(
                 pa.py_buffer(data),
-                pyarrow.csv.ReadOptions(
-                    column_names=names,
-                ),
+                pyarrow.csv.ReadOptions(column_names=names, block_size=len(data), use_threads=False),
                 pyarrow.csv.ParseOptions(
-                    delimiter=self.separator, newlines_in_values='"' in stretch, ignore_empty_lines=False
+                    delimiter=self.separator, newlines_in_values=True, ignore_empty_lines=False
                 ),
                 pyarrow.csv.ConvertOptions(
                     column_types=dict.fromkeys(names, pa.string()),
@@ -162,7 +169,7 @@ class _Parser:
                 cells = next(reader)
             except csv.Error as error:
                 cells = self._recovered(lines[done], line + done, reader.line_num - done, error)
-            if line + done not in self.skip and any(map(str.strip, cells)):
+            if line + done not in self.skip and not is_blank(cells):
                 if len(cells) == self.width:
                     records.append((line + done, cells))
                 elif not _is_decoration(cells, self.separator):

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import IO, Any
 
 from paribus.explain_core.errors import ParibusError
@@ -10,6 +11,9 @@ from paribus.reading.names import check_width
 from paribus.reading.options import check_cells
 from paribus.reading.sources import Source
 from paribus.reading.values import cells_of
+
+# A fraction stays as it is written. As bytes, it can be told from text.
+_decode = json.JSONDecoder(parse_float=str.encode).decode
 
 
 def opening(source: Source, encoding: str) -> str:
@@ -33,7 +37,7 @@ def read_json(source: Source, encoding: str) -> Cells:
             if not isinstance(row, dict):
                 raise ParibusError(f'{unit.capitalize()} {line} is not an object such as {{"age": 30}}.')
             names |= row
-            rows.append(row)
+            rows.append(tuple(map(row.get, names)))
             lines.append(line)
             check_width(len(names))
             check_cells(len(rows) * max(len(names), 1), source.options)
@@ -44,7 +48,7 @@ def read_json(source: Source, encoding: str) -> Cells:
             "It is one object, not one for each row. In pandas, save it with orient='records'."
         )
     try:
-        return cells_of(list(names), [[row.get(name) for row in rows] for name in names], lines, unit)
+        return cells_of(list(names), list(zip_longest(*rows)), lines, unit)
     except UnicodeEncodeError as error:
         raise ParibusError(f"The text {error.object[:40]!a} holds half of a character. Correct it.") from None
 
@@ -58,7 +62,7 @@ def _lines(text: IO[str], source: Source) -> Iterator[tuple[int, object]]:
 
 def _parsed(content: str, first_line: int) -> Any:
     try:
-        return json.loads(content.removeprefix("\ufeff"))
+        return _decode(content.removeprefix("\ufeff"))
     except json.JSONDecodeError as error:
         line = first_line + error.lineno - 1
         raise ParibusError(

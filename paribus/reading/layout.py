@@ -3,7 +3,6 @@
 import re
 from collections import deque
 from collections.abc import Iterator, Sequence
-from statistics import median_high
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from paribus.explain_core.errors import ParibusError, listing
-from paribus.reading.blocks import Block, Cells, Record, across, as_mask, blank_to_null
+from paribus.reading.blocks import Block, Cells, Record, as_mask, blank_to_null
 from paribus.reading.numbers import is_gap
 from paribus.reading.options import ReadOptions, check_cells, option
 
@@ -27,6 +26,10 @@ def filled(cells: Sequence[str]) -> int:
     return sum(1 for cell in cells if cell.strip())
 
 
+def is_blank(cells: Sequence[str]) -> bool:
+    return not any(map(str.strip, cells))
+
+
 def span(cells: Sequence[str]) -> int:
     """The number of cells up to the last one that is filled."""
     return next((len(cells) - back for back, cell in enumerate(reversed(cells)) if cell.strip()), 0)
@@ -34,12 +37,13 @@ def span(cells: Sequence[str]) -> int:
 
 def find_header(head: Sequence[Record]) -> Record:
     """The record that names the columns: the first, unless that is clearly a title or an export's details."""
-    records = [record for record in head if filled(record[1])]
+    records = [record for record in head if not is_blank(record[1])]
     if not records:
         raise ParibusError("It is empty. A table needs a header and at least one row.")
-    width = median_high(span(cells) for _, cells in records[len(records) // 2 :])
+    spans = sorted(span(cells) for _, cells in records[len(records) // 2 :])
+    width = spans[len(spans) // 2]
     first_full = next(line for line, cells in records if span(cells) >= width)
-    last_empty = max((line for line, cells in head if line < first_full and not filled(cells)), default=0)
+    last_empty = max((line for line, cells in head if line < first_full and is_blank(cells)), default=0)
     for line, cells in records[:-1]:
         if line > last_empty and (2 * filled(cells) > width or filled(cells[1:]) == width - 1):
             # A title is passed over only for a row that reads as names, or the first row could be lost.
@@ -50,21 +54,19 @@ def find_header(head: Sequence[Record]) -> Record:
 
 
 def table_rows(cells: Cells, options: ReadOptions) -> Iterator[Block]:
-    """The rows that hold data, with nulls for blank cells."""
+    """The rows that hold data."""
     top: list[Block] = []
     bottom: deque[Block] = deque(maxlen=2)
     count = 0
-    for raw in cells.blocks():
-        count += len(raw) * len(cells.header)
+    header = [name if name.strip() else None for name in cells.header]
+    for block in cells.blocks():
+        count += len(block) * len(header)
         check_cells(count, options)
-        block = Block(across(blank_to_null, raw.columns, len(raw)), raw.lines)
-        block = block.where(~_rows_equal(block, [None] * len(cells.header)))
+        block = block.where(~_rows_equal(block, [None] * len(header)))
         if skip := options.get("skip"):
             block = block.where(~np.isin(block.lines, list(skip)))
         if filled(cells.header) > 1:  # Files that were joined end to end repeat their header.
-            block = block.where(
-                ~_rows_equal(block, [name if name.strip() else None for name in cells.header])
-            )
+            block = block.where(~_rows_equal(block, header))
         if len(block):
             if sum(map(len, top)) < HEAD_RECORDS:
                 top.append(block)
@@ -79,7 +81,7 @@ def table_rows(cells: Cells, options: ReadOptions) -> Iterator[Block]:
 def _rows_equal(block: Block, row: Sequence[str | None]) -> NDArray[np.bool_]:
     equal = np.ones(len(block), dtype=bool)
     for cells, value in zip(block.columns, row, strict=True):
-        equal &= as_mask(cells.is_null() if value is None else pc.equal(cells, value))
+        equal &= as_mask(blank_to_null(cells).is_null() if value is None else pc.equal(cells, value))
         if not equal.any():
             break
     return equal
@@ -87,9 +89,12 @@ def _rows_equal(block: Block, row: Sequence[str | None]) -> NDArray[np.bool_]:
 
 def _refuse_units(block: Block, unit: str) -> None:
     """A row of words above columns of numbers would turn them all into text."""
-    row = [(column, cell) for column in block.columns if (cell := column[0].as_py()) is not None]
-    if any(_FIGURE.fullmatch(cell) for _, cell in row):
-        return
+    row = []
+    for column in block.columns:
+        if (cell := column[0].as_py() or "").strip():
+            if _FIGURE.fullmatch(cell):
+                return
+            row.append((column, cell))
     words = [cell for column, cell in row if (cell == "-" or not is_gap(cell)) and _has_figures(column[1:])]
     alone = len(words) == len(row) and len(block.columns) > 2
     if alone or len(words) - words.count("-") > 1:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from paribus.explain_core.errors import ParibusError
-from paribus.reading.blocks import Block, Cells, blank_to_null
+from paribus.reading.blocks import Block, Cells, empty_to_null
 from paribus.reading.names import check_width
 from paribus.reading.options import Kind, check_bytes, check_cells
 from paribus.reading.sources import Source
@@ -65,7 +65,7 @@ class Parquet:
 
         def blocks() -> Iterator[Block]:
             done = 0
-            for table in self.tables(names):
+            for table in self.tables(names) if names else ():
                 yield as_block(table, names, done)
                 done += len(table)
 
@@ -73,13 +73,13 @@ class Parquet:
         stored = frozenset(at for at, name in enumerate(names) if _kind(schema.field(name).type) == "number")
         return Cells(names, blocks, stored_numbers=stored, unit="row")
 
-    def tables(self, names: list[str], rows: int = BLOCK_ROWS) -> Iterator[pa.Table]:
-        for batch in self._file.iter_batches(rows, columns=names, use_threads=False):
+    def tables(self, names: list[str]) -> Iterator[pa.Table]:
+        for batch in self._file.iter_batches(BLOCK_ROWS, columns=names, use_threads=False):
             yield pa.Table.from_batches([batch])
 
 
 def as_block(table: pa.Table, names: list[str], done: int) -> Block:
-    columns = [blank_to_null(table[name].cast(pa.string())) for name in names]
+    columns = [empty_to_null(table[name].cast(pa.string())) for name in names]
     return Block(columns, np.arange(done + 1, done + 1 + len(table)))
 
 

@@ -19,7 +19,9 @@ CHUNK_BYTES = 1 << 20
 LONGEST_LINE = 1 << 24
 # In order of preference. Other single-byte encodings can't be told from Windows-1252 in a short file.
 ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
-# charset-normalizer's measure of garbled text, above which Windows-1252 is not believed.
+# Never chosen, but Windows-1252 is not believed if the text is less garbled in one of these.
+RIVALS = ["cp1250", "cp932"]
+# charset-normalizer's measure of garbled text, above which Windows-1252 is not believed either.
 MOST_CHAOS = 0.5
 
 ZIP = b"PK\x03\x04"
@@ -58,22 +60,20 @@ class Source:
                     check_bytes(size, self.options)
 
     def encoding(self) -> str:
-        encoding = self.options.get("encoding")
-        if encoding is None:
-            from charset_normalizer import from_bytes
+        if stated := self.options.get("encoding"):
+            return stated
+        if not (telling := self._telling_bytes()):
+            return "utf_8"
+        from charset_normalizer import from_bytes
 
-            matches = from_bytes(
-                self._telling_bytes(),
-                cp_isolation=ENCODINGS,
-                threshold=float("inf"),
-                preemptive_behaviour=False,
-            )
-            fits = [
-                match.encoding for match in matches if match.encoding != "cp1252" or match.chaos < MOST_CHAOS
-            ]
-            if not fits:
-                raise not_text()
-            encoding = min(fits, key=ENCODINGS.index)
+        matches = from_bytes(
+            telling, cp_isolation=ENCODINGS + RIVALS, threshold=float("inf"), preemptive_behaviour=False
+        )
+        chaos = {name: match.chaos for match in matches for name in match.could_be_from_charset}
+        encoding = next((name for name in ENCODINGS if name in chaos), None)
+        doubted = encoding == "cp1252" and not min(chaos.values()) == chaos["cp1252"] < MOST_CHAOS
+        if encoding is None or doubted:
+            raise not_text()
         return encoding
 
     @contextmanager
@@ -154,7 +154,8 @@ def _only_member(archive: zipfile.ZipFile) -> IO[bytes]:
 def not_text() -> ParibusError:
     return ParibusError(
         "It is not a workbook, Parquet, or text in the expected encoding. If it is text, save it as UTF-8 "
-        f"or name its encoding, for example {option('encoding', 'cp1250')}."
+        f"or name its encoding, such as {option('encoding', 'cp1250')} for Central European languages "
+        "or 'cp932' for Japanese."
     )
 
 

@@ -10,15 +10,21 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from paribus.reading.blocks import as_mask, cast_or_none
-from paribus.reading.dates import common_zone, parse_dates
-from paribus.reading.numbers import are_gap_words, has_codes, has_fractions, parse_booleans, parse_numbers
+from paribus.reading.blocks import as_mask
+from paribus.reading.dates import common_zone, has_order, parse_dates
+from paribus.reading.numbers import (
+    are_gap_words,
+    has_codes,
+    has_fractions,
+    has_marks,
+    is_gap,
+    parse_booleans,
+    parse_numbers,
+)
 from paribus.reading.options import Kind
 
 # A cell, after the number of its line.
 Example = tuple[int, str]
-# So many first cells are looked at before a column is parsed.
-GLANCE = 32
 
 
 @dataclass(frozen=True)
@@ -28,11 +34,8 @@ class Notation:
     parse: Callable[[pa.ChunkedArray, object], pa.ChunkedArray]
     ways: tuple[object, ...]  # The decimal mark, or `day_first`.
     outline: re.Pattern[str]  # Rules most other cells out, far quicker than parsing does.
-    universal: pa.DataType | None = None  # Cells that Arrow can cast to this mean the same in every way.
+    way_matters: Callable[[pa.ChunkedArray], bool] = bool  # If not, the cells are parsed only once.
     signs_against: dict[object, re.Pattern[str]] = field(default_factory=dict)  # Saves trying a way.
-
-    def cast(self, cells: pa.ChunkedArray) -> pa.ChunkedArray | None:
-        return None if self.universal is None else cast_or_none(cells, self.universal)
 
 
 NOTATIONS: dict[Kind, Notation] = {
@@ -40,7 +43,7 @@ NOTATIONS: dict[Kind, Notation] = {
         parse_numbers,
         (".", ","),
         re.compile(r"(?i)^\W*(\d[\d\We]*|inf|infinity)\s*$"),
-        pa.int64(),
+        has_marks,
         {",": re.compile(r"\.(?!\d{3}(?!\d))|^\W*0\."), ".": re.compile(r",\d\s*$|,\d\d\s*$|^\W*0,")},
     ),
     "boolean": Notation(parse_booleans, (None,), re.compile(r"(?i)^(true|false)$")),
@@ -48,7 +51,11 @@ NOTATIONS: dict[Kind, Notation] = {
         parse_dates,
         (True, False),
         re.compile(r"(?i)\d\W.*\W\d|\d\W*[a-z]{3}|[a-z]{3}\W+\d\d?\D+\d|\d[a-z]{2}\W"),
-        pa.timestamp("us"),
+        has_order,
+        {
+            True: re.compile(r"^\d\d?[-/.](1[3-9]|[23]\d)[-/.]"),
+            False: re.compile(r"^(1[3-9]|[23]\d)[-/.]\d"),
+        },
     ),
 }
 
@@ -61,7 +68,7 @@ def unread(cells: pa.ChunkedArray, values: pa.ChunkedArray) -> NDArray[np.intp]:
     return lost[~as_mask(are_gap_words(cells.take(lost)))]
 
 
-@dataclass
+@dataclass(eq=False, slots=True)
 class Reading:
     """How one way of reading a column has fared so far."""
 
@@ -72,17 +79,15 @@ class Reading:
     first_miss: Example | None = None
     gaps: bool = False
     types: set[pa.DataType] = field(default_factory=set)
-    # The latest block and its values, so that a file of one block is parsed once.
-    latest: tuple[pa.ChunkedArray, pa.ChunkedArray] | None = None
+    kept: list[pa.ChunkedArray] = field(default_factory=list)  # The values of each block.
 
     def values(self, cells: pa.ChunkedArray) -> pa.ChunkedArray:
-        if self.latest is None or self.latest[0] is not cells:
-            values = self.notation.cast(cells)
-            self.latest = cells, self.notation.parse(cells, self.way) if values is None else values
-        return self.latest[1]
+        if cells.null_count == len(cells):
+            return pa.chunked_array([pa.nulls(len(cells))])
+        return self.notation.parse(cells, self.way)
 
-    def add(self, cells: pa.ChunkedArray, lines: NDArray[np.int64]) -> None:
-        values = self.values(cells)
+    def add(self, cells: pa.ChunkedArray, values: pa.ChunkedArray, lines: NDArray[np.int64]) -> None:
+        self.kept.append(values)
         misses = unread(cells, values)
         if len(misses) and not self.misses:
             self.first_miss = int(lines[misses[0]]), cells[int(misses[0])].as_py()
@@ -91,11 +96,6 @@ class Reading:
         self.gaps |= values.null_count > 0
         if values.null_count < len(values):
             self.types.add(values.type)
-
-    def rule_out(self, glance: list[Example]) -> None:
-        sign = self.notation.signs_against.get(self.way)
-        if sign and (miss := next((example for example in glance if sign.search(example[1])), None)):
-            self.misses, self.first_miss = 1, miss
 
     def type(self) -> pa.DataType:
         """The one type that holds the values of every block."""
@@ -124,35 +124,32 @@ class Trial:
     def holds_codes(self) -> bool:
         return self._codes and not self._fractions
 
-    def add(self, cells: pa.ChunkedArray, lines: NDArray[np.int64], glance: list[Example]) -> None:
-        """Take in a block's cells. `glance` has the first few of them that are not gaps."""
-        notation = NOTATIONS[self.kind]
-        if not self.fixed and not all(notation.outline.search(cell[:100]) for _, cell in glance):
-            self.possible = False
-            return
-        if (values := notation.cast(cells)) is not None:
-            for reading in self.readings:
-                reading.latest = cells, values
-        elif not self.fixed:
-            for reading in self._live():
-                reading.rule_out(glance)
-        for reading in self._live():
-            reading.add(cells, lines)
-        self._compare(cells, lines)
+    def rule_out(self, first: list[str | None], lines: NDArray[np.int64]) -> None:
+        """Give up a way that one of the first cells plainly speaks against."""
+        for reading in self.readings:
+            sign = reading.notation.signs_against.get(reading.way)
+            if sign and (cell := next(filter(sign.search, filter(None, first)), None)) and not is_gap(cell):
+                reading.misses, reading.first_miss = 1, (int(lines[first.index(cell)]), cell)
+                return
+
+    def add(self, cells: pa.ChunkedArray, lines: NDArray[np.int64]) -> None:
+        tried = self._live()
+        alike = len(tried) == 2 and not tried[0].notation.way_matters(cells)
+        values = [tried[0].values(cells)] * 2 if alike else [reading.values(cells) for reading in tried]
+        for reading, its_values in zip(tried, values, strict=True):
+            reading.add(cells, its_values, lines)
+        live = self._live()
+        if not live:
+            values += [reading.values(cells) for reading in self.readings if reading not in tried]
+            self.possible = not len(reduce(np.intersect1d, [unread(cells, each) for each in values]))
+        elif self.kind == "number" and not self.fixed and not self._fractions:
+            self._fractions = has_fractions(numbers := live[0].kept[-1])
+            self._codes = self._codes or (not self._fractions and has_codes(cells, numbers))
+        if len(live) == 2 and not alike and self.differs is None:
+            self.differs = _first_difference(values[0], values[1], cells, lines)
 
     def _live(self) -> list[Reading]:
         return [reading for reading in self.readings if self.fixed or not reading.misses]
-
-    def _compare(self, cells: pa.ChunkedArray, lines: NDArray[np.int64]) -> None:
-        values = [reading.values(cells) for reading in self._live()]
-        if not values:
-            misses = [unread(cells, reading.values(cells)) for reading in self.readings]
-            self.possible = not len(reduce(np.intersect1d, misses))
-        elif self.kind == "number" and not self.fixed and not self._fractions:
-            self._fractions = has_fractions(values[0])
-            self._codes = self._codes or (not self._fractions and has_codes(cells, values[0]))
-        if len(values) == 2 and values[0] is not values[1] and self.differs is None:
-            self.differs = _first_difference(values[0], values[1], cells, lines)
 
 
 def _first_difference(

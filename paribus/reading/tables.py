@@ -5,22 +5,22 @@ import lzma
 import os
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
-from operator import call
 from pathlib import Path
-from typing import IO, Unpack
+from typing import IO, Any, Unpack
 
 import pandas as pd
 import pyarrow as pa
 
 from paribus.explain_core.errors import ParibusError
 from paribus.reading import parquet
-from paribus.reading.blocks import Block, Cells, across
+from paribus.reading.blocks import Block, Cells, ahead, joined
+from paribus.reading.columns import Column
 from paribus.reading.delimited import read_delimited
 from paribus.reading.json_lines import is_json, read_json
-from paribus.reading.kinds import Column, choose_readings, convert
+from paribus.reading.kinds import choose_readings
 from paribus.reading.layout import table_rows
 from paribus.reading.names import find_column, matching, pandas_names
 from paribus.reading.options import Kind, ReadOptions, checked
@@ -28,6 +28,8 @@ from paribus.reading.sources import Source
 from paribus.reading.workbook import read_workbook
 
 File = str | os.PathLike[str] | IO[bytes]
+# From so many rows on, it pays to hand a column's working memory back to the system.
+LONG_COLUMN = 100_000
 
 
 def read_table(source: File, *, name: str | None = None, **options: Unpack[ReadOptions]) -> pd.DataFrame:
@@ -46,7 +48,7 @@ def read_table(source: File, *, name: str | None = None, **options: Unpack[ReadO
         encoding: Needed unless it is UTF-8, UTF-16 or Windows-1252.
         sheet: The name of a workbook's sheet.
         skip: Numbers of lines to leave out. The file's first line is 1.
-        text: Columns to keep exactly as written. Each must exist.
+        text: Columns to keep exactly as written, even cells of only spaces. Each must exist.
         kinds: "number", "boolean", "date" or "text", by column; columns that the file lacks are passed over.
             A cell that is not of its column's kind stays as it is written, in a column of objects.
         max_bytes: Refuse a file that is larger once unpacked.
@@ -131,12 +133,13 @@ def _frames(source: Source, whole: bool) -> Iterator[pd.DataFrame]:
         return
     cells = _cells(source)
     names = pandas_names(cells.header)
-    kept = [Block.joined(list(table_rows(cells, source.options)))] if whole else None
-    plan = _Plan(
-        cells, names, _kinds(names, source.options), kept or table_rows(cells, source.options), source.options
-    )
-    for block in kept or table_rows(cells, source.options):
-        yield pd.DataFrame(plan.convert(block), copy=False)
+    rows = partial(table_rows, cells, source.options)
+    with closing(ahead(rows())) as blocks:
+        columns = _surveyed(cells, names, _kinds(names, source.options), blocks, source.options, keep=whole)
+    if whole:
+        yield pd.DataFrame(_whole(columns, rows), copy=False)
+    else:
+        yield from (pd.DataFrame(_converted(columns, block), copy=False) for block in rows())
 
 
 def _cells(source: Source) -> Cells:
@@ -150,11 +153,11 @@ def _parquet_frames(source: Source, whole: bool) -> Iterator[pd.DataFrame]:
     file = parquet.Parquet(source)
     kinds = _kinds(file.names, source.options)
     cells = file.cells(file.to_survey(kinds))
-    plan = _Plan(cells, cells.header, kinds, cells.blocks() if cells.header else [], source.options)
+    columns = _surveyed(cells, cells.header, kinds, cells.blocks(), source.options, keep=False)
     tables = file.tables(file.names)
     for table in [pa.concat_tables(tables)] if whole else tables:
         frame = parquet.as_frame(table)
-        for name, column in plan.convert(parquet.as_block(table, cells.header, 0)).items():
+        for name, column in _converted(columns, parquet.as_block(table, cells.header, 0)).items():
             frame[find_column(frame.columns, name)] = column
         yield frame
 
@@ -170,31 +173,42 @@ def _kinds(names: list[str], options: ReadOptions) -> dict[str, Kind]:
     return kinds
 
 
-class _Plan:
-    """How to read each column, decided from all the blocks."""
+def _surveyed(
+    cells: Cells,
+    names: list[str],
+    kinds: dict[str, Kind],
+    blocks: Iterable[Block],
+    options: ReadOptions,
+    keep: bool,
+) -> dict[int, Column]:
+    """The columns by position, each knowing how to read itself."""
+    columns = [Column(name, kinds.get(name)) for name in names]
+    for block in blocks:
+        for column, content in zip(columns, block.columns, strict=True):
+            column.add(content, block.lines)
+            if not keep:
+                column.forget()
+    choose_readings(columns, cells, options)
+    # A column with neither a name nor a value is only a separator too many.
+    return {
+        at: one for at, one in enumerate(columns) if cells.header[at].strip() or not one.empty or one.kind
+    }
 
-    def __init__(
-        self,
-        cells: Cells,
-        names: list[str],
-        kinds: dict[str, Kind],
-        blocks: Iterable[Block],
-        options: ReadOptions,
-    ) -> None:
-        columns = [Column(name, kinds.get(name)) for name in names]
-        for block in blocks:
-            jobs = [
-                partial(column.add, content, block.lines)
-                for column, content in zip(columns, block.columns, strict=True)
-            ]
-            across(call, jobs, len(block))
-        readings = choose_readings(columns, cells, options)
-        # A column with neither a name nor a value is only a separator too many.
-        self._readings = {
-            at: (column.name, readings[at])
-            for at, column in enumerate(columns)
-            if cells.header[at].strip() or not column.empty or column.kind
-        }
 
-    def convert(self, block: Block) -> "dict[str, pd.Series]":
-        return {name: convert(block.columns[at], reading) for at, (name, reading) in self._readings.items()}
+def _whole(columns: dict[int, Column], rows: Callable[[], Iterator[Block]]) -> dict[str, Any]:
+    """The file is read again only for columns that turned out to be text after they had seemed not to be."""
+    table = {}
+    for column in columns.values():
+        table[column.name] = column.whole()
+        column.forget()
+        if table[column.name] is not None and len(table[column.name]) > LONG_COLUMN:
+            pa.default_memory_pool().release_unused()
+    if again := [at for at, column in columns.items() if table[column.name] is None]:
+        blocks = [[block.columns[at] for at in again] for block in rows()]
+        for at, parts in zip(again, zip(*blocks, strict=True), strict=True):
+            table[columns[at].name] = columns[at].convert(joined(parts))
+    return table
+
+
+def _converted(columns: dict[int, Column], block: Block) -> dict[str, Any]:
+    return {column.name: column.convert(block.columns[at]) for at, column in columns.items()}

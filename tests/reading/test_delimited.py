@@ -170,3 +170,14 @@ def test_other_encodings_are_asked_for(read, word, encoding):
 @pytest.mark.parametrize(("content", "separator"), [("a b\n1 2\n", " "), ("a\tb\n1\t2\n", "tab")])
 def test_a_separator_can_be_given(read, content, separator):
     assert read(content, separator=separator).to_dict("list") == {"a": [1], "b": [2]}
+
+
+@pytest.mark.parametrize(
+    ("words", "encoding"),
+    [(["Plzeň", "České Budějovice", "Přerov", "Třebíč", "Děčín"], "cp1250"), (["東京"], "cp932")],
+)
+def test_text_that_is_less_garbled_in_another_encoding_is_not_taken_for_western(read, words, encoding):
+    content = ("city,n\n" + "".join(f"{word},1\n" for word in words) * 200).encode(encoding)
+    with pytest.raises(ParibusError, match="--encoding"):
+        read(content, rows=999)
+    assert read(content, rows=999, encoding=encoding)["city"].tolist() == words * 200

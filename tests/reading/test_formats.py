@@ -120,3 +120,12 @@ def test_parquet_columns_take_the_given_kinds(read, saved):
     content = saved(pd.DataFrame({"id": [1, 2, 3], "x": ["1.5", "2", "abc"]}).to_parquet)
     table = read(content, text=["ID"], kinds={"x": "number"})
     assert table.to_dict("list") == {"id": ["1", "2", "3"], "x": [1.5, 2, "abc"]}
+
+
+def test_json_fractions_keep_their_spelling_as_text(read):
+    content = '{"a": 1.10, "b": [1.5], "c": 1.234}\n{"a": 2, "b": "x", "c": "2"}\n'
+    assert read(content, text=["a"]).to_dict("list") == {
+        "a": ["1.10", "2"],
+        "b": ["[1.5]", "x"],
+        "c": [1.234, 2],
+    }

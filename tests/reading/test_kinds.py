@@ -1,9 +1,12 @@
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
 from paribus.explain_core.errors import ParibusError
+from paribus.reading import delimited
 
 
 @pytest.fixture
@@ -154,10 +157,47 @@ def test_an_empty_column_takes_the_given_kind(column):
     assert column("", "", kinds={"x": "date"}).dtype == "datetime64[us]"
 
 
-def test_long_columns_are_read_on_several_cores_with_the_same_result(read):
+def test_long_columns_keep_every_digit(read):
     rng = np.random.default_rng(0)
     table = pd.DataFrame(
         {"x": rng.normal(size=25_000), "n": range(25_000), "word": rng.choice(["a", "b"], 25_000)}
     )
     content = table.to_csv(index=False)
     assert_frame_equal(read(content, rows=10_000), table, check_exact=True)
+
+
+@pytest.mark.parametrize("options", [{"text": ["charges"]}, {"kinds": {"charges": "text"}}])
+def test_a_column_asked_for_as_text_tells_spaces_from_gaps_as_pandas_does(read, options):
+    content = "charges,months\n29.85,1\n ,0\n,2\n108.50,3\n  ,4\n"
+    table = read(content, **options)
+    assert table["charges"].fillna("gap").tolist() == ["29.85", " ", "gap", "108.50", "  "]
+    assert_frame_equal(table, pd.read_csv(io.StringIO(content)))
+
+
+def test_elsewhere_spaces_are_a_gap_among_text_too(column):
+    assert column("a", " ", "").isna().tolist() == [False, True, True]
+
+
+@pytest.mark.parametrize(
+    ("early", "late", "values"),
+    [
+        ("1.50", "abc", ["1.50", "abc"]),
+        ("1", "007", ["1", "007"]),
+        ("TRUE", "maybe", ["TRUE", "maybe"]),
+        ("2024-01-31", "soon", ["2024-01-31", "soon"]),
+        ("1", "2.5", [1, 2.5]),
+        ("007", "2.5", [7, 2.5]),
+        ("1.234", "2,5", [1234, 2.5]),
+        ("01/02/2024", "01/31/2024", [pd.Timestamp(2024, 1, 2), pd.Timestamp(2024, 1, 31)]),
+    ],
+)
+def test_a_late_cell_decides_for_the_whole_column(column, monkeypatch, early, late, values):
+    monkeypatch.setattr(delimited, "BLOCK_CHARS", 100)
+    assert column(*[early] * 40, late).tolist() == [values[0]] * 40 + [values[1]]
+
+
+def test_every_column_can_be_written_to(read):
+    table = read("n,x,flag,day,word\n1,0.5,True,2024-01-31,a\n2,1.5,False,2024-02-01,b\n")
+    for name in table:
+        table.loc[0, name] = table.loc[1, name]
+    assert table.iloc[0].tolist() == [2, 1.5, False, pd.Timestamp(2024, 2, 1), "b"]
