@@ -16,6 +16,8 @@ GAP_WORDS = frozenset(
 LARGEST_EXACT = 2**53
 
 _GAP_WORDS = pa.array(sorted(GAP_WORDS))
+# (1.50) and 1.50-. Without a mark, (1) may be a label and 2- a grade.
+_ACCOUNTS_NEGATIVE = r"^\((\d.*[.,]\d+)\)$|^(\d.*[.,]\d+)-$"
 _SPACERS = " \u00a0\u202f\u2009'’"
 
 
@@ -45,8 +47,10 @@ def parse_numbers(cells: pa.ChunkedArray, decimal: object) -> pa.ChunkedArray:
         return numbers
     grouping = "," if decimal == "." else "."
     cells = pc.replace_substring(cells, "−", "-")
-    cells = only(cells, pc.match_substring_regex(cells, _pattern(str(decimal), grouping)))
     text, _ = packed(cells)
+    if b"(" in text or b"-" in text:
+        cells = pc.replace_substring_regex(cells, _ACCOUNTS_NEGATIVE, r"-\1\2")
+    cells = only(cells, pc.match_substring_regex(cells, _pattern(str(decimal), grouping)))
     for mark in grouping + _SPACERS:
         if mark.encode() in text:
             cells = pc.replace_substring(cells, mark, "")
