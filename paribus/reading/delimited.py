@@ -1,7 +1,7 @@
 """CSV and its relatives.
 
-Arrow reads each stretch in which every line is one complete row, which is nearly always. The csv module
-reads the other stretches, because it knows on which line a row starts.
+Arrow reads each stretch in which every row is complete and properly quoted, which is nearly always. The csv
+module reads the other stretches, because it can name the line at fault.
 """
 
 import csv
@@ -15,7 +15,9 @@ from typing import IO
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
+from numpy.typing import NDArray
 
 from paribus.explain_core.errors import ParibusError
 from paribus.reading.blocks import Block, Cells, Record
@@ -65,6 +67,20 @@ def _line_ends(text: bytes) -> int:
         returns[:-1] &= ~ends[1:]
         ends |= returns
     return int(np.count_nonzero(ends))
+
+
+def _breaks_within(cells: pa.ChunkedArray) -> NDArray[np.int64]:
+    feeds, returns, both = (pc.count_substring(cells, end).fill_null(0) for end in ("\n", "\r", "\r\n"))
+    return np.asarray(pc.subtract(pc.add(feeds, returns), both), np.int64)
+
+
+def _rest_of_quote(stretch: str, text: IO[str]) -> str:
+    """The next few lines, if the stretch seems to end inside a quoted cell."""
+    rest, quotes = "", stretch.count('"') if '"' in stretch else 0
+    while quotes % 2 and len(rest) < csv.field_size_limit() and (line := whole_line(text)):
+        rest += line
+        quotes += line.count('"')
+    return rest
 
 
 def _head(lines: list[str], separator: str) -> list[Record]:
@@ -122,14 +138,12 @@ class _Parser:
         size = BLOCK_CHARS * min(1 + self.width // 100, 8)
         while stretch := text.read(size) + whole_line(text):
             check_cells(line - 2, self.options)  # Blank lines take time too.
-            if (block := self._regular(stretch, line)) is not None:
-                line += len(block)
-            else:
-                block, line = self._irregular(stretch, text, line)
+            stretch += _rest_of_quote(stretch, text)
+            block, line = self._regular(stretch, line) or self._irregular(stretch, text, line)
             yield block
 
-    def _regular(self, stretch: str, line: int) -> Block | None:
-        """The rows of a stretch, unless a line is short, long, or ends inside quotes."""
+    def _regular(self, stretch: str, line: int) -> tuple[Block, int] | None:
+        """As `_irregular`, unless a row is short or long, or a stray quote may have joined lines."""
         names = [str(position) for position in range(self.width)]
         # Arrow lets a quote stay open at the end. One that does swallows this extra row, and so is noticed.
         extra = ("" if stretch.endswith(("\n", "\r")) else "\n") + self.separator.join(names) + "\n"
@@ -153,10 +167,18 @@ class _Parser:
             )
         except pa.ArrowInvalid:
             return None
-        rows = len(table) - 1
-        if rows != lines:
-            return None
-        return Block(table.slice(0, rows).columns, np.arange(line, line + rows))
+        columns, starts = table.slice(0, len(table) - 1).columns, np.arange(line, line + len(table) - 1)
+        if len(starts) != lines:
+            if not self._is_properly_quoted(data):
+                return None
+            breaks = sum(map(_breaks_within, columns))
+            starts += np.cumsum(breaks) - breaks
+        return Block(columns, starts), line + lines
+
+    def _is_properly_quoted(self, data: bytes) -> bool:
+        ends = rf"\x{ord(self.separator):02x}\r\n"
+        pattern = rf'^(("([^"]|"")*"|[^"{ends}][^{ends}]*)?[{ends}])*$'
+        return bool(pc.match_substring_regex(pa.scalar(data), pattern).as_py())
 
     def _irregular(self, stretch: str, text: IO[str], line: int) -> tuple[Block, int]:
         """The rows that start in a stretch, and the number of the line after them."""

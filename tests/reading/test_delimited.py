@@ -114,6 +114,7 @@ def test_any_text_survives_being_written_and_read(read, words, separator):
         ('a,b\n1,"x\ny\nz"\n\n2\n', "Line 6 has 1 field,"),
         ("Title\r\n\r\na;b;c\r\n" + "1;2;3\r\n" * 200 + "1;2\r\n", "Line 204 has 2 fields"),
         ('a,b\n1,x\n2,"y\n3,z\n', "Line 3 opens a quote"),
+        ('a,b\n"x\r\ny\rz",1\n"u\n",2\nTotal,3\n', "Line 7, 'Total'"),
         ('a,b\n1,x\n2,"y', "Line 3 opens a quote"),
         ('a,b\n1,"x\n2,y\n3,"z\n4,w\n', "Line 2 opens a quote"),
         ("", "empty"),
