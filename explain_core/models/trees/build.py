@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +12,8 @@ import pandas as pd
 from paribus.explain_core.arrays import Floats, Positions
 from paribus.explain_core.models.trees.anatomy import UnsupportedError, dissect, trace
 from paribus.explain_core.models.trees.check import check
-from paribus.explain_core.models.trees.reading import is_plain_number
+from paribus.explain_core.models.trees.reading import Reading, is_plain_number
+from paribus.explain_core.models.trees.shortcut import Shortcut
 from paribus.explain_core.models.trees.steps import Transform
 from paribus.explain_core.models.trees.walk import TreeWalk
 
@@ -47,7 +49,8 @@ def checked_walk(
 ) -> TreeWalk:
     """As `tree_walk`, but raises the reason instead of giving None."""
     steps, estimator, family = dissect(model)
-    sources = trace(steps, np.arange(data.shape[1]) if origins is None else origins)
+    origins = np.arange(data.shape[1]) if origins is None else origins
+    sources = trace(steps, origins)
 
     # Compiling may take seconds, and warnings must not be silenced for that long: the filter is process-wide.
     import paribus.explain_core.models.trees.kernel  # noqa: F401
@@ -60,10 +63,25 @@ def checked_walk(
         ensemble, reading = import_trees(estimator, family, table)
         if ensemble.nodes.splits["feature"].max(initial=0) >= len(sources):
             raise UnsupportedError("the trees have more features than the steps give")
-        walk = TreeWalk(ensemble, reading, data.columns, sources, transform.quickened(sample), outputs=1)
-        if not steps and _is_unchanged(table, sample):
-            walk = replace(walk, transform=None)
-        return check(walk, sample, reading.table(table), predict)
+        features = reading.table(table)
+        walk = TreeWalk(ensemble, reading, data.columns, sources, None, outputs=1)
+        if steps or not _is_unchanged(table, sample):
+            walk = replace(walk, transform=transform)
+            # The steps themselves serve wherever the shortcut fails, for whatever reason.
+            with suppress(Exception):
+                shortcut = Shortcut.of(transform, sample, origins, sources)
+                if _gives(shortcut, sample, features, reading):
+                    walk = replace(walk, shortcut=shortcut)
+                    # Asking about the rarer levels now spares later calls the whole pipeline.
+                    walk.profiles(sample.iloc[:1], shortcut.memory.worth_learning(data), 0)
+        return check(walk, sample, features, predict)
+
+
+def _gives(shortcut: Shortcut, sample: pd.DataFrame, features: Floats, reading: Reading) -> bool:
+    """Whether the shortcut gives these very features, to the last bit."""
+    shortcut.memory.learn(sample, {}, features)
+    found = shortcut.features(sample, {}, len(sample), reading)
+    return found is not None and np.array_equal(found, features, equal_nan=True)
 
 
 def _is_unchanged(table: Any, rows: pd.DataFrame) -> bool:

@@ -40,7 +40,8 @@ def check(
     walk = replace(walk, outputs=expected.shape[1])
     if len(walk.ensemble.base) not in (walk.outputs, 1 if walk.outputs == 2 else None):
         raise UnsupportedError("the trees have other outputs than predict")
-    for output in sorted({0, walk.outputs // 2, walk.outputs - 1}):
+    # The first sweep may teach the shortcut new levels, which it takes a second one to recall.
+    for output in [0] * bool(walk.shortcut) + sorted({0, walk.outputs // 2, walk.outputs - 1}):
         own, profiles = walk.sweep(rows, grids, output)
         found = np.column_stack([*profiles.values(), own])[row, point]
         if not np.abs(found - expected[:, output]).max() <= _tolerance(walk, expected):

@@ -11,6 +11,7 @@ from paribus.explain_core.arrays import Floats, Mask, Positions
 from paribus.explain_core.models.trees.anatomy import UnsupportedError
 from paribus.explain_core.models.trees.ensemble import Ensemble, Sweep
 from paribus.explain_core.models.trees.reading import Reading
+from paribus.explain_core.models.trees.shortcut import Shortcut
 from paribus.explain_core.models.trees.steps import Transform
 from paribus.explain_core.models.trees.tables import Grids, stack
 
@@ -27,6 +28,7 @@ class TreeWalk:
     transform: Transform | None
     """None where the features are the columns themselves."""
     outputs: int
+    shortcut: Shortcut | None = None
 
     def profiles(
         self, rows: pd.DataFrame, grids: Grids, output: int
@@ -81,13 +83,24 @@ class TreeWalk:
             table = self.reading.table(rows)
             series = list(grids.values())
             parts = [self.reading.column(series[variable[at]], at) for at in features.tolist()]
+            values = np.concatenate([np.empty(0), *parts])
         else:
-            both = self.reading.table(self.transform(stack(rows, grids)))
+            longest = int(np.diff(starts).max(initial=0))
+            both = self._features(self.transform, rows, grids, len(rows) + longest)
             table, points = both[: len(rows)], both[len(rows) :]
-            parts = [points[:length, at] for at, length in zip(features, lengths, strict=True)]
+            values = points.T[features][np.arange(longest) < lengths[:, None]]
         # The kernel does not check its bounds.
-        if table.shape != (len(rows), len(self.sources)) or list(map(len, parts)) != lengths.tolist():
+        if table.shape != (len(rows), len(self.sources)) or len(values) != lengths.sum():
             raise UnsupportedError("the steps gave a table of another shape")
-        values = np.concatenate([np.empty(0), *parts])
         values = self.reading.settle(values, np.repeat(self._categorical[features], lengths))
         return Sweep(self.reading.settle(table, self._categorical), variable, shift, starts, values)
+
+    def _features(self, transform: Transform, rows: pd.DataFrame, grids: Grids, lines: int) -> Floats:
+        """The rows' features, and below them the grids'."""
+        shortcut = self.shortcut if self.shortcut and self.shortcut.takes(rows, grids) else None
+        features = shortcut.features(rows, grids, lines, self.reading) if shortcut else None
+        if features is None:
+            features = self.reading.table(transform(stack(rows, grids)))
+            if shortcut:
+                shortcut.memory.learn(rows, grids, features)
+        return features
