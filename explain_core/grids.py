@@ -7,7 +7,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from paribus.explain_core.arrays import Floats
+from paribus.explain_core.arrays import Floats, Mask
+from paribus.explain_core.caching import lazy
 from paribus.explain_core.columns import CategoryColumn, Column
 from paribus.explain_core.errors import ParibusError
 from paribus.explain_core.frames import pool
@@ -27,7 +28,12 @@ class Grid:
 
     @classmethod
     def of_codes(cls, column: Column, codes: Floats) -> "Grid":
-        return cls.of_values(column, column.decode(codes))
+        """Levels keep their order, so each must come once, and a gap last."""
+        codes = codes if column.is_category else np.unique(codes)
+        values = column.decode(codes)
+        # A dtype may round codes, and so merge some.
+        unchanged = np.array_equal(column.encode(values), codes, equal_nan=True)
+        return cls(column, values, codes) if unchanged else cls.of_values(column, values)
 
     @classmethod
     def of_values(cls, column: Column, values: pd.Series) -> "Grid":
@@ -47,13 +53,22 @@ class Grid:
         shown = self.codes[self.codes >= 0].astype(int)
         return int(np.count_nonzero(self.column.counts) - np.count_nonzero(self.column.counts[shown]))
 
+    def has(self, codes: Floats) -> Mask:
+        """Which of these codes are on the grid."""
+        # Sorting and searching both put NaN last.
+        closest = self._sorted_codes.take(self._sorted_codes.searchsorted(codes), mode="clip")
+        found: Mask = (closest == codes) | (np.isnan(closest) & np.isnan(codes))
+        return found
+
+    @lazy
+    def _sorted_codes(self) -> Floats:
+        """With an infinity, which is no value's code, so that there is always one."""
+        return np.sort(np.append(self.codes, -np.inf))
+
     def including(self, values: pd.Series) -> "Grid":
         """This grid with those values on it too."""
         codes = self.column.encode(values)
-        present = np.isin(codes, self.codes) | (np.isnan(codes) & np.isnan(self.codes).any())
-        if self.column.is_category:
-            present &= ~(codes < 0)
-        if present.all():
+        if self.has(codes).all() and not (self.column.is_category and (codes < 0).any()):
             return self
         if values.dtype == self.values.dtype != np.dtype(object):
             return Grid.of_values(self.column, pd.Series(pool(self.values, values)))
@@ -112,7 +127,7 @@ def _numeric_codes(table: ReferenceTable, column: Column, spec: GridSpec) -> Flo
         codes[inner] = np.quantile(known, shares[inner])
     if spec.kind == "uniform":
         codes = np.linspace(codes[0], codes[1], spec.points)
-    return np.unique(np.round(codes) if column.whole else codes)
+    return np.round(codes) if column.whole else codes
 
 
 def _known_sample(table: ReferenceTable, name: Hashable) -> Floats:

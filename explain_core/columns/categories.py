@@ -16,6 +16,8 @@ from paribus.explain_core.errors import ParibusError
 from paribus.explain_core.wording import exact_text
 
 UNSEEN = -1.0
+# Up to this many values, looking each one up is quicker than having pandas find the distinct ones.
+_FEW = 200
 
 
 class CategoryColumn(Column):
@@ -60,8 +62,13 @@ class CategoryColumn(Column):
 
     def encode(self, values: pd.Series) -> Floats:
         """Levels that the reference rows don't know get the code `UNSEEN`."""
-        if len(values) == 1 and isinstance(value := values.array[0], str):
-            return np.array([self._code_of.get(value, UNSEEN)], dtype=float)
+        if len(values) <= _FEW:
+            levels = values.to_numpy(object)
+            gaps = pd.isna(levels).tolist()
+            pairs = zip(levels, gaps, strict=True)
+            return np.array(
+                [np.nan if gap else self._code_of.get(level, UNSEEN) for level, gap in pairs], float
+            )
         which, distinct = values.factorize()
         codes = [self._code_of.get(level, UNSEEN) for level in distinct.tolist()]
         return np.take(np.array([*codes, np.nan], dtype=float), which)

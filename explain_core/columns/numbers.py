@@ -22,8 +22,8 @@ class NumberColumn(Column):
         return is_integer_dtype(self.dtype) or not (self.codes % 1 > 0).any()
 
     def encode(self, values: pd.Series) -> Floats:
-        if values.dtype == np.float64:
-            codes: Floats = values.to_numpy()
+        if isinstance(values.dtype, np.dtype) and values.dtype.kind in "iuf":
+            codes: Floats = values.to_numpy(dtype=float)
         else:
             codes = values.to_numpy(dtype=float, na_value=np.nan)
         # An infinite value has no distance from any other, so it counts as a gap.
@@ -31,6 +31,8 @@ class NumberColumn(Column):
         return np.where(infinite, np.nan, codes) if infinite.any() else codes
 
     def decode(self, codes: Floats) -> pd.Series:
+        if self.dtype == np.int64 and ((np.floor(codes) == codes) & (np.abs(codes) < 2**53)).all():
+            return pd.Series(codes.astype(np.int64))
         return self.conform(pd.Series(codes))
 
     def cell(self, value: Any) -> Any:
