@@ -31,8 +31,11 @@
     }
   };
 
-  paribus.openRow = (row) => {
-    paribus.change({ row, find: null, example: null, "set.*": null, tab: null });
+  const showRow = (row, also) => paribus.change({ row, find: null, example: null, "set.*": false, ...also });
+
+  paribus.openRow = (row, also) => {
+    showRow(row, { tab: null, ...also });
+    document.getElementById("prediction").focus({ preventScroll: true });
     document.getElementById("answer").scrollIntoView({ block: "nearest", behavior: "smooth" });
   };
 
@@ -43,13 +46,30 @@
     paribus.say(`Sending ${file.name}…`);
     try {
       const response = await post("upload", file, { "X-File-Name": encodeURIComponent(file.name) });
-      paribus.change({ "*": null, data: await response.json(), tab: "own" });
+      paribus.change({ "*": false, data: await response.json(), tab: "own" });
     } catch (error) {
       tell(error.message, 10);
     }
   }
 
+  // The link can be ahead of the page, so these go by the link.
   const actions = {
+    change: (change) => paribus.change(change),
+    open: (row) => paribus.openRow(row),
+    step(rows) {
+      const next = rows[rows.map(String).indexOf(new URLSearchParams(paribus.query()).get("row")) + 1];
+      if (next !== undefined) showRow(next);
+    },
+    pin(shown) {
+      const link = new URLSearchParams(paribus.query());
+      const edits = [...link].filter(([key]) => key.startsWith("set."));
+      const named = [...new URLSearchParams(shown)].filter(([key]) => !key.startsWith("set."));
+      const pinned = new URLSearchParams([...named, ...edits]).toString();
+      if ([...link].some(([key, value]) => key.startsWith("pin.") && value === pinned)) return tell("It is pinned already", 2);
+      let slot = 1;
+      while (link.has("pin." + slot)) slot++;
+      paribus.change({ ["pin." + slot]: pinned });
+    },
     theme() {
       root.dataset.theme = root.dataset.theme === "dark" ? "light" : "dark";
       localStorage.setItem("paribus-theme", root.dataset.theme);
@@ -83,16 +103,12 @@
   addEventListener("click", (event) => {
     const report = document.getElementById("report");
     if (report && !report.contains(event.target)) report.open = false;
-    const source = event.target.closest("[data-change], [data-action], [data-check]");
+    const source = event.target.closest("[data-action], [data-check]");
     if (!source) return;
     event.preventDefault();
-    if (source.dataset.action) actions[source.dataset.action]();
-    else if (source.dataset.check) showEvidence(source.getAttribute("href").slice(1));
-    else {
-      const change = JSON.parse(source.dataset.change);
-      if (Number.isInteger(change.row) && change.tab === null) paribus.openRow(change.row);
-      else paribus.change(change);
-    }
+    if (source.dataset.check) return showEvidence(source.getAttribute("href").slice(1));
+    const given = JSON.parse(source.dataset.given);
+    if (given !== null) actions[source.dataset.action](given);
   });
 
   addEventListener("keydown", (event) => {

@@ -102,7 +102,7 @@
     const id = React.useId();
     if (item.kind === "checklist") return h(Checklist, { item });
     const remark = item.error || (item.was && `was ${item.was}`);
-    const remove = item.remove && { className: "step", "aria-label": `Unpin ${item.value}`, "data-change": JSON.stringify(item.remove) };
+    const remove = item.remove && { className: "step", "aria-label": `Unpin ${item.value}`, onClick: () => paribus.change(item.remove) };
     return h(
       "div",
       { className: `field ${item.kind} ${item.was ? "edited" : ""}` },

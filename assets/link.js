@@ -15,16 +15,15 @@
 
   paribus.say = (text) => (document.getElementById("status").textContent = text);
 
-  // A null removes a key, and "set.*" stands for all keys that start with "set.".
+  // A null removes a key, and {"set.*": false} removes all that start with "set.".
   // The steps of one gesture, such as dragging a slider, make a single entry in the history.
   paribus.change = (change, gesture) => {
     const link = new URLSearchParams(query);
     for (const [key, value] of Object.entries(change)) {
-      const family = value === null && /^(\*|set\.\*|where:\*)$/.test(key);
       for (const old of [...link.keys()]) {
-        if (family ? old.startsWith(key.slice(0, -1)) : old === key) link.delete(old);
+        if (value === false ? old.startsWith(key.slice(0, -1)) : old === key) link.delete(old);
       }
-      for (const one of value === null ? [] : [value].flat()) link.append(key, one);
+      for (const one of value === null || value === false ? [] : [value].flat()) link.append(key, one);
     }
     if (link.toString() === query) return;
     const continues = gesture && gesture === lastGesture.name && Date.now() - lastGesture.time < 1000;

@@ -13,24 +13,26 @@
     const direction = { [column.key]: "ascending", ["-" + column.key]: "descending" }[sort];
     // People look for the largest errors first, but for names from A.
     const largestFirst = direction ? direction === "ascending" : column.numeric;
-    const change = JSON.stringify({ sort: (largestFirst ? "-" : "") + column.key, page: null });
+    const onClick = () => paribus.change({ sort: (largestFirst ? "-" : "") + column.key, page: null });
     const arrow = h("span", { "aria-hidden": true }, { ascending: " ↑", descending: " ↓" }[direction]);
     return h(
       "th",
       { ...style, "aria-sort": direction },
-      h("button", { "data-change": change }, column.label, arrow),
+      h("button", { onClick }, column.label, arrow),
       h(paribus.Input, { item: filter, "aria-label": `Filter ${column.label}`, size: 1 }),
     );
   }
 
-  function Row({ row, columns }) {
+  function Row({ row, columns, sort }) {
+    // The arrows then go on through the rows in the order that the user was looking at.
+    const order = { "-error": { order: "error" }, "-disagreement": { order: "disagreement" } }[sort];
     const opens = row.position !== null;
     const cells = row.cells.map((cell, place) => {
       const { text, style } = typeof cell === "string" ? { text: cell, style: "" } : cell;
       const content = place === 0 && opens ? h("button", { className: "link", "aria-label": `Open row ${text}` }, text) : text;
       return h("td", { key: place, className: style + (columns[place].numeric ? " numeric" : "") }, content);
     });
-    const onClick = opens ? () => getSelection().isCollapsed && paribus.openRow(row.position) : undefined;
+    const onClick = opens ? () => getSelection().isCollapsed && paribus.openRow(row.position, order) : undefined;
     return h("tr", { className: (row.current ? "current" : "") + (opens ? " opens" : ""), onClick }, cells);
   }
 
@@ -42,7 +44,7 @@
         "table",
         null,
         h("thead", null, h("tr", null, columns.map((column, place) => h(Heading, { key: column.key || place, column, sort })))),
-        h("tbody", null, rows.map((row, place) => h(Row, { key: place, row, columns }))),
+        h("tbody", null, rows.map((row, place) => h(Row, { key: place, row, columns, sort }))),
       ),
     );
 })();

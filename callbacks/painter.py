@@ -61,7 +61,9 @@ def paint(site: Site, request: Request) -> tuple[dict[str, Any], dict[str, Node]
     if scene is not None:
         # While an entry can't be used, the last good result stays, and the page shows it as stale.
         keep = blockers and "prediction" in request.painted
-        sections = [CONTROLS] if keep else [one for one in SECTIONS if one.tab in (None, tab)]
+        sections = [one for one in SECTIONS if one.tab in (None, tab)]
+        if keep:
+            sections = [one for one in sections if one is CONTROLS or one.name not in request.painted]
         wanted |= {section.name: _key(scene, section) for section in sections}
         due = [section for section in sections if request.painted.get(section.name) != wanted[section.name]]
         _paint_some(scene, due, request.painted, content, sent)

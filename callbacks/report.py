@@ -1,10 +1,12 @@
 """Gathers a scene's cards into a report."""
 
 import platform
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from datetime import date
 from importlib.metadata import packages_distributions, version
+
+import numpy as np
 
 from paribus.callbacks.scene import Scene
 from paribus.callbacks.sections import answer, browsing, evidence, profiles
@@ -13,7 +15,9 @@ from paribus.components import evidence as evidence_parts
 from paribus.components.report import CHART_WIDTH, document, facts
 from paribus.components.view import GRIDS, METRICS, RANGES
 from paribus.components.widgets import Node
+from paribus.explain_core.columns import CategoryColumn
 from paribus.explain_core.errors import ParibusError
+from paribus.explain_core.grids import MOST_LEVELS
 from paribus.explain_core.wording import value_text
 
 _LIBRARIES = ("paribus", "numpy", "pandas", "scipy", "plotly")
@@ -22,7 +26,9 @@ _LIBRARIES = ("paribus", "numpy", "pandas", "scipy", "plotly")
 def report_html(scene: Scene) -> str:
     """Unless the view asks for them, it holds no other row's id, values or outcome."""
     with_rows = scene.view.with_rows
-    scene, call_row = (scene, scene.review.name_of) if with_rows else (scene.anonymised(), None)
+    scene, call_row = (
+        (scene, scene.review.name_of) if with_rows else (scene.without(_identifying(scene)), None)
+    )
 
     def curves() -> Node:
         chart = replace(profiles.chart(scene, profiles.stability(scene)), call_row=call_row)
@@ -49,6 +55,17 @@ def report_html(scene: Scene) -> str:
     )
 
 
+def _identifying(scene: Scene) -> list[Hashable]:
+    """Variables with so many levels, such as names, that showing some could give other rows away."""
+    table = scene.explainer.table
+    return [
+        name
+        for name, column in table.columns.items()
+        if isinstance(column, CategoryColumn)
+        and np.count_nonzero(column.counts) > min(MOST_LEVELS, len(table) / 2)
+    ]
+
+
 def _or_why_not(name: str, part: Callable[[], Node]) -> Node:
     try:
         return part()
@@ -68,7 +85,8 @@ def _observation(scene: Scene) -> Node:
 
 def _settings(scene: Scene) -> dict[str, str]:
     view = scene.view
-    withheld = "Left out, and with them the neighbours' residual bars"
+    curves = f" and the curves of {', '.join(map(str, scene.withheld))}" if scene.withheld else ""
+    withheld = f"Left out, and with them the neighbours' residual bars{curves}"
     return {
         "Model": scene.explainer.label,
         "Neighbours": f"{len(scene.diagnosis.neighbours):,}",

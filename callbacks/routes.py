@@ -68,13 +68,13 @@ def add_routes(app: Dash, site: Site) -> None:
 
 
 def _scene(site: Site) -> Scene:
-    """The scene of the link in the request's body. A download is of exactly what was asked, or is refused."""
+    """The scene of the link in the request's body. There is no download of a stale result."""
     view = parse_view(request.get_data(as_text=True))
     workspace = site.workspace(view)
     if workspace is None:
         raise ParibusError("There is nothing to download yet: choose a table and its target first.")
     scene = Scene(workspace, view)
-    for problem in (*scene.view.problems, *scene.subject.errors.values()):
+    for problem in scene.subject.errors.values():
         raise ParibusError(problem)
     return scene
 

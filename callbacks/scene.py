@@ -1,19 +1,16 @@
 """The results behind one view. Each is computed when first read, and kept under what it depends on."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
-
-import numpy as np
 
 from paribus.callbacks.resolve import resolve
 from paribus.callbacks.subjects import Subject, find_subject
 from paribus.callbacks.workspace import Workspace
 from paribus.components.view import Case, View
 from paribus.explain_core.caching import lazy
-from paribus.explain_core.columns import CategoryColumn
 from paribus.explain_core.diagnosis import Diagnosis
-from paribus.explain_core.errors import ParibusError
+from paribus.explain_core.errors import ModelError, ParibusError
 from paribus.explain_core.explainer import Explainer
 from paribus.explain_core.observations import Observations
 from paribus.explain_core.rows import RowBook
@@ -97,14 +94,10 @@ class Scene:
         """The orders that the rows can be stepped through in."""
         return ["file", *(key for key in ("error", "disagreement") if key in self.book.figures)]
 
-    def anonymised(self) -> "Scene":
-        """This scene without the variables, such as names, whose levels would give other rows away."""
-        scene, table = Scene(self.workspace, self.view, self.subject), self.explainer.table
-        scene.withheld = tuple(
-            name
-            for name, column in table.columns.items()
-            if isinstance(column, CategoryColumn) and 2 * np.count_nonzero(column.counts) > len(table)
-        )
+    def without(self, names: Iterable[Hashable]) -> "Scene":
+        """This scene with some variables left off its charts."""
+        scene = Scene(self.workspace, self.view, self.subject)
+        scene.withheld = (*self.withheld, *names)
         return scene
 
     @lazy
@@ -118,11 +111,15 @@ class Scene:
     @lazy
     def ranked(self) -> list[Hashable]:
         """All variables by importance before any edit, so that panels stay put while values change."""
-        unedited = replace(self.view.case, edits=())
-        importance = self.kept(
-            ("importance", unedited), MODEL, lambda: self.explainer.importance(self.original)
-        )
-        return [name for name in importance.oscillations if name not in self.withheld]
+
+        def rank() -> list[Hashable]:
+            try:
+                return list(self.explainer.importance(self.original).oscillations)
+            except ModelError:  # it refuses some values, but the other variables still have curves
+                return list(self.names.values())
+
+        ranked = self.kept(("importance", replace(self.view.case, edits=())), MODEL, rank)
+        return [name for name in ranked if name not in self.withheld]
 
     @lazy
     def variables(self) -> list[Hashable]:
@@ -150,7 +147,6 @@ class Scene:
         )
 
     @property
-    def asks_reference(self) -> bool:
-        """Whether any model's residuals wait for the user to say if it has seen the rows."""
-        models = (self.explainer, *self.rivals)
-        return any(not one.has_honest_residuals and not one.why_no_residuals for one in models)
+    def undeclared(self) -> list[str]:
+        """The models whose residuals wait for the user to say if they have seen the rows."""
+        return [one.label for one in (self.explainer, *self.rivals) if one.awaits_reference]

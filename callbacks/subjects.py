@@ -92,11 +92,12 @@ def _unedited(review: Review, case: Case) -> Subject:
             raise ParibusError(f"There is no example called {case.example!r}.")
         return Subject(case.example, given=dict(review.examples[case.example]))
     typed = case.find or case.row or "0"
-    by_position = case.find is None and typed.isdecimal() and len(typed) < 19 and int(typed) < len(review.ids)
     for name in review.examples:
         if name.casefold() == typed.strip().casefold():
             return _unedited(review, Case(example=name))
-    position = int(typed) if by_position else review.find(typed)
+    position = review.position(typed) if case.find is None else None
+    if position is None:
+        position = review.find(typed)
     return Subject(review.name_of(position), position)
 
 

@@ -1,6 +1,7 @@
 """Tables that visitors drop on the page. Each is known only to the browser that sent it."""
 
 import io
+import re
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -71,6 +72,8 @@ def _options(view: View) -> dict[str, Any]:
     }
     if "day_first" in typed:
         options["day_first"] = typed["day_first"] == "1"
+    if "skip" in typed:
+        options["skip"] = tuple(int(number) for number in re.findall(r"[0-9]{1,9}", typed["skip"]))
     if view.id_column is not None:
         options["text"] = (view.id_column,)
     return options

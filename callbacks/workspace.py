@@ -28,7 +28,7 @@ class Workspace:
     def explainer(self, label: str, target_class: str | None, reference: str | None) -> Explainer:
         """A model, about one class. The page's answer on the reference rows counts only if none was given."""
         explainer = self.models[label]
-        if explainer.reference or explainer.has_honest_residuals:
+        if not explainer.awaits_reference:
             reference = None
 
         def variant() -> Explainer:

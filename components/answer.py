@@ -1,5 +1,6 @@
 """The answer at the top: the prediction, its range, and the four checks."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 from dash import html
@@ -44,15 +45,18 @@ def interval(diagnosis: Diagnosis, outcome: str) -> Node:
         about = "this case's true chance" if target.is_probability else "the outcome"
         meaning = f"Judged by the neighbours, {about} lies in such a range 9 times in 10."
         likely = html.P(["90% range: ", html.B(f"{low} to {high}")], className="fact", title=meaning)
-    return [likely, html.P(outcome, className="fact")]
+    least, most = diagnosis.interval or (-math.inf, math.inf)
+    way = "higher" if diagnosis.prediction < least else "lower" if diagnosis.prediction > most else None
+    beyond = [html.P(f"Similar rows turned out {way} than predicted", className="fact")] if way else []
+    return [likely, *beyond, html.P(outcome, className="fact")]
 
 
-def checks(diagnosis: Diagnosis, asks_reference: bool = False) -> list[Node]:
-    """With `asks_reference`, the one question that bias, error and the range wait for comes first."""
-    parts = [_question()] if asks_reference else []
+def checks(diagnosis: Diagnosis, undeclared: Sequence[str] = ()) -> list[Node]:
+    """If any models are `undeclared`, the one question that their bias, error and range wait for is first."""
+    parts = [_question(undeclared)] if undeclared else []
     for name, check in diagnosis.verdict.checks.items():
         mark, word = _MARKS[check.status]
-        waits = asks_reference and name in ("bias", "error")
+        waits = diagnosis.model in undeclared and name in ("bias", "error")
         parts.append(
             html.A(
                 [
@@ -71,11 +75,11 @@ def checks(diagnosis: Diagnosis, asks_reference: bool = False) -> list[Node]:
     return parts
 
 
-def _question() -> Node:
+def _question(models: Sequence[str]) -> Node:
     why = " Rows that it has seen make it look better than it is."
     return html.Div(
         [
-            html.P([html.B("Was the model fitted on any of these rows?"), why]),
+            html.P([html.B(f"Was {' or '.join(models)} fitted on any of these rows?"), why]),
             button("No, they are new to it", {"reference": "held-out"}, "primary"),
             button("Yes, refit it to check", {"reference": "training"}, "primary"),
         ],

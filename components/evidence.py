@@ -1,11 +1,11 @@
 """The cards that back the answer up, each with one sentence on how to read it."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from dash import html
 
-from paribus.components.widgets import Chart, Control, Controls, Node, button, card, opening
+from paribus.components.widgets import Chart, Control, Controls, Node, action, button, card
 from paribus.explain_core.amounts import amount, difference
 from paribus.explain_core.comparison import Comparison
 from paribus.explain_core.diagnosis import Diagnosis
@@ -38,7 +38,7 @@ def unavailable(name: str, why: str) -> Node:
     return [*([html.H2(TITLES[name])] if name in TITLES else []), html.P(why, className="empty")]
 
 
-def profiles(chart: ProfileChart, width: int, live: bool = True) -> Node:
+def profiles(chart: ProfileChart, width: int, live: bool = True, problems: Sequence[str] = ()) -> Node:
     if chart.centred:
         reading = "Each curve is centred on its own mean: where they overlap, the variable acts alike on all."
     else:
@@ -48,7 +48,13 @@ def profiles(chart: ProfileChart, width: int, live: bool = True) -> Node:
         reading += " Grey curves are similar rows, and bars lead to their real outcomes."
     elif chart.stability is not None:
         reading += " Grey curves are similar rows."
-    return card(TITLES["profiles"], reading, Chart("profiles", TITLES["profiles"], chart.figure(width)))
+    measure = "Non-additivity is how far, in shape," if chart.centred else "Spread is how far"
+    remarks = [
+        *problems,
+        *([f"{measure} the similar rows' curves are from this one, on average."] if chart.stability else []),
+    ]
+    figure = Chart("profiles", TITLES["profiles"], chart.figure(width))
+    return card(TITLES["profiles"], reading, figure, *(html.P(line, className="small") for line in remarks))
 
 
 def fidelity(result: Fidelity) -> Node:
@@ -116,12 +122,16 @@ def _flip_findings(result: Flips, call_row: Callable[[int], str] | None) -> list
     goal = (
         f"{'below' if result.prediction >= result.threshold else 'up to'} {amount(target, result.threshold)}"
     )
-    lead = f"To take it {goal}:" if changes else f"No plausible change of one value takes it {goal}."
+    lead = (
+        f"To take it {goal}:"
+        if changes
+        else f"No plausible change of one value was found that takes it {goal}."
+    )
     parts: list[Node] = [html.P(lead, className="finding"), html.Ul(changes, className="flips")]
     if result.nearest_row is None or result.nearest_prediction is None:
         parts.append(html.P("No real row is predicted on the other side."))
     elif call_row is not None:
         nearest = f"{call_row(result.nearest_row)}, at {amount(target, result.nearest_prediction)}"
-        link = button("Open it", opening(result.nearest_row), "link")
+        link = action("Open it", "open", int(result.nearest_row), "link")
         parts.append(html.P([f"The nearest real row on the other side is {nearest}. ", link]))
     return parts

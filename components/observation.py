@@ -1,13 +1,14 @@
 """The card that picks an observation and edits its values."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from dash import html
 
-from paribus.components.view import FRESH_CASE, ORDERS, Change, Pin
-from paribus.components.widgets import Control, Controls, Node, button, control, select
+from paribus.components.view import FRESH_CASE, ORDERS, Case, Pin
+from paribus.components.widgets import Control, Controls, Node, action, button, control, select
+from paribus.explain_core.amounts import digits_for
 from paribus.explain_core.columns import CategoryColumn, Column
 from paribus.explain_core.wording import MISSING, exact_text, value_text
 
@@ -15,18 +16,22 @@ _MOST_OPTIONS = 100
 _SEARCH_FROM = 13
 
 
+class Steps(NamedTuple):
+    """The next few rows each way, so that quick clicks need not wait for an answer."""
+
+    before: list[int]
+    after: list[int]
+
+
 def picker(
-    shown: str,
-    hint: str,
-    error: str | None,
-    steps: tuple[int | None, int | None],
-    order: str,
-    orders: Sequence[str],
+    shown: str, hint: str, error: str | None, steps: Steps, order: str, orders: Sequence[str]
 ) -> list[Node]:
     """A search box, and buttons that step to the rows before and after in the chosen order."""
     find = control("text", "find", "Find a row", shown, also=FRESH_CASE, placeholder=hint, error=error)
-    back, forward = (None if row is None else FRESH_CASE | {"row": row} for row in steps)
-    arrows = [button("‹", back, "step", "Previous row"), button("›", forward, "step", "Next row")]
+    arrows = [
+        action(mark, "step", rows or None, "step", label)
+        for mark, rows, label in (("‹", steps.before, "Previous row"), ("›", steps.after, "Next row"))
+    ]
     walk = select("order", "Step through", order, {key: ORDERS[key] for key in orders}, also=FRESH_CASE)
     return [
         html.Div([Controls("find", [find]), *arrows], className="find", disable_n_clicks=True),
@@ -45,7 +50,11 @@ def examples(names: Sequence[str], current: str | None) -> Node:
 def field(column: Column, original: Any, typed: str | None, edited: bool, error: str | None) -> Control:
     """One value of the observation. `typed` is what the link says it was changed to."""
     key, name, before = f"set.{column.name}", str(column.name), exact_text(original)
-    state = {"default": before, "was": value_text(original) if edited else None, "error": error}
+    state = {
+        "default": before,
+        "was": value_text(original, digits_for(column)) if edited else None,
+        "error": error,
+    }
     value = before if typed is None else typed
     if not isinstance(column, CategoryColumn):
         return control("text", key, name, value, placeholder=MISSING, **state)
@@ -54,7 +63,8 @@ def field(column: Column, original: Any, typed: str | None, edited: bool, error:
     if len(column.levels) > _MOST_OPTIONS:
         return control("text", key, name, value, suggestions=levels, placeholder=MISSING, **state)
     options = [*levels, before, value, *([""] if column.has_gaps else [])]
-    return select(key, name, value, {option: option or MISSING for option in options}, **state)
+    blank = "(empty)" if "" in levels else MISSING
+    return select(key, name, value, {option: option or blank for option in options}, **state)
 
 
 def values(fields: Sequence[Control]) -> Node:
@@ -62,11 +72,12 @@ def values(fields: Sequence[Control]) -> Node:
     return Controls("values", fields, search)
 
 
-def actions(has_edits: bool, pin: Change | None) -> Node:
+def actions(has_edits: bool, pinnable: Case | None) -> Node:
+    """`pinnable` is the observation as shown. The script adds any edit that is still on its way."""
     return html.Div(
         [
-            button("Reset edits", {"set.*": None} if has_edits else None),
-            button("Pin to compare", pin),
+            button("Reset edits", {"set.*": False} if has_edits else None),
+            action("Pin to compare", "pin", pinnable and pinnable.query()),
         ],
         className="actions",
         disable_n_clicks=True,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dash import html
 
 from paribus.components.view import GRIDS, METRICS, MOST_NOTE_LETTERS, MOST_PANELS, RANGES, View
-from paribus.components.widgets import Control, Controls, Node, attributes, button, control, select, switch
+from paribus.components.widgets import Control, Controls, Node, action, button, control, select, switch
 from paribus.explain_core.outcomes import Target
 from paribus.explain_core.wording import exact_text
 
@@ -35,11 +35,19 @@ def neighbours(view: View, rows: int, columns: int) -> list[Node]:
     return [html.H2("Neighbours"), html.Div(parts, disable_n_clicks=True)]
 
 
-def models(view: View, labels: Sequence[str], target: Target) -> list[Node]:
+def models(view: View, labels: Sequence[str], rivals: Sequence[str], target: Target) -> list[Node]:
     items: list[Control] = []
     if len(labels) > 1:
-        rivals = [label for label in labels if label != view.model]
-        items.append(select("model", "Explain", view.model or labels[0], labels, also={"with": None}))
+        items.append(
+            select(
+                "model",
+                "Explain",
+                view.model or labels[0],
+                labels,
+                also={"with": None, "var": None, "by": None, "x": None, "y": None},
+            )
+        )
+    if rivals:
         items.append(control("checklist", "with", "Overlay", view.overlays, options=rivals, titled=True))
     if len(target.choices) > 1:
         classes = [exact_text(label) for label in target.choices]
@@ -70,5 +78,5 @@ def share(view: View) -> Node:
         control("note", "note", "Your note", view.note, "", most=MOST_NOTE_LETTERS),
         switch("records", "Include other rows' ids and values", view.with_rows),
     ]
-    download = html.Button("Download report", className="primary", **attributes(data_action="report"))
+    download = action("Download report", "report", True, "primary")
     return [html.P("One file that opens offline and prints well."), Controls("share", items), download]

@@ -2,7 +2,7 @@
 
 from dash import dcc, html
 
-from paribus.components.widgets import Node, attributes
+from paribus.components.widgets import Node, action, attributes
 
 
 def _slot(name: str, style: str = "card") -> Node:
@@ -13,19 +13,15 @@ def _tab(name: str, *slots: Node) -> Node:
     return html.Div(list(slots), className="view", disable_n_clicks=True, **attributes(data_tab=name))
 
 
-def _action(text: str, action: str) -> Node:
-    return html.Button(text, className="quiet", disable_n_clicks=True, **attributes(data_action=action))
-
-
 def shell() -> Node:
     header = html.Header(
         [
             html.H1("Paribus"),
             _slot("context", "context"),
             html.Div(id="status", role="status"),
-            _action("Copy link", "copy"),
+            action("Copy link", "copy", True, "quiet"),
             html.Details([html.Summary("Report"), _slot("share", "popover")], id="report"),
-            _action("Theme", "theme"),
+            action("Theme", "theme", True, "quiet"),
         ],
         disable_n_clicks=True,
     )

@@ -26,9 +26,11 @@ class Field:
     label: str
     values: Sequence[Any]
     numeric: bool
+    digits: int = 5
 
 
-def _cell(target: Target, key: str, value: Any) -> Any:
+def _cell(target: Target, field: Field, value: Any) -> Any:
+    key = field.key
     if key in ("residual", "error", "disagreement", "out-of-fold") and math.isnan(value):
         return ""
     match key:
@@ -47,13 +49,13 @@ def _cell(target: Target, key: str, value: Any) -> Any:
             return observed(target, value)
         case "id":
             return exact_text(value)
-    return value_text(value)
+    return value_text(value, field.digits)
 
 
 def _rows(
     target: Target, fields: Sequence[Field], positions: Sequence[int], current: int | None
 ) -> list[Spec]:
-    columns = [[_cell(target, field.key, value) for value in field.values] for field in fields]
+    columns = [[_cell(target, field, value) for value in field.values] for field in fields]
     return [
         {"position": position, "cells": cells, "current": position == current}
         for position, *cells in zip(positions, *columns, strict=True)
@@ -65,7 +67,7 @@ def neighbours(
 ) -> Node:
     """`own` holds the observation's values by key; they head the table, and the others' differences show."""
     rows = _rows(target, fields, positions, None)
-    first = [_cell(target, field.key, own[field.key]) if field.key in own else "" for field in fields]
+    first = [_cell(target, field, own[field.key]) if field.key in own else "" for field in fields]
     for row in rows:
         for place, field in enumerate(fields):
             if field.key.startswith(".") and row["cells"][place] == first[place]:
@@ -95,7 +97,7 @@ def all_rows(
     pages = max(1, math.ceil(found / PAGE_ROWS))
     paging = [
         html.Span(f"{count(found, 'row')}, page {view.page:,} of {pages:,}" if found else "No row matches."),
-        button("Clear filters", {"where:*": None, "page": None} if view.filters else None, "link"),
+        button("Clear filters", {"where:*": False, "page": None} if view.filters else None, "link"),
         button("‹", {"page": view.page - 1} if view.page > 1 else None, "step", "Previous page"),
         button("›", {"page": view.page + 1} if view.page < pages else None, "step", "Next page"),
     ]

@@ -34,11 +34,11 @@ METRICS = {
 }
 
 Pairs: TypeAlias = tuple[tuple[str, str], ...]
-#: A change to a link. None removes a key, and "set.*" stands for all keys that start with "set.".
+#: A change to a link. None removes a key, and {"set.*": False} removes all that start with "set.".
 Change: TypeAlias = dict[str, str | int | Sequence[str] | None]
 
 #: Goes with every change of observation.
-FRESH_CASE: Change = {"row": None, "find": None, "example": None, "set.*": None}
+FRESH_CASE: Change = {"row": None, "find": None, "example": None, "set.*": False}
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,10 @@ from paribus.components.widgets import (
     Chart,
     Controls,
     Node,
-    attributes,
+    action,
     button,
     card,
     control,
-    opening,
     select,
     switch,
 )
@@ -46,7 +45,7 @@ def spots(scan: Scan, call_row: Callable[[int], str]) -> Node:
                 html.Span(_KINDS[spot.kind], className=f"badge {spot.kind}"),
                 html.Div([html.B(spot.rule), html.P(spot.finding.capitalize())]),
                 html.Span(count(len(spot.rows), "row"), className="size"),
-                button("Open a typical row", opening(spot.typical_row), title=call_row(spot.typical_row)),
+                action("Open a typical row", "open", int(spot.typical_row), title=call_row(spot.typical_row)),
             ]
         )
         for spot in scan.spots
@@ -65,24 +64,29 @@ def own_data(
 ) -> Node:
     """The drop zone and, once there is a file, its target and how to read it."""
     limit = f"CSV, Excel, Parquet or JSON Lines, up to {most_bytes / 2**20:.0f} MB. Only you see it."
-    choose = html.Button("Choose a file", className="primary", **attributes(data_action="upload"))
+    choose = action("Choose a file", "upload", True, "primary")
     parts: list[Node] = [
         html.Div([html.P("Drop a table anywhere on this page"), choose, html.P(limit)], className="drop")
     ]
     if name is not None:
-        parts.append(html.H3(name))
+        parts.append(html.H3([f"{name} ", button("Put it away", {"*": False}, "link")]))
     if problem:
         parts.append(html.P(problem, className="error", role="alert"))
     if columns:
         listed = {column: column for column in columns}
-        fresh = {"tab": None, "class": None, "var": None, "by": None, "set.*": None, "threshold": None}
+        fresh = {"tab": None, "class": None, "var": None, "by": None, "set.*": False, "threshold": None}
         choices = [
-            select("id", "Rows are named by", view.id_column or "", {"": "their position"} | listed),
+            select(
+                "id",
+                "Rows are named by",
+                view.id_column or "",
+                {"": "a column of unique text, or position"} | listed,
+            ),
             select("target", "Predict", view.target or "", {"": "choose a column"} | listed, also=fresh),
         ]
         parts.append(Controls("upload", choices))
     if name is not None:
-        summary = html.Summary("How to read the file")
+        summary = html.Summary("How to read the file: set here the option that a message names")
         parts.append(
             html.Details([summary, _reading(dict(view.reading))], open=bool(problem) or None, id="reading")
         )
@@ -104,6 +108,7 @@ def _reading(chosen: dict[str, str]) -> Node:
     ]
     items += [
         control("text", f"read.{key}", key.capitalize(), chosen.get(key, ""), "")
-        for key in ("encoding", "sheet")
+        for key in ("encoding", "sheet", "skip")
     ]
+    items[-1] |= {"label": "Skip lines", "placeholder": "such as 2, 15"}
     return Controls("reading", items)

@@ -14,7 +14,7 @@ import orjson
 from dash import html
 from dash.development.base_component import Component
 
-from paribus.components.view import FRESH_CASE, Change
+from paribus.components.view import Change
 from paribus.explain_core.plots.style import Spec
 
 Node: TypeAlias = Any
@@ -96,19 +96,17 @@ def button(
     text: Node, change: Change | None, style: str = "", label: str | None = None, **extra: Any
 ) -> Node:
     """Applies `change` to the link; disabled without one."""
+    return action(text, "change", change, style, label, **extra)
+
+
+def action(
+    text: Node, name: str, given: Any, style: str = "", label: str | None = None, **extra: Any
+) -> Node:
+    """A button that hands `given` to one of the actions in assets/actions.js; disabled if that is None."""
     named = {"aria_label": label, "title": label} if label else {}
-    return html.Button(
-        text,
-        className=style,
-        disabled=change is None,
-        disable_n_clicks=True,
-        **attributes(data_change=json.dumps(change), **named, **extra),
-    )
-
-
-def opening(row: int) -> Change:
-    """The change that shows a reference row."""
-    return FRESH_CASE | {"row": int(row), "tab": None}
+    # A button that is truly disabled would drop the keyboard's focus.
+    state = {"data_action": name, "data_given": json.dumps(given), "aria_disabled": json.dumps(given is None)}
+    return html.Button(text, className=style, disable_n_clicks=True, **attributes(**state, **named, **extra))
 
 
 def card(title: str, reading: str, *content: Node) -> list[Node]:

@@ -2,8 +2,10 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from paribus.explain_core.columns import Column
 from paribus.explain_core.outcomes import Target
 from paribus.explain_core.wording import number, value_text
 
@@ -25,6 +27,14 @@ def difference(target: Target, value: float) -> str:
     if target.is_probability:
         return f"{round(100 * value, 1) + 0.0:+.1f} pts".replace("-", "−")
     return number(value, signed=True)
+
+
+def digits_for(column: Column) -> int:
+    """How many digits tell a column's values apart. One that runs from 1000 to 1000.0001 needs many."""
+    low, high = column.bounds
+    if column.kind != "number" or not high > low:
+        return 5
+    return int(np.clip(4 + np.log10(max(abs(low), abs(high)) / (high - low)), 5, 15))
 
 
 def size(target: Target, value: float) -> str:

@@ -39,7 +39,7 @@ class BiasByK(Result):
         from paribus.explain_core.plots import as_figure
         from paribus.explain_core.plots.bias import bias_figure
 
-        return as_figure(bias_figure(self))
+        return as_figure(bias_figure(self), self.heading)
 
 
 def bias_by_k(here: Localities, chosen: int) -> BiasByK:
@@ -47,8 +47,8 @@ def bias_by_k(here: Localities, chosen: int) -> BiasByK:
     label, target = here.explainer.label, here.explainer.target
     sizes = np.unique(np.minimum([*_SIZES, here.k, chosen], here.available))
     sizes = sizes[sizes >= FEWEST_NEIGHBOURS]
-    if here.why_no_evidence or not len(sizes):
-        why = here.why_no_evidence or f"This takes {FEWEST_NEIGHBOURS} other rows with an outcome."
+    if here.explainer.why_no_evidence or not len(sizes):
+        why = here.explainer.why_no_evidence or f"This takes {FEWEST_NEIGHBOURS} other rows with an outcome."
         return BiasByK(label, target, sizes[:0], np.empty(0), np.empty(0), np.empty(0), chosen, why)
     bias = bias_by_size(here, sizes)
     return BiasByK(label, target, sizes, bias.mean, bias.low, bias.high, chosen)

@@ -65,7 +65,9 @@ class Comparison(Result):
         leader, *others = self.standings
         rival = max(others, key=lambda other: other.pvalue)
         rows = count(len(self.rows), "similar case")
-        errors = f"a typical error of {self._amount(leader.rmse)} against {self._amount(rival.rmse)}"
+        errors = (
+            f"a root mean squared error of {self._amount(leader.rmse)} against {self._amount(rival.rmse)}"
+        )
         errors += " percentage points" if self.target.is_probability else ""
         if len(self.rows) < FEWEST_NEIGHBOURS:
             return f"Too few similar cases to compare: it takes {FEWEST_NEIGHBOURS}, not {len(self.rows)}."
@@ -79,7 +81,7 @@ class Comparison(Result):
         return number(100 * error if self.target.is_probability else error)
 
     def __repr__(self) -> str:
-        return self.message
+        return f"{self.target.title}: {self.message}"
 
     def frame(self) -> pd.DataFrame:
         """A row per model, the leader first: model, rmse, difference, low, high, pvalue."""
@@ -90,7 +92,7 @@ class Comparison(Result):
         from paribus.explain_core.plots import as_figure
         from paribus.explain_core.plots.comparison import comparison_figure
 
-        return as_figure(comparison_figure(self))
+        return as_figure(comparison_figure(self), self.heading)
 
 
 def compare(

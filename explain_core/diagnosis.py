@@ -35,7 +35,7 @@ class Diagnosis(Result):
 
     def __repr__(self) -> str:
         span = " (90% range {} to {})".format(*map(number, self.interval)) if self.interval else ""
-        return f"{self.model}, {self.target.title}: {number(self.prediction)}{span}\n{self.verdict!r}"
+        return f"{self.heading}: {number(self.prediction)}{span}\n{self.verdict.checks!r}"
 
     @property
     def prediction(self) -> float:

@@ -224,6 +224,7 @@ class Explainer:
     # What the rest of the core builds on.
 
     def observe(self, given: Any) -> Observations:
+        self.predictor.fitted_state.check()
         return observe(self.table, given, self.predictor.adapter.align)
 
     def observe_one(self, given: Any) -> Observations:
@@ -235,15 +236,24 @@ class Explainer:
         return self.evidence.why_none
 
     @property
-    def has_honest_residuals(self) -> bool:
-        """Whether the residuals show how the model does on new rows. Finding out computes nothing."""
-        return not self.why_no_residuals and self.evidence.source(self.target, self.reference) != "unstated"
+    def awaits_reference(self) -> bool:
+        """Whether the user has yet to say if the model saw the reference rows."""
+        return not self.why_no_residuals and self.evidence.source(self.target, self.reference) == "unstated"
+
+    @property
+    def why_no_evidence(self) -> str | None:
+        """Why the residuals don't show how the model does on new rows, or None if they do."""
+        return self.why_no_residuals or (ASK_FOR_REFERENCE if self.awaits_reference else self.residuals.doubt)
 
     def require_honest_residuals(self, purpose: str) -> None:
-        if not self.has_honest_residuals:
+        self.predictor.fitted_state.check()
+        if self.awaits_reference:
             raise ParibusError(
-                f"{purpose} needs honest residuals. {self.why_no_residuals or ASK_FOR_REFERENCE}"
+                f"{purpose} needs to know whether the model was fitted on the reference rows. "
+                'Pass reference="held-out" or "training" (--reference on the command line).'
             )
+        if self.why_no_evidence:
+            raise ParibusError(f"{purpose} needs honest residuals. {self.why_no_evidence}")
 
     @lazy
     def residuals(self) -> Residuals:

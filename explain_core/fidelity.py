@@ -54,12 +54,12 @@ class Fidelity(Result):
 
     @lazy
     def bins(self) -> Floats:
-        """Round, even edges with one at 0. The outermost bins also take the far tails of the other rows."""
+        """Even edges, with a bin around 0. The outermost bins also take the far tails of the other rows."""
         pooled, near = self.residuals.ascending, self.neighbour_residuals
         tail = len(pooled) // 200
         low, high = near.min(initial=pooled[tail]), near.max(initial=pooled[-1 - tail])
         step = round_step(max(high - low, 1e-9 * abs(high)) / _BINS or 0.1)
-        return np.arange(math.floor(low / step), math.floor(high / step) + 2) * step
+        return (np.arange(math.floor(low / step + 0.5), math.floor(high / step + 0.5) + 2) - 0.5) * step
 
     def frame(self) -> pd.DataFrame:
         """A row per bin, from `low` up to `high`: the share of the neighbours and of the others in it."""
@@ -78,4 +78,4 @@ class Fidelity(Result):
         from paribus.explain_core.plots import as_figure
         from paribus.explain_core.plots.fidelity import fidelity_figure
 
-        return as_figure(fidelity_figure(self))
+        return as_figure(fidelity_figure(self), self.heading)

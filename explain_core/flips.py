@@ -84,7 +84,7 @@ class Flips(Result):
         from paribus.explain_core.plots import as_figure
         from paribus.explain_core.plots.flips import flips_figure
 
-        return as_figure(flips_figure(self))
+        return as_figure(flips_figure(self), self.heading)
 
 
 def find_flips(

@@ -16,8 +16,8 @@ _ENOUGH = 50
 
 
 def why_no_interval(here: Localities) -> str | None:
-    if here.why_no_evidence or here.available >= FEWEST_FOR_INTERVAL:
-        return here.why_no_evidence
+    if here.explainer.why_no_evidence or here.available >= FEWEST_FOR_INTERVAL:
+        return here.explainer.why_no_evidence
     return f"A 90% range takes {FEWEST_FOR_INTERVAL} other rows with an outcome, not {here.available}."
 
 

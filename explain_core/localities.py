@@ -20,9 +20,6 @@ REACH = 200
 #: The fewest residuals whose extremes make a 90% range.
 FEWEST_FOR_INTERVAL = 19
 _ROUNDING = 1e-15
-_UNSTATED = (
-    'Unknown until you say whether the model was fitted on these rows (reference: "held-out" or "training").'
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +60,7 @@ class Localities:
     def _likely_need(self) -> int:
         """Where most outcomes are the same, the bias check will widen most neighbourhoods."""
         explainer, y, size = self.explainer, self.explainer.y, self.k
-        if y is not None and explainer.has_honest_residuals and not explainer.target.is_probability:
+        if y is not None and not explainer.target.is_probability and not explainer.why_no_evidence:
             share = explainer.cache.get("off the mode", lambda: 1 - y.value_counts(normalize=True).iloc[0])
             while size * share < FEWEST_OFF_MODE and size < WIDEST:
                 size = min(2 * size, WIDEST)
@@ -113,10 +110,3 @@ class Localities:
         margin = self.explainer.cache.get("half a step", half_a_step)
         certain = np.minimum(chances, 1 - chances) <= _ROUNDING
         return np.clip(np.where(certain, np.clip(chances, margin, 1 - margin), chances), 1e-9, 1 - 1e-9)
-
-    @property
-    def why_no_evidence(self) -> str | None:
-        """Why nothing can be concluded from residuals, or None. Finding out computes nothing."""
-        if self.explainer.has_honest_residuals:
-            return None
-        return self.explainer.why_no_residuals or _UNSTATED

@@ -55,9 +55,11 @@ class Observations:
         return _stacked(self.table, [self.rows, self.table.data.take(positions)])
 
 
-@dataclass(frozen=True, eq=False)
-class _Origin:
-    """Travels in the `attrs` of a row, so that it stays that reference row through edits."""
+class _Origin(str):
+    """Travels in the `attrs` of a row, so that it stays that reference row through edits.
+
+    It is text because pandas writes `attrs` into Parquet files as JSON.
+    """
 
     position: int
     label: Hashable
@@ -89,7 +91,8 @@ def reference_row(table: ReferenceTable, position: int) -> pd.Series:
     """A reference row as a Series that can be edited freely."""
     values, label = _values_at(table, position), table.data.index[position]
     row = pd.Series(list(values.values()), index=table.data.columns, dtype=object, name=label)
-    row.attrs[_ORIGIN] = _Origin(position, label, values)
+    row.attrs[_ORIGIN] = origin = _Origin(f"reference row {position}")
+    origin.position, origin.label, origin.values = position, label, values
     return row
 
 
@@ -105,7 +108,7 @@ def observe(table: ReferenceTable, given: Any, align: Align) -> Observations:
     if isinstance(given, pd.Series):
         origin = given.attrs.get(_ORIGIN)
         values = dict(zip(given.index, given.array, strict=True))
-        if origin is not None and origin.is_in(table):
+        if isinstance(origin, _Origin) and origin.is_in(table):
             return _edited_row(table, origin, values, align)
         rows, labelled = _one_row(values, 0 if given.name is None else given.name), given.name is not None
     elif isinstance(given, Mapping) and not any(map(is_list_like, given.values())):
@@ -113,7 +116,12 @@ def observe(table: ReferenceTable, given: Any, align: Align) -> Observations:
     else:
         rows, labelled = as_frame(given, table.names, table.inputs), isinstance(given, pd.DataFrame)
         origin = rows.attrs.get(_ORIGIN)
-        if origin is not None and len(rows) and set(rows.index) == {origin.label} and origin.is_in(table):
+        if (
+            isinstance(origin, _Origin)
+            and len(rows)
+            and set(rows.index) == {origin.label}
+            and origin.is_in(table)
+        ):
             versions = [row for _, row in rows.astype(object).iterrows()]
             return _joined(table, [_edited_row(table, origin, dict(row.items()), align) for row in versions])
     rows = table.conform(align(_single_valued(select(rows, table.names, "the observation"))))

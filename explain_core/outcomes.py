@@ -10,7 +10,13 @@ from pandas.api.types import is_list_like
 from paribus.explain_core.arrays import Floats
 from paribus.explain_core.errors import ModelError, ParibusError, listing
 from paribus.explain_core.models.adapters import Adapter, Output
-from paribus.explain_core.models.labels import Sample, distinct, for_unnamed_outputs, in_users_words
+from paribus.explain_core.models.labels import (
+    Sample,
+    as_predicted,
+    distinct,
+    for_unnamed_outputs,
+    in_users_words,
+)
 from paribus.explain_core.wording import exact_text
 
 Task = Literal["regression", "classification"]
@@ -168,7 +174,22 @@ def choose_target(
         raise ParibusError(f"The model gives one chance per row. Name its target_class: {listing(classes)}.")
     chosen = classes[-1] if wanted is None else _chosen(classes, own, wanted)
     of_outputs = classes if outputs > 1 else (chosen if by_name else classes[-1],)
+    if by_name and len(seen) == len(classes) == 2:
+        of_outputs = (_class_of_output(classes, chosen, wanted is not None, sample),)
     return Target(output, name, classes, chosen, of_outputs, own, adapter.labels_only)
+
+
+def _class_of_output(classes: tuple[Any, ...], chosen: Any, named: bool, sample: Sample) -> Any:
+    """Whose chance a function gives: the chosen class's, unless its answers clearly show the opposite."""
+    shown = (as_predicted(classes, sample) or (chosen,))[-1]
+    if shown != chosen and not named:
+        if not isinstance(chosen, str):
+            return chosen  # nobody doubts which of 0 and 1 is meant, so this model is simply that bad
+        raise ParibusError(
+            f"The model's answers are highest where the outcome is {shown!r}, not {chosen!r}. "
+            f"Say which class to explain, such as target_class={shown!r}."
+        )
+    return shown
 
 
 def _output(adapter: Adapter, outputs: int, seen: tuple[Any, ...], task: str | None, wanted: Any) -> Output:

@@ -72,7 +72,7 @@ class Plausibility(Result):
         from paribus.explain_core.plots import as_figure
         from paribus.explain_core.plots.plausible import plausible_figure
 
-        return as_figure(plausible_figure(self))
+        return as_figure(plausible_figure(self), self.heading)
 
 
 def plausibility(

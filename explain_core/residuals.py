@@ -20,8 +20,7 @@ _DESCRIPTIONS: dict[Source, str] = {
     "unstated": "Residuals are the model's own. If it was fitted on these rows, they flatter it.",
 }
 ASK_FOR_REFERENCE = (
-    'Say whether the model was fitted on the reference rows, with reference="held-out" or "training" '
-    "(--reference on the command line)."
+    'Unknown until you say whether the model was fitted on these rows (reference: "held-out" or "training").'
 )
 
 
@@ -34,11 +33,8 @@ class Residuals:
     predicted: Floats
     source: Source
     function: ResidualFunction | None = None
-
-    @property
-    def honest(self) -> bool:
-        """Whether they show how the model does on new rows."""
-        return self.source != "unstated"
+    #: Why out-of-fold predictions were set aside, if they were.
+    doubt: str | None = None
 
     @property
     def description(self) -> str:

@@ -16,3 +16,7 @@ class Result:
     @property
     def target_class(self) -> Any:
         return self.target.target_class
+
+    @property
+    def heading(self) -> str:
+        return f"{self.model}, {self.target.title}"

@@ -75,23 +75,30 @@ class Review:
 
     def name_of(self, position: int) -> str:
         """What to call a row in a sentence or a hover."""
-        return f"{self.ids.name or 'id'} {self.id_of(position)}" if self.has_ids else f"row {position}"
+        if not self.has_ids:
+            return f"row {position}"
+        name = f"{self.ids.name or 'id'} {self.id_of(position)}"
+        return name if self.ids.is_unique else f"{name} (row {position})"
+
+    def position(self, typed: str) -> int | None:
+        """The position that was typed, if there is such a row."""
+        return int(typed) if typed.isdecimal() and len(typed) < 19 and int(typed) < len(self.ids) else None
 
     def find(self, typed: str) -> int:
-        """The position of the row with this id, or else of the row at this position."""
+        """The position of the row with this id, or else of the row at this position. #12 is a position."""
         typed = typed.strip()
-        if self.has_ids:
+        if self.has_ids and not (typed.startswith("#") and typed not in self._id_texts):
             found = np.flatnonzero(self._id_texts == typed)
             if not len(found):
                 found = np.flatnonzero(self._id_texts.str.strip().str.casefold() == typed.casefold())
             if len(found) > 1:
                 raise ParibusError(
-                    f"Rows {listing(found)} all have the id {typed!r}. Ask for one by position."
+                    f"Rows {listing(found)} all have the id {typed!r}. Ask for one, as in #{found[0]}."
                 )
             if len(found):
                 return int(found[0])
-        if typed.isdecimal() and len(typed) < 19 and int(typed) < len(self.ids):
-            return int(typed)
+        if (position := self.position(typed.removeprefix("#"))) is not None:
+            return position
         example = f"an id such as {self.id_of(0)!r}, or " if self.has_ids else ""
         raise ParibusError(
             f"There is no row {typed!r}. Give {example}a position from 0 to {len(self.ids) - 1}."

@@ -1,27 +1,18 @@
 """All reference rows with their predictions and errors, to sort, filter and step through."""
 
-import operator
-import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from paribus.explain_core.amounts import digits_for
 from paribus.explain_core.arrays import Floats, Mask, Positions
 from paribus.explain_core.caching import Cache
-from paribus.explain_core.columns import CategoryColumn, Column, describe
+from paribus.explain_core.columns import Column, describe
 from paribus.explain_core.errors import ParibusError
 from paribus.explain_core.explainer import Explainer
-from paribus.explain_core.wording import MISSING, exact_text
-
-_COMPARISONS: dict[str, Callable[[Any, Any], Mask]] = {
-    ">=": operator.ge,
-    "<=": operator.le,
-    ">": operator.gt,
-    "<": operator.lt,
-    "=": operator.eq,
-}
+from paribus.explain_core.filters import matching
 
 
 class RowBook:
@@ -43,7 +34,7 @@ class RowBook:
             self.figures["outcome"] = lambda: first.y
         if not first.why_no_residuals:
             self.figures["residual"] = lambda: first.residuals.values
-            self.figures["error"] = lambda: np.abs(first.residuals.values)
+            self.figures["error"] = self._errors
             if first.evidence.source(first.target, first.reference) == "out-of-fold":
                 self.figures["out-of-fold"] = lambda: first.residuals.predicted
         if self._rivals:
@@ -51,6 +42,15 @@ class RowBook:
         self._variables = {f".{name}": column for name, column in first.table.columns.items()}
         self._columns: Cache[Column] = Cache(len(self.figures))
         self._orders: Cache[Positions] = Cache(4)
+
+    def _errors(self) -> Floats:
+        """With many classes, a row's error is how much chance its own class was denied."""
+        explainer = self._explainer
+        errors = np.abs(explainer.residuals.values)
+        for label in explainer.target.choices if len(explainer.target.choices) > 2 else ():
+            residuals = explainer.for_class(label).residuals
+            errors = np.where(residuals.observed == 1, residuals.differences, errors)
+        return errors
 
     def _disagreement(self) -> Floats:
         spread: Floats = np.ptp(
@@ -65,12 +65,17 @@ class RowBook:
             raise ParibusError(f"The rows have no column {key.removeprefix('.')!r}.")
         return self._columns.get(key, lambda: describe(key, pd.Series(self.figures[key]())))
 
-    def values(self, key: str, positions: Positions) -> tuple[list[Any], bool]:
-        """Some rows' values in a column, and whether they are numbers."""
+    def values(self, key: str, positions: Positions) -> tuple[list[Any], bool, int]:
+        """Some rows' values in a column, whether they are numbers, and the digits that those need."""
         if key == "id":  # describing the column would sort every id
-            return self._explainer.table.data.index[positions].tolist(), False
+            return self._explainer.table.data.index[positions].tolist(), False, 0
         column = self.column(key)
-        return list(column.values.array.take(positions)), column.kind == "number"
+        return list(column.values.array.take(positions)), column.kind == "number", digits_for(column)
+
+    def matching(self, key: str, text: str) -> Mask:
+        """The rows that a filter typed over a column keeps."""
+        in_percent = self._explainer.target.is_probability and key not in ("row", "id", "outcome")
+        return matching(self.column(key), text, in_percent and key in self.figures)
 
     def order(self, sort: str, filters: Mapping[str, str] | None = None) -> Positions:
         """The positions of the rows that pass the filters. A minus before the `sort` key reverses it."""
@@ -81,33 +86,6 @@ class RowBook:
         codes = self.column(sort.removeprefix("-")).codes
         kept = np.ones(len(codes), dtype=bool)
         for key, text in filters:
-            kept &= matching(self.column(key), text)
+            kept &= self.matching(key, text)
         positions = np.flatnonzero(kept)
         return positions[np.argsort(-codes[kept] if sort.startswith("-") else codes[kept], kind="stable")]
-
-
-def matching(column: Column, text: str) -> Mask:
-    """The rows that a typed filter keeps: a level or part of one, `30`, `>30`, `20..30`, or `(missing)`."""
-    text = text.strip()
-    if text == MISSING:
-        return np.isnan(column.codes)
-    if isinstance(column, CategoryColumn):
-        spellings = pd.Series([exact_text(level).strip().casefold() for level in column.levels], dtype=object)
-        # A whole level wins over a part of one, or "male" would keep "female" too.
-        exact = spellings == text.casefold()
-        found = exact if exact.any() else spellings.str.contains(text.casefold(), regex=False)
-        return np.isin(column.codes, np.flatnonzero(found))
-    if ".." in text:
-        low, high = text.split("..", 1)
-        return (column.codes >= _code(column, low, -np.inf)) & (column.codes <= _code(column, high, np.inf))
-    sign = re.match("[<>]=?|=|", text)[0]  # type: ignore[index]
-    return _COMPARISONS[sign or "="](column.codes, _code(column, text.removeprefix(sign), np.nan))
-
-
-def _code(column: Column, text: str, if_empty: float) -> float:
-    text = text.strip()
-    if not text:
-        return if_empty
-    value = column.parse(text.removesuffix("%"))
-    code = float(column.encode(column.conform(pd.Series([value], dtype=object)))[0])
-    return code / 100 if text.endswith("%") else code

@@ -2,7 +2,7 @@
 
 import sys
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, nullcontext
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -119,7 +119,8 @@ def _widen_a_dtype(seen: Observations) -> Any:
 def score_table(explainer: "Explainer", table: Any, k: int, metric: Metric) -> pd.DataFrame:
     """A row of results for each row of the table, under its index."""
     explainer.require_honest_residuals("Scoring")
-    if isinstance(table, pd.Series | list | tuple):
+    one_row = isinstance(table, Mapping) and not any(map(pd.api.types.is_list_like, table.values()))
+    if one_row or isinstance(table, pd.Series | list | tuple):
         seen = explainer.observe(table)
         return explainer.target.stamp(Scorer(explainer, k, metric).score(seen).set_axis(seen.rows.index))
     rows = select(as_frame(table, explainer.table.names), explainer.table.names, "the table")

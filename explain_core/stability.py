@@ -72,7 +72,7 @@ class Stability(Result):
         from paribus.explain_core.plots import as_figure
         from paribus.explain_core.plots.profiles import stability_figure
 
-        return as_figure(stability_figure(self, centred, categorical))
+        return as_figure(stability_figure(self, centred, categorical), self.heading)
 
 
 def _distance_from_first(curves: Floats) -> float:

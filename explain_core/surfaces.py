@@ -45,7 +45,7 @@ class Surface(Result):
         from paribus.explain_core.plots import as_figure
         from paribus.explain_core.plots.surfaces import surface_figure
 
-        return as_figure(surface_figure(self, kind))
+        return as_figure(surface_figure(self, kind), self.heading)
 
 
 def surface(explainer: "Explainer", observation: Observations, pair: Any, spec: GridSpec) -> Surface:

@@ -56,7 +56,7 @@ class Verdict(Result):
     checks: Mapping[str, Check]
 
     def __repr__(self) -> str:
-        return repr(self.checks)
+        return f"{self.heading}\n{self.checks!r}"
 
     def frame(self) -> pd.DataFrame:
         """A row per check: check, status, question, message."""
@@ -67,7 +67,7 @@ class Verdict(Result):
         from paribus.explain_core.plots import as_figure
         from paribus.explain_core.plots.verdict import verdict_figure
 
-        return as_figure(verdict_figure(self))
+        return as_figure(verdict_figure(self), self.heading)
 
 
 def score_columns(here: Localities) -> dict[str, Floats | Objects]:

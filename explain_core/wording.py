@@ -1,6 +1,7 @@
 """Numbers and values as people read them."""
 
 import math
+import re
 from typing import Any
 
 import numpy as np
@@ -43,7 +44,7 @@ def exact_text(value: Any) -> str:
     return str(value).removesuffix(".0") if isinstance(value, float | np.floating) else str(value)
 
 
-def value_text(value: Any) -> str:
+def value_text(value: Any, digits: int = 5) -> str:
     """A table's value for a label or a sentence.
 
     >>> value_text(0.1666666667), value_text(1976), value_text(float("nan"))
@@ -52,8 +53,21 @@ def value_text(value: Any) -> str:
     if pd.isna(value):
         return MISSING
     if isinstance(value, float | np.floating):
-        return f"{value:.5g}" if abs(float(value)) < 1e4 else exact_text(round(float(value), 1))
+        return (
+            f"{value:.{digits}g}"
+            if abs(float(value)) < 10 ** (digits - 1)
+            else exact_text(round(float(value), 1))
+        )
     return exact_text(value)
+
+
+def ungrouped(text: str) -> str:
+    """A typed number without the commas that `number` writes between thousands.
+
+    >>> ungrouped("200,000"), ungrouped("0,125"), ungrouped("1,5")
+    ('200000', '0,125', '1,5')
+    """
+    return text.replace(",", "") if re.fullmatch(r"[-−+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?", text) else text
 
 
 def count(amount: int, noun: str) -> str:

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import pandas as pd
+from pandas.api.types import is_string_dtype
 
 from paribus.explain_core.errors import ParibusError
 from paribus.explain_core.explainer import Explainer
@@ -25,12 +26,19 @@ def review_table(
     title: str = "",
     task: Task | None = None,
     challenger: bool = True,
+    finds_id: bool = False,
 ) -> Review:
     """Review the models, given as (label, model), on this table. Without any, fit two.
 
     `target` and `id_column` are names as people type them. `challenger=False` fits only the forest.
+    With `finds_id`, and no models or `id_column`, the first column of text that never repeats names the rows.
     """
     target = find_column(table.columns, target)
+    models = list(models)
+    if finds_id and id_column is None and not models:
+        id_column = next(
+            (str(name) for name, values in table.items() if name != target and _are_ids(values)), None
+        )
     if id_column is not None:
         id_column = find_column(table.columns, id_column)
         if id_column == target:
@@ -53,6 +61,12 @@ def review_table(
         rows = rows if id_column is None else rows.drop(columns=id_column)
         explainers, notes = baselines_for(rows, y, task, target_class, challenger=challenger)
     return Review(explainers, title, notes=notes)
+
+
+def _are_ids(values: pd.Series) -> bool:
+    return (
+        is_string_dtype(values) and values.iloc[:1000].is_unique and values.is_unique and not values.hasnans
+    )
 
 
 def _explain(

@@ -13,6 +13,7 @@ from paribus.components.view import View
 from paribus.explain_core.explainer import Explainer
 from paribus.explain_core.limits import whole_number
 from paribus.explain_core.review import Review
+from paribus.writing import check_output, whole_file
 
 
 def report(
@@ -43,6 +44,9 @@ def write_report(
     with_rows: bool = False,
 ) -> Path:
     view = View(k=whole_number("k", k, 1), overlays=tuple(review.labels[1:]), note=note, with_rows=with_rows)
+    path = Path(path).expanduser()
+    check_output(path, ())
     content = report_html(Scene(Workspace(review), view, subject_of(review, obs)))
-    Path(path).write_text(content, encoding="utf-8")
-    return Path(path)
+    with whole_file(path) as file:
+        file.write(content.encode())
+    return path

@@ -6,6 +6,7 @@ from paribus.callbacks.scene import Scene
 from paribus.components import answer
 from paribus.components.widgets import Node
 from paribus.explain_core.amounts import observed
+from paribus.explain_core.errors import ParibusError
 from paribus.explain_core.wording import count, exact_text
 
 _MOST_CLASSES = 8
@@ -40,6 +41,10 @@ def prediction(scene: Scene) -> Node:
 
 def others(scene: Scene) -> Node:
     predictions = {f'"{label}"': _chance(scene, label) for label in other_classes(scene)}
+    if len(scene.target.choices) > 2 and not scene.view.all_classes:
+        chances = scene.explainer.predictor.matrix(scene.observation.rows)[0]
+        if (likeliest := scene.target.choices[chances.argmax()]) != scene.target.target_class:
+            predictions[f'Likeliest is "{exact_text(likeliest)}"'] = float(chances.max())
     for rival in scene.rivals:
         if rival.label in scene.view.overlays:
             predictions[rival.label] = float(rival.predict(scene.subject.edited(rival))[0])
@@ -60,7 +65,7 @@ def interval(scene: Scene) -> Node:
 
 
 def checks(scene: Scene) -> Node:
-    return answer.checks(scene.diagnosis, scene.asks_reference and scene.view.reference is None)
+    return answer.checks(scene.diagnosis, scene.undeclared)
 
 
 def remarks(scene: Scene) -> list[str]:
@@ -70,4 +75,8 @@ def remarks(scene: Scene) -> list[str]:
 
 
 def notes(scene: Scene) -> Node:
-    return answer.notes(remarks(scene), scene.view.reference is not None)
+    try:
+        lines = remarks(scene)
+    except ParibusError:  # a refit failed, which is when the answer most needs changing
+        lines = scene.review.remarks
+    return answer.notes(lines, scene.view.reference is not None)

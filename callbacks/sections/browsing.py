@@ -11,7 +11,6 @@ from paribus.components.tables import PAGE_ROWS, Field
 from paribus.components.widgets import Node
 from paribus.explain_core.arrays import Positions
 from paribus.explain_core.errors import ParibusError
-from paribus.explain_core.rows import matching
 
 _MOST_COLUMNS = 24
 
@@ -39,6 +38,8 @@ def neighbours(scene: Scene) -> Node:
     row = scene.observation.rows.astype(object).iloc[0]
     own: dict[str, Any] = {f".{name}": value for name, value in row.items()}
     own["prediction"] = scene.diagnosis.prediction
+    if scene.explainer.y is not None and scene.subject.position is not None and not scene.subject.edits:
+        own["outcome"] = scene.explainer.y.iloc[scene.subject.position]
     return tables.neighbours(scene.target, fields, found.rows.tolist(), own)
 
 
@@ -47,7 +48,7 @@ def rows(scene: Scene) -> Node:
     filters, errors = dict(view.filters), {}
     for key, text in view.filters:
         try:
-            matching(book.column(key), text)
+            book.matching(key, text)
         except ParibusError as error:
             errors[key] = str(error)
             del filters[key]

@@ -14,7 +14,7 @@ from paribus.explain_core.errors import ParibusError
 from paribus.explain_core.explainer import Explainer
 from paribus.explain_core.plots.surfaces import surface_figure
 from paribus.explain_core.surfaces import Surface
-from paribus.explain_core.wording import exact_text
+from paribus.explain_core.wording import exact_text, ungrouped
 
 _MOST_SURFACE_POINTS = 101
 
@@ -22,10 +22,10 @@ _MOST_SURFACE_POINTS = 101
 def _need_honest(*models: Explainer) -> None:
     """Says what is missing in the page's terms: the core's message speaks of arguments."""
     for model in models:
-        if model.why_no_residuals:
-            raise ParibusError(model.why_no_residuals)
-        if not model.has_honest_residuals:
+        if model.awaits_reference:
             raise ParibusError(f"This waits for one answer: was {model.label} fitted on any of these rows?")
+        if model.why_no_evidence:
+            raise ParibusError(f"{model.label}: {model.why_no_evidence}")
 
 
 def fidelity(scene: Scene) -> Node:
@@ -87,7 +87,7 @@ def _default_threshold(scene: Scene) -> str:
 
 
 def _read_threshold(typed: str, is_probability: bool) -> float:
-    text = typed.strip().replace("−", "-")
+    text = ungrouped(typed.strip()).replace("−", "-")
     try:
         value = float(text.removesuffix("%")) / 100 if is_probability and text.endswith("%") else float(text)
     except ValueError:

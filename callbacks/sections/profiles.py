@@ -1,6 +1,6 @@
 """The profiles section: which curves are drawn."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 
 import pandas as pd
@@ -9,7 +9,7 @@ from paribus.callbacks.scene import CASE, GRID, MODEL, NEAR, Scene
 from paribus.callbacks.sections.answer import other_classes
 from paribus.components import evidence
 from paribus.components.widgets import Node
-from paribus.explain_core.errors import ParibusError
+from paribus.explain_core.errors import ModelError, ParibusError
 from paribus.explain_core.explainer import Explainer
 from paribus.explain_core.grids import GridSpec
 from paribus.explain_core.observations import Observations
@@ -24,11 +24,27 @@ MOST_DRAWN_POINTS = 1_000_000
 
 
 def own_curves(scene: Scene) -> Node:
-    return evidence.profiles(chart(scene, None), scene.view.width)
+    return _card(scene, lambda part: chart(part, None))
 
 
 def with_neighbours(scene: Scene) -> Node:
-    return evidence.profiles(chart(scene, stability(scene)), scene.view.width)
+    return _card(scene, lambda part: chart(part, stability(part)))
+
+
+def _card(scene: Scene, draw: Callable[[Scene], ProfileChart]) -> Node:
+    """If the model refuses some values of a variable, the other variables still get their panels."""
+    try:
+        return evidence.profiles(draw(scene), scene.view.width)
+    except ModelError:
+        refused = {}
+        for name in scene.variables:
+            try:
+                draw(scene.without(other for other in scene.ranked if other != name))
+            except ModelError as error:
+                refused[name] = f"There is no curve for {name}. {error}"
+        if len(refused) == len(scene.variables):
+            raise
+    return evidence.profiles(draw(scene.without(refused)), scene.view.width, problems=list(refused.values()))
 
 
 def numbers(scene: Scene) -> pd.DataFrame:

@@ -1,15 +1,19 @@
 """The sections that hold the controls."""
 
+from dataclasses import replace
+
 import numpy as np
 from dash import html
 
 from paribus.callbacks.scene import FEW_VARIABLES, MODEL, Scene
 from paribus.components import observation as picking
 from paribus.components import settings as choosing
-from paribus.components.view import MOST_PINS, Change, Pin
+from paribus.components.view import MOST_PINS, Case, Pin
 from paribus.components.widgets import Control, Node
 from paribus.explain_core.amounts import amount
 from paribus.explain_core.errors import ParibusError
+
+_STEPS_AHEAD = 20
 
 
 def observation(scene: Scene) -> Node:
@@ -23,20 +27,20 @@ def observation(scene: Scene) -> Node:
         *picking.picker(typed if error else shown, hint, error, _steps(scene), view.order, scene.orders),
         picking.examples(list(review.examples), subject.name if subject.position is None else None),
         picking.values(_fields(scene)),
-        picking.actions(bool(view.case.edits), _pinning(scene)),
-        picking.pinned(view.pins, [_pinned_prediction(scene, pin) for pin in view.pins]),
+        picking.actions(bool(view.case.edits), _pinnable(scene)),
+        picking.pinned(
+            [_named(scene, pin) for pin in view.pins], [_pinned_prediction(scene, pin) for pin in view.pins]
+        ),
     ]
 
 
-def _steps(scene: Scene) -> tuple[int | None, int | None]:
-    """The rows before and after this one. An example stands before the first."""
+def _steps(scene: Scene) -> picking.Steps:
+    """An example stands before the first row."""
     position, rows = scene.subject.position, len(scene.review.ids)
-    if scene.view.order == "file":
-        order, place = range(rows), -1 if position is None else position
-    else:
-        order = scene.book.order(f"-{scene.view.order}")  # type: ignore[assignment]
-        place = -1 if position is None else int(np.argmax(np.equal(order, position)))
-    return int(order[place - 1]) if place > 0 else None, int(order[place + 1]) if place + 1 < rows else None
+    order = np.arange(rows) if scene.view.order == "file" else scene.book.order(f"-{scene.view.order}")
+    place = -1 if position is None else int(np.argmax(order == position))
+    before = order[max(place - _STEPS_AHEAD, 0) : max(place, 0)][::-1]
+    return picking.Steps(before.tolist(), order[place + 1 : place + 1 + _STEPS_AHEAD].tolist())
 
 
 def _ranked(scene: Scene) -> tuple[list[str], list[str]]:
@@ -63,12 +67,12 @@ def _fields(scene: Scene) -> list[Control]:
     ]
 
 
-def _pinning(scene: Scene) -> Change | None:
-    pins, case = scene.view.pins, scene.view.case
-    if scene.subject.errors or len(pins) >= MOST_PINS or case in [pin.case for pin in pins]:
-        return None
-    slot = next(str(slot) for slot in range(1, MOST_PINS + 1) if str(slot) not in [pin.slot for pin in pins])
-    return {f"pin.{slot}": case.query(), f"name.{slot}": scene.subject.description}
+def _pinnable(scene: Scene) -> Case | None:
+    return None if scene.subject.errors or len(scene.view.pins) >= MOST_PINS else scene.view.case
+
+
+def _named(scene: Scene, pin: Pin) -> Pin:
+    return replace(pin, name=pin.name or scene.find(pin.case).description)
 
 
 def _pinned_prediction(scene: Scene, pin: Pin) -> str:
@@ -89,7 +93,7 @@ def settings(scene: Scene) -> Node:
     return [
         *choosing.neighbours(view, len(table), len(table.names)),
         *choosing.variables(*_ranked(scene), view),
-        *choosing.models(view, scene.review.labels, scene.target),
+        *choosing.models(view, scene.review.labels, [rival.label for rival in scene.rivals], scene.target),
         choosing.rare_settings(view, list(scene.names), metrics),
     ]
 

@@ -68,6 +68,19 @@ def similar(amount: float) -> str:
     return f"{amount:,.0f} similar cases"
 
 
+def is_high(value: float, usual: float) -> bool:
+    """So far above the usual figure that calling it "not unusual" would mislead, whatever its rank."""
+    return value > 2 * usual
+
+
+def share(rank: float) -> str:
+    """
+    >>> share(0.88)
+    '12% of cases'
+    """
+    return f"{1 - rank:.0%} of cases"
+
+
 def above(rank: float) -> str:
     """A rank from a sample never shows that something exceeds all others.
 

@@ -14,7 +14,7 @@ QUESTION = "Is the model off in one direction here?"
 
 
 def measure(here: Localities) -> Findings:
-    if obstacle := here.why_no_evidence or why_too_few(here):
+    if obstacle := here.explainer.why_no_evidence or why_too_few(here):
         return Findings.blocked(here, Bias._fields, obstacle)
     bias = local_bias(here)
     return Findings.of(bias.pvalue < ALPHA, bias._asdict(), unknown=np.isnan(bias.pvalue))

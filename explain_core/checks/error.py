@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from paribus.explain_core.arrays import Floats
-from paribus.explain_core.checks.base import Findings, Status, above, amounts, unit
+from paribus.explain_core.checks.base import Findings, Status, above, amounts, is_high, share, unit
 from paribus.explain_core.checks.bias import why_too_few
 from paribus.explain_core.local_bias import are_constant
 from paribus.explain_core.localities import Localities
@@ -15,7 +15,12 @@ QUESTION = "Are its errors unusually large here?"
 
 
 def measure(here: Localities) -> Findings:
-    if obstacle := here.why_no_evidence or why_too_few(here) or why_no_rank(here) or _why_no_contrast(here):
+    if (
+        obstacle := here.explainer.why_no_evidence
+        or why_too_few(here)
+        or why_no_rank(here)
+        or _why_no_contrast(here)
+    ):
         return Findings.blocked(here, ("mean", "usual", "rank"), obstacle)
     errors, expected = here.explainer.cache.get("errors", lambda: _errors(here))
     mean, elsewhere = errors[here.rows].mean(axis=1), typical(here).mean_of(errors, here.size)
@@ -51,4 +56,6 @@ def describe(here: Localities, status: Status, figures: Mapping[str, float]) -> 
     size = f"{mean}{unit(here)} on average, against a usual {usual}{such}"
     if status == "warn":
         return f"Errors are unusually large here: {size} {above(figures['rank'])}."
+    if is_high(figures["mean"], figures["usual"]):
+        return f"Errors are large here, but no larger than in {share(figures['rank'])}: {size}."
     return f"Errors are not unusually large here: {size}."

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from paribus.explain_core.checks.base import Findings, Status, above, amounts, unit
+from paribus.explain_core.checks.base import Findings, Status, above, amounts, is_high, share, unit
 from paribus.explain_core.localities import Localities
 from paribus.explain_core.typical import UNUSUAL, rank, typical, why_no_rank
 
@@ -30,4 +30,6 @@ def describe(here: Localities, status: Status, figures: Mapping[str, float]) -> 
         return f"Similar cases get unusually different predictions: {size} {above(figures['rank'])}."
     if not figures["spread"]:
         return "Similar cases all get the same prediction as this one."
+    if is_high(figures["spread"], figures["usual"]):
+        return f"Similar cases differ widely, but no more than in {share(figures['rank'])}: {size}."
     return f"Predictions for similar cases are not unusually different: {size}."

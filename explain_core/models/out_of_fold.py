@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from paribus.explain_core.arrays import Floats
+from paribus.explain_core.copies import originals
 from paribus.explain_core.errors import ModelError
 from paribus.explain_core.models.answers import ask
 from paribus.explain_core.models.predictor import Predictor
@@ -18,13 +19,14 @@ USE_PREDICTIONS = "Pass out-of-fold predictions with predictions=, or use rows t
 def out_of_fold(predictor: Predictor, y: pd.Series) -> Floats:
     """Each row's outputs from a copy of the model fitted without it. `y` is in the model's labels."""
     adapter, data = predictor.adapter, predictor.table.data
-    order = predictor.table.shuffled
-    order = order[y.notna().to_numpy()[order]]
+    order, original = predictor.table.shuffled, originals(data, y)
+    order = order[y.notna().to_numpy()[order] & (original[order] == order)]
     if adapter.classes:
         # Dealing the rows out class by class gives every fold its share of each.
         order = order[np.argsort(y.factorize()[0][order], kind="stable")]
     fold_of = np.full(len(data), -1)
     fold_of[order] = np.arange(len(order)) % FOLDS
+    fold_of = fold_of[original]
     outputs = predictor.at_reference.copy()
     for fold in track(range(min(FOLDS, len(order))), f"Refitting {adapter.name}"):
         fit, held = (fold_of >= 0) & (fold_of != fold), fold_of == fold

@@ -11,6 +11,7 @@ from paribus.explain_core.caching import lazy
 from paribus.explain_core.models.adapters import Adapter
 from paribus.explain_core.models.answers import ask, batch_rows
 from paribus.explain_core.models.batched import batched_profiles
+from paribus.explain_core.models.fitted_state import FittedState
 from paribus.explain_core.models.trees import TreeWalk, tree_walk
 from paribus.explain_core.progress import track
 from paribus.explain_core.table import ReferenceTable
@@ -20,6 +21,7 @@ class Predictor:
     def __init__(self, adapter: Adapter, table: ReferenceTable) -> None:
         self.adapter = adapter
         self.table = table
+        self.fitted_state = FittedState(adapter.model)
         self._walk_postponed = False
 
     def matrix(self, rows: pd.DataFrame) -> Floats:

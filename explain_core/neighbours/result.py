@@ -33,4 +33,4 @@ class Neighbours(Result):
         from paribus.explain_core.plots import as_figure
         from paribus.explain_core.plots.neighbours import distance_figure
 
-        return as_figure(distance_figure(self))
+        return as_figure(distance_figure(self), self.heading)

@@ -13,5 +13,5 @@ def comparison_figure(comparison: Comparison) -> Spec:
 
 
 def _range(one: Standing, colour: str, symbol: str) -> Range:
-    hover = f"{one.model}: typical error {number(one.rmse)}"
+    hover = f"{one.model}: root mean squared error {number(one.rmse)}"
     return Range(one.model, hover, one.difference, one.low, one.high, colour, symbol)

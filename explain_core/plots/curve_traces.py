@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from paribus.explain_core.amounts import digits_for
 from paribus.explain_core.arrays import Floats, Mask, Objects
 from paribus.explain_core.plots.scales import Canvas
 from paribus.explain_core.plots.style import CLEAR, Spec, clipped, plain
@@ -35,12 +36,17 @@ def curve_traces(
     _, values, y = curve.points(curve.grid.values.to_numpy(object), curve.own_values.to_numpy(object))
     own_x = scale.place(curve.own_values)
     _, x, _ = curve.points(scale.place(curve.grid.values), own_x)
-    typed = [exact_text(value) for value in values]
-    rare = np.array([text in remarks for text in typed])
+    exact = [exact_text(value) for value in values]
+    rare = np.array([text in remarks for text in exact])
+    digits = digits_for(scale.column)
+    shown = [value_text(value, digits) for value in values]
+    # A click sets the number as its hover shows it, not with every digit of the grid's step.
+    rounds = (x != own_x[0]) & ~scale.is_gap(x) & (scale.column.kind == "number")
+    typed = np.where(rounds, shown, exact).tolist()
     point = f"<b>%{{y:{canvas.number}}}</b> at {plain(scale.column.name)} = %{{text}}"
     hover = {
         "customdata": typed,
-        "text": [plain(value_text(v)) + remarks.get(t, "") for v, t in zip(values, typed, strict=True)],
+        "text": [plain(text) + remarks.get(key, "") for text, key in zip(shown, exact, strict=True)],
         "hovertemplate": f"{point}<br>{plain(pen.name)}<extra></extra>",
         "meta": {"variable": str(scale.column.name)},
     }

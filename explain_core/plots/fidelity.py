@@ -3,7 +3,7 @@
 import numpy as np
 
 from paribus.explain_core.fidelity import Fidelity
-from paribus.explain_core.plots.style import GREY, NEGATIVE, POSITIVE, Spec, axis, figure, value_axis
+from paribus.explain_core.plots.style import GREY, NEGATIVE, POSITIVE, SERIES, Spec, axis, figure, value_axis
 from paribus.explain_core.wording import number
 
 
@@ -28,7 +28,12 @@ def fidelity_figure(fidelity: Fidelity) -> Spec:
         }
         | {"hovertemplate": f"<b>%{{customdata:.1%}}</b> of the {name}: %{{hovertext}}<extra></extra>"}
         for name, sign, shares, colour in (
-            ("neighbours", 1, near, np.where(middles > 0, POSITIVE, NEGATIVE).tolist()),
+            (
+                "neighbours",
+                1,
+                near,
+                np.select([edges[:-1] > 0, edges[1:] < 0], [POSITIVE, NEGATIVE], SERIES[-1]).tolist(),
+            ),
             ("other rows", -1, others, GREY),
         )
     ]

@@ -1,15 +1,16 @@
 """Profile and stability charts."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import cycle
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from paribus.explain_core.amounts import amount, difference, size
+from paribus.explain_core.amounts import amount, difference, digits_for, size
 from paribus.explain_core.caching import lazy
 from paribus.explain_core.errors import ParibusError
+from paribus.explain_core.outcomes import Target
 from paribus.explain_core.plots.context_traces import ResidualBars, data_strip, neighbour_trace, rare_bands
 from paribus.explain_core.plots.curve_traces import Pen, curve_traces
 from paribus.explain_core.plots.panels import Panel, lay_out
@@ -60,7 +61,7 @@ class ProfileChart:
             y_axis = axis("log-odds, centred" if target.is_probability else "centred", range=[low, high])
         else:
             alike = all(line.profile.target_class == target.target_class for line in self.lines)
-            title = clipped(target.title, 30) if alike else f"{target.output} of each class"
+            title = _short(target) if alike else f"{target.output} of each class"
             y_axis = value_axis(target, title, range=[low, high])
         y_axis |= {"nticks": 6, "tickfont": {"size": 11}}
         y_axis["title"] |= {"font": {"size": 11}, "standoff": 4}
@@ -119,7 +120,7 @@ class ProfileChart:
             bar = (place, len(lines)) if self.bars else None
             drawn = curve_traces(canvas, curve, pen, {} if place else remarks, bar)
             traces += [trace | {"legendrank": place} for trace in drawn]
-        value = value_text(main.own_values.iloc[0])
+        value = value_text(main.own_values.iloc[0], digits_for(main.grid.column))
         return Panel(str(name), value, self._note(name, main.grid.hidden_levels), canvas.scale, traces)
 
     def _note(self, name: Hashable, hidden: int) -> str:
@@ -133,6 +134,14 @@ class ProfileChart:
             if (partner := stability.depends_on(name)) is not None:
                 notes.append(f"shape depends on {partner}")
         return " · ".join(notes)
+
+
+def _short(target: Target) -> str:
+    """The target's title, cut to fit an axis. The outcome's name goes before the class does."""
+    title = (
+        target.title if len(target.title) <= 30 or not target.classes else replace(target, name=None).title
+    )
+    return clipped(title, 30)
 
 
 def _remarks(marks: "Marks") -> dict[str, str]:
@@ -162,6 +171,8 @@ def _with_title(spec: Spec, shown: int, total: int) -> Spec:
 
 def profile_figure(profiles: Sequence[Profile], categorical: str = "bars") -> Spec:
     """Every observation of every profile, named by whatever tells them apart."""
+    if strangers := [type(one).__name__ for one in profiles if not isinstance(one, Profile)]:
+        raise ParibusError(f"Only profiles can be laid over one, as in plot(a, b), not a {strangers[0]}.")
     every = [(profile, which) for profile in profiles for which in range(len(profile.observations))]
     parts: list[Mapping[int, str]] = [
         dict(enumerate(profile.model for profile, _ in every)),

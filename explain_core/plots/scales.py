@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from paribus.explain_core.amounts import digits_for
 from paribus.explain_core.arrays import Floats, Objects
 from paribus.explain_core.columns import Column
 from paribus.explain_core.plots.style import Spec, axis, clipped, plain
@@ -87,7 +88,8 @@ class Scale:
             )
         margin = 0.04 * self.width
         right = self.high + margin if self.gap_at is None else self.gap_at + 2.5 * margin
-        settings: Spec = {"range": [self.low - margin, right], "nticks": 6, "tickfont": {"size": 11}}
+        settings: Spec = {"range": [self.low - margin, right], "tickfont": {"size": 11}}
+        settings["nticks"] = 6 if digits_for(self.column) < 7 else 3
         if self.column.kind == "date":
             return axis(title, type="date", showgrid=False, **settings)
         step = round_step(self.width / 5)

@@ -14,7 +14,7 @@ from paribus.explain_core.surfaces import Surface
 from paribus.explain_core.wording import MISSING, value_text
 
 _SHADES = [[0, "#f4f1ff"], [0.35, "#b9a7f8"], [0.7, OWN], [1, "#2e1a73"]]
-_MARK = {"color": "#ffc53d", "size": 15, "symbol": "diamond", "line": {"color": "#1f2433", "width": 1.5}}
+_MARK = {"color": "#ffc53d", "size": 13, "symbol": "diamond", "line": {"color": "#1f2433", "width": 1.5}}
 
 
 def surface_figure(
@@ -33,6 +33,8 @@ def surface_figure(
     first, second = ([plain(value_text(value)) for value in grid.values] for grid in grids)
     field = {
         "type": kind,
+        "x": scales[0].place(surface.first.values),
+        "y": scales[1].place(surface.second.values),
         "z": surface.predictions.T,
         "text": [[f"{names[0]} = {a}<br>{names[1]} = {b}" for a in first] for b in second],
         "hovertemplate": f"<b>%{{z:{value_format(target)}}}</b><br>%{{text}}<extra></extra>",
@@ -41,47 +43,61 @@ def surface_figure(
             "thickness": 12,
             "outlinewidth": 0,
             "tickformat": value_axis(target).get("tickformat", ""),
-        }
-        | {"title": {"text": clipped(target.title, 50), "side": "right"}},
+            "title": {"text": clipped(target.title, 50), "side": "right"},
+        },
     }
-    own = [surface.observation[name] for name in surface.names]
-    dots: list[Spec] = [
-        {"name": "this observation", "marker": _MARK, "hovertemplate": "this observation<extra></extra>"}
-    ]
-    points, heights = [own], [np.array([surface.prediction])]
+    x, y = (scale.place(surface.observation[name]) for scale, name in zip(scales, surface.names, strict=True))
+    own = {"name": "this observation", "x": x, "y": y, "z": np.array([surface.prediction]), "marker": _MARK}
+    marks = [own | {"hoverinfo": "name"}]
     if rows is not None and len(rows):
-        marker = {"color": "white", "size": 7, "line": {"color": "#1f2433", "width": 1}}
-        hover = {
-            "text": [plain(call_row(row)) for row in rows.tolist()],
-            "hovertemplate": "%{text}<extra></extra>",
-        }
-        dots.insert(
-            0, {"name": "neighbours", "marker": marker, "customdata": rows, "meta": {"rows": True}} | hover
-        )
-        points.insert(0, [grid.column.values.take(rows) for grid in grids])
-        cells = tuple(_nearest(grid, values) for grid, values in zip(grids, points[0], strict=True))
-        heights.insert(0, surface.predictions[cells])
-
-    def placed(values: list[pd.Series]) -> Spec:
-        return {"x": scales[0].place(values[0]), "y": scales[1].place(values[1])}
-
-    field |= placed([grid.values for grid in grids])
-    marks = [dot | placed(values) | {"mode": "markers"} for dot, values in zip(dots, points, strict=True)]
+        marks.insert(0, _neighbour_marks(surface, scales, rows, call_row))
     axes = [scales[0].axis(width - 200, names[0]), scales[1].axis(10_000, names[1])]
     for scale, one in zip(scales, axes, strict=True):
         del one["range"]
         one["title"]["text"] += "" if scale.gap_at is None else f", then {plain(MISSING)}"
     if kind == "heatmap":
-        data = [field, *(mark | {"type": "scatter"} for mark in marks)]
+        flat = [{key: value for key, value in mark.items() if key != "z"} for mark in marks]
+        data = [field, *(mark | {"type": "scatter", "mode": "markers"} for mark in flat)]
         return figure(data, 480, xaxis=axes[0], yaxis=axes[1], showlegend=len(marks) > 1)
-    raised = [
-        mark | {"type": "scatter3d", "z": z, "marker": mark["marker"] | {"size": mark["marker"]["size"] // 2}}
-        for mark, z in zip(marks, heights, strict=True)
-    ]
+    lift = 0.03 * np.ptp(surface.predictions)
+    raised = [mark | {"type": "scatter3d", "mode": "markers", "z": mark["z"] + lift} for mark in marks]
     sides = {"xaxis": axes[0], "yaxis": axes[1], "zaxis": value_axis(target, clipped(target.title, 30))}
     scene: Spec = {name: _in_3d(settings) for name, settings in sides.items()}
-    scene |= {"aspectmode": "manual", "aspectratio": {"x": 1.3, "y": 1.3, "z": 0.75}}
-    return figure([field, *raised], 560, scene=scene, dragmode="turntable", showlegend=len(marks) > 1)
+    scene |= {"aspectmode": "manual", "aspectratio": {"x": 1.2, "y": 1.2, "z": 0.7}}
+    scene["camera"] = {"eye": {"x": 1.4, "y": 1.4, "z": 0.9}, "center": {"x": 0, "y": 0, "z": -0.2}}
+    return figure([field, *raised], 520, scene=scene, dragmode="turntable", showlegend=len(marks) > 1)
+
+
+def _neighbour_marks(
+    surface: Surface, scales: list[Scale], rows: Positions, call_row: Callable[[int], str]
+) -> Spec:
+    """Neighbours in the same place share one larger dot, which opens the nearest of them."""
+    grids = surface.first, surface.second
+    values = [grid.column.values.take(rows) for grid in grids]
+    x, y = (scale.place(part) for scale, part in zip(scales, values, strict=True))
+    places = pd.Series(list(zip(x, y, strict=True))).factorize()[0]
+    _, first, sizes = np.unique(places, return_index=True, return_counts=True)
+    cells = tuple(_nearest(grid, part) for grid, part in zip(grids, values, strict=True))
+    texts = [
+        plain(call_row(row)) + (f" and {size - 1} more" if size > 1 else "")
+        for row, size in zip(rows[first].tolist(), sizes, strict=True)
+    ]
+    outline = {"color": "#1f2433", "width": 1}
+    return {
+        "name": "neighbours",
+        "x": x[first],
+        "y": y[first],
+        "z": surface.predictions[cells][first],
+        "marker": {
+            "color": "white",
+            "size": (3 + 4 * np.sqrt(sizes.clip(max=100))).tolist(),
+            "line": outline,
+        },
+        "customdata": rows[first],
+        "meta": {"rows": True},
+        "hovertext": texts,
+        "hoverinfo": "text",
+    }
 
 
 def _in_3d(settings: Spec) -> Spec:

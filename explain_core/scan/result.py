@@ -89,7 +89,7 @@ class Scan(Result):
         )
 
     def __repr__(self) -> str:
-        return "\n  ".join([self.summary, *(spot.message for spot in self.spots)])
+        return "\n  ".join([f"{self.heading}. {self.summary}", *(spot.message for spot in self.spots)])
 
     def frame(self) -> pd.DataFrame:
         """A row per spot: kind, rule, size, effect, low, high, typical_row, message."""
@@ -105,4 +105,4 @@ class Scan(Result):
         from paribus.explain_core.plots import as_figure
         from paribus.explain_core.plots.scan import scan_figure
 
-        return as_figure(scan_figure(self))
+        return as_figure(scan_figure(self), self.heading)

@@ -39,7 +39,8 @@ def find_spots(explainer: "Explainer") -> Scan:
 def _confirmed(parts: Sequence[Split], plain: Bias | Error, net: Bias | Error) -> list[Spot]:
     """Regions that stand out in the residuals as they are, and `net` of like biases found before them."""
     candidates = [(part, found) for part in parts for found in part.candidates(net.signal(part.searched))]
-    level = ALPHA / max(len(candidates), 1)
+    # The p-values are one-sided, and a confirmed effect's 95% range must exclude 0.
+    level = ALPHA / max(len(candidates), 2)
     spots: list[Spot] = []
     nets = {1: net, -1: net}
     for part, (rule, direction, _) in sorted(candidates, key=lambda pair: -pair[1].surprise):

@@ -13,6 +13,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler
 
 from paribus.explain_core.arrays import Positions
+from paribus.explain_core.copies import originals
 from paribus.explain_core.explainer import Explainer
 from paribus.explain_core.outcomes import Task
 from paribus.explain_core.progress import track
@@ -28,12 +29,16 @@ def fit_baselines(
     rows: pd.DataFrame, y: pd.Series, task: Task, target_class: Any = None, *, challenger: bool = True
 ) -> list[Explainer]:
     """Explainers whose residuals all come from fits that never saw the row."""
-    trees = forest(rows, y, task, out_of_bag=True)
+    # A tree that saw a copy of a row has seen that row, so the forest gets each one once.
+    original = originals(rows, y)
+    once = y if (is_first := original == np.arange(len(rows))).all() else y.astype(object).where(is_first)
+    trees, fitted = forest(rows, once, task, out_of_bag=True), fitting_rows(rows, once, task)
     own = Explainer(trees, rows).predictor.at_reference
     # A row's out-of-bag prediction comes from the trees that were grown without it, so it needs no refit.
     unseen = own.copy()
     out_of_bag = getattr(trees[-1], "oob_prediction_" if task == "regression" else "oob_decision_function_")
-    unseen[fitting_rows(rows, y, task)] = out_of_bag.reshape(len(out_of_bag), -1)
+    unseen[fitted] = out_of_bag.reshape(len(out_of_bag), -1)
+    unseen = unseen[original]
     champion = Explainer(trees, rows, y, label="Random forest", target_class=target_class, predictions=unseen)
     vars(champion.predictor)["at_reference"] = own  # a pass over a huge table is worth saving
     if not challenger:

@@ -9,7 +9,7 @@ import pyarrow as pa
 from tqdm import tqdm
 
 from paribus.bulk.cluster import connect, on_cluster
-from paribus.bulk.output import check_output, table_writer, whole_file
+from paribus.bulk.output import SUFFIXES, table_writer
 from paribus.bulk.rows import RowsFile
 from paribus.bulk.summary import Summary
 from paribus.explain_core.explainer import Explainer
@@ -17,6 +17,7 @@ from paribus.explain_core.limits import whole_number
 from paribus.explain_core.neighbours import Metric
 from paribus.explain_core.scoring import Scorer, on_threads
 from paribus.reading import ReadOptions
+from paribus.writing import check_output, whole_file
 
 
 def score_file(
@@ -41,7 +42,7 @@ def score_file(
         read_options: The keywords of `read_table`.
     """
     source, output, *others = (Path(path).expanduser() for path in (rows_path, output_path, *inputs))
-    check_output(output, [source, *others])
+    check_output(output, [source, *others], SUFFIXES)
     k, summary = whole_number("k", k, 1), Summary()
     with ExitStack() as stack:
         client = None if scheduler is None else stack.enter_context(connect(scheduler))
@@ -52,7 +53,7 @@ def score_file(
         write = stack.enter_context(table_writer(file, output.suffix, schema))
         results = on_threads(scorer, rows) if client is None else on_cluster(client, scorer, rows)
         # A stream's length is not known, so this counts rows instead of filling a bar.
-        counter = stack.enter_context(tqdm(desc="Scoring", unit=" rows", delay=1, leave=False))
+        counter = stack.enter_context(tqdm(desc="Scoring", unit=" rows", delay=1, leave=False, disable=None))
         for scores in stack.enter_context(closing(results)):
             scores.insert(0, schema.names[0], rows.ids.popleft())
             write(scores)

@@ -1,6 +1,8 @@
 """The commands that answer a question and end."""
 
+import sys
 from collections.abc import Hashable, Iterable
+from contextlib import AbstractContextManager, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,13 +20,19 @@ from paribus.cli.options import (
     take_read_options,
     with_inputs,
 )
-from paribus.cli.text import note, print_json
+from paribus.cli.text import json_text, note
 from paribus.explain_core.errors import ParibusError
+from paribus.writing import check_output
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from paribus.explain_core.review import Review
+
+
+def _stdout_kept_clear() -> AbstractContextManager[Any]:
+    """Whatever a model prints must not get into the result."""
+    return redirect_stdout(sys.stderr)
 
 
 def _assignments(ctx: click.Context, option: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
@@ -59,13 +67,15 @@ def diagnose(inputs: Inputs, row: str, changes: tuple[str, ...], k: int, as_json
     """Say if one prediction can be trusted, and what changes it."""
     from paribus.cli.summaries import diagnosis_json, diagnosis_text
 
-    review = inputs.open(one_model=True)
-    position, edits, obs = _observation(review, row, changes)
-    found = review.explainers[0].diagnose(obs, k)
-    if as_json:
-        print_json(diagnosis_json(review, position, found))
-    else:
-        click.echo(diagnosis_text(review, position, edits, found))
+    with _stdout_kept_clear():
+        review = inputs.open(one_model=True)
+        position, edits, obs = _observation(review, row, changes)
+        found = review.explainers[0].diagnose(obs, k)
+        if as_json:
+            answer = json_text(diagnosis_json(review, position, found))
+        else:
+            answer = diagnosis_text(review, position, edits, found)
+    click.echo(answer)
 
 
 @click.command()
@@ -79,7 +89,7 @@ def report(
     inputs: Inputs, row: str, changes: tuple[str, ...], k: int, output: Path, remark: str, with_rows: bool
 ) -> None:
     """Write a report on one prediction, as one HTML file."""
-    _check_report(output, inputs.paths)
+    check_output(output, inputs.paths)
     from paribus.reporting import write_report
 
     review = inputs.open()
@@ -96,12 +106,10 @@ def scan(inputs: Inputs, as_json: bool) -> None:
     """Find where a model is biased, or its error is large."""
     from paribus.cli.summaries import scan_json, scan_text
 
-    review = inputs.open(one_model=True)
-    found = review.explainers[0].scan()
-    if as_json:
-        print_json(scan_json(review, found))
-    else:
-        click.echo(scan_text(review, found))
+    with _stdout_kept_clear():
+        review = inputs.open(one_model=True)
+        found = review.explainers[0].scan()
+    click.echo(json_text(scan_json(review, found)) if as_json else scan_text(review, found))
 
 
 @click.command(
@@ -117,9 +125,9 @@ def scan(inputs: Inputs, as_json: bool) -> None:
 def score(inputs: Inputs, rows: Path, output: Path, k: int, scheduler: str | None, **reading: Any) -> None:
     """Give each row of a table its prediction, range and checks."""
     from paribus.bulk import score_file
-    from paribus.bulk.output import check_output
+    from paribus.bulk.output import SUFFIXES
 
-    check_output(output, [*inputs.paths, rows])  # before any fitting, which may take a while
+    check_output(output, [*inputs.paths, rows], SUFFIXES)
     shared = inputs.read_options.copy()
     if not rows.samefile(inputs.data):
         shared |= {"skip": None, "sheet": None, "text": None}
@@ -156,7 +164,7 @@ def _observation(
     for one in review.explainers:
         one.predictor.postpone_walk()  # for one row, the compiled walk takes longer to load than it saves
     explainer, position = review.explainers[0], review.find(row)
-    if not (explainer.has_honest_residuals or explainer.why_no_residuals):
+    if explainer.awaits_reference:
         note("For bias, error and the range, add --reference held-out or --reference training.")
     obs, names, edits = explainer.row(position), explainer.table.names, {}
     for change in changes:
@@ -166,11 +174,3 @@ def _observation(
         name: Any = find_column(names, change[:cut])
         obs[name] = edits[name] = explainer.table.columns[name].parse(change[cut + 1 :])
     return position, edits, obs
-
-
-def _check_report(output: Path, inputs: Iterable[Path]) -> None:
-    """Before any work is done, since that may take a while."""
-    if not output.parent.is_dir():
-        raise ParibusError(f"Can't write {output}: there is no folder {output.parent}.")
-    if output.exists() and any(map(output.samefile, inputs)):
-        raise ParibusError(f"{output} is one of the inputs. Give -o another name.")

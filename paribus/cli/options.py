@@ -86,7 +86,7 @@ class Inputs:
         modules = [f"{model.partition(':')[0].removesuffix('.py')}.py" for model in self.models]
         return [self.data, *(Path(name) for name in (*self.models, *modules) if Path(name).is_file())]
 
-    def open(self, *, one_model: bool = False) -> "Review":
+    def open(self, *, one_model: bool = False, finds_id: bool = False) -> "Review":
         from paribus.explain_core.errors import ParibusError, listing
         from paribus.explain_core.models.adapters import adapt
         from paribus.loading import load_model
@@ -117,6 +117,7 @@ class Inputs:
             title=self.data.name,
             task=self.task,
             challenger=not one_model,
+            finds_id=finds_id,
         )
         note(*review.remarks)
         return review

@@ -40,7 +40,7 @@ def demo(name: str, **where: Any) -> None:
 @read_options()
 def serve(inputs: Inputs | None, **where: Any) -> None:
     """Open the dashboard on a table, or on a page that asks for one."""
-    _serve(inputs.open if inputs else lambda: None, uploads=inputs is None, **where)
+    _serve(partial(inputs.open, finds_id=True) if inputs else lambda: None, uploads=inputs is None, **where)
 
 
 def _serve(
@@ -75,6 +75,6 @@ def browser_uploads() -> "Uploads":
     def review(table: "pd.DataFrame", target: str, id_column: str | None, title: str) -> "Review":
         from paribus.opening import review_table
 
-        return review_table(table, target, id_column=id_column or None, title=title)
+        return review_table(table, target, id_column=id_column or None, title=title, finds_id=True)
 
     return Uploads(read, review)

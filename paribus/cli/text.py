@@ -34,9 +34,9 @@ def note(*lines: str) -> None:
         click.secho(plain(line), err=True, dim=True)
 
 
-def print_json(document: dict[str, Any]) -> None:
+def json_text(document: dict[str, Any]) -> str:
     """Strict JSON: what is not a finite number is null."""
     import orjson
 
     options = orjson.OPT_INDENT_2 | orjson.OPT_SERIALIZE_NUMPY
-    click.echo(orjson.dumps(document, default=str, option=options).decode())
+    return orjson.dumps(document, default=str, option=options).decode()

@@ -91,6 +91,15 @@ def test_typing_survives_an_answer_that_arrives_meanwhile(board):
     ]
 
 
+def test_quick_clicks_all_count_and_a_pin_takes_what_was_just_typed(board, forest):
+    board.page.get_by_label("Next row").evaluate("(next) => [1, 2, 3, 4].forEach(() => next.click())")
+    assert board.settle().link["row"] == ["11"]
+    board.page.locator('[name="set.age"]').fill("8")
+    board.press("Pin to compare")
+    assert board.link["pin.1"] == ["row=11&set.age=8"]
+    assert board.page.locator('[name="name.1"]').input_value() == "row 11, age 8"
+
+
 def test_rows_are_filtered_sorted_and_paged(board, forest):
     board.press("Rows")
     board.type("where:.gender", "male")
@@ -110,7 +119,8 @@ def test_two_variables(board, forest):
     field, neighbours, own = board.traces("pair")
     expected = forest.profile_2d(forest.row(7), ("embarked", "parch"))
     np.testing.assert_allclose(field["z"], expected.predictions.T)
-    assert neighbours["customdata"] == forest.neighbours(forest.row(7)).rows.tolist()
+    near = forest.neighbours(forest.row(7)).frame().drop_duplicates(["embarked", "parch"])
+    assert neighbours["customdata"] == near["row"].tolist()
     assert own["x"] == [forest.row(7)["embarked"]]
     board.tick("surface")
     assert board.traces("pair")[0]["type"] == "surface"

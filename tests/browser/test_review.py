@@ -43,7 +43,6 @@ def test_find_question_compare_and_share(visit, titanic, titanic_url, tmp_path):
     board.page.locator("#rows tbody tr").first.click()
     board.settle()
     assert_shows(board, forest, forest.row(worst[0]))
-    board.choose("order", "error")
     board.press("Next row")
     row = forest.row(worst[1])
     assert_shows(board, forest, row)

@@ -11,7 +11,7 @@ def test_two_useful_models_with_honest_residuals(name):
     assert len(review.explainers) == 2 and review.title and review.notes
     for explainer in review.explainers:
         residuals = explainer.residuals
-        assert residuals.honest and explainer.target.name
+        assert residuals.source != "unstated" and explainer.target.name
         assert residuals.values.std() < 0.85 * residuals.observed.std()
 
 

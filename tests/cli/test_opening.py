@@ -161,8 +161,8 @@ def test_the_challenger_is_refitted_only_when_asked(flats, monkeypatch):
     fits = []
     monkeypatch.setattr(models, "_sample", lambda *given, own=models._sample: fits.append(1) or own(*given))
     review = review_table(flats, "price")
-    assert review.explainers[0].residuals.honest and len(fits) == 2
-    assert review.explainers[1].residuals.honest and len(fits) == 7
+    assert review.explainers[0].residuals.source == "out-of-fold" and len(fits) == 2
+    assert review.explainers[1].residuals.source == "out-of-fold" and len(fits) == 7
 
 
 @pytest.mark.filterwarnings("ignore:X has feature names")

@@ -39,7 +39,8 @@ def test_the_histogram_drops_no_extreme_row():
     np.testing.assert_allclose(bins["neighbours"], np.histogram(residuals[:20], edges)[0] / 20)
     np.testing.assert_allclose(bins["others"], np.histogram(residuals[20:], edges)[0] / 980)
     assert bins[["neighbours", "others"]].sum().tolist() == pytest.approx([1, 1])
-    assert 0 in edges
+    (middle,) = bins.query("low < 0 < high").itertuples()
+    assert middle.low == -middle.high
 
 
 def test_constant_residuals_and_no_other_rows():

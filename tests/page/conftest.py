@@ -55,7 +55,7 @@ def people():
             "age": rng.integers(18, 80, 300),
             "pay": rng.uniform(1000, 9000, 300).round(3),
             "team": rng.choice(["=cmd()", "<b>ops</b>"], 300),
-            "name": [f"Surname{number:03}" for number in range(300)],
+            "name": [f"Surname{number % 100:03}" for number in range(300)],
         },
         index=pd.Index([f"secret-{number}" for number in range(300)], name="staff"),
     )

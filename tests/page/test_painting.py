@@ -53,6 +53,18 @@ def test_an_unusable_entry_keeps_the_last_result_as_stale(page, typed, said):
     assert not page.reply["stale"]
 
 
+def test_one_variable_that_the_model_refuses_leaves_the_other_panels(page_of, people):
+    def model(rows):
+        if ((rows["age"] > 70) & (rows["pay"] == 1234)).any():
+            raise RuntimeError("too old for that pay")
+        return rows["age"]
+
+    explainer = paribus.Explainer(model, people[0][["age", "pay"]])
+    profiles = page_of(paribus.create_app(explainer)).open("set.age=30&set.pay=1234").content["profiles"]
+    assert "There is no curve for age. The model raised RuntimeError: too old for that pay" in profiles
+    assert "<b>pay</b> = 1234" in profiles
+
+
 def test_a_fault_of_ours_goes_to_the_log_and_not_to_the_page(page, explainer, monkeypatch, caplog):
     monkeypatch.setattr(explainer, "flips", lambda *_: {}["hidden detail"])
     page.open("")

@@ -88,9 +88,11 @@ def inputs_of(part: Any) -> tuple[list[Hashable] | None, int | None]:
 
 
 def seeded(blank: Any) -> Any:
-    unseeded = [
-        key for key, value in blank.get_params().items() if key.endswith("random_state") and value is None
-    ]
+    settings = blank.get_params()
+    for splitter in settings.values():  # a clone has its own copies of these
+        if getattr(splitter, "random_state", 0) is None and hasattr(splitter, "get_n_splits"):
+            splitter.random_state = 0
+    unseeded = [key for key, value in settings.items() if key.endswith("random_state") and value is None]
     return blank.set_params(**dict.fromkeys(unseeded, 0)) if unseeded else blank
 
 
