@@ -33,7 +33,7 @@ class Importance(Result):
         from paribus.explain_core.plots import as_figure
         from paribus.explain_core.plots.importance import importance_figure
 
-        return as_figure(importance_figure(self))
+        return as_figure(importance_figure(self), self.heading)
 
 
 def oscillations(profiler: Profiler, target: Target, rows: pd.DataFrame, names: Sequence[Hashable]) -> Floats:
@@ -41,7 +41,9 @@ def oscillations(profiler: Profiler, target: Target, rows: pd.DataFrame, names: 
     points = int(np.clip(_POINTS_IN_ALL // len(profiler.table.names), 10, 101))
     weighted = {name: profiler.weighted_grid(name, points) for name in names}
     own, curves = profiler.evaluate(target, rows, {name: grid for name, (grid, _) in weighted.items()})
-    return np.array([np.abs(curves[name] - own[:, None]).mean(axis=0) @ weighted[name][1] for name in names])
+    strays = np.abs(np.hstack([curves[name] for name in weighted]) - own[:, None]).mean(axis=0)
+    shares = [share for _, share in weighted.values()]
+    return np.add.reduceat(strays * np.concatenate(shares), np.cumsum([0, *map(len, shares[:-1])]))
 
 
 def ranked(names: Sequence[Hashable], sizes: Floats) -> dict[Hashable, float]:

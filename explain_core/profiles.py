@@ -1,13 +1,13 @@
 """Ceteris-paribus profiles: how a prediction moves when one variable does."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from paribus.explain_core.arrays import Floats, Mask, Objects, Positions
+from paribus.explain_core.arrays import Floats, Objects, Positions
 from paribus.explain_core.caching import lazy
 from paribus.explain_core.distribution import point_shares
 from paribus.explain_core.frames import name_index
@@ -55,29 +55,40 @@ class Curves:
         means = curves.mean(axis=1)
         return Curves(self.grid, curves - means[:, None], self.own_values, own - means)
 
-    def _missing_from_grid(self) -> tuple[Mask, Positions]:
-        """Which observations' own values the grid lacks, and where on the grid each belongs."""
-        codes, own = self.grid.codes, self.own_codes
-        if self.grid.column.is_category:
-            present, slot = np.isin(own, codes), np.full(len(own), len(codes))
-        else:
-            slot = np.searchsorted(codes, own)
-            present = codes[np.minimum(slot, len(codes) - 1)] == own
-        return ~(present | (np.isnan(own) & np.isnan(codes[-1]))), slot
-
     def points(self, values: Objects, own: Objects) -> tuple[Positions, Objects, Floats]:
         """All curves end to end, each with its own value in place: their lengths, values and predictions.
 
         `values` and `own` are the grid and the own values in whatever form the caller wants back.
         """
-        count, size = self.predictions.shape
-        absent, slot = self._missing_from_grid()
-        at = (np.arange(count) * size + slot)[absent]
-        return (
-            size + absent,
-            np.insert(np.tile(values, count), at, own[absent]),
-            np.insert(self.predictions.ravel(), at, self.own_predictions[absent]),
-        )
+        return _end_to_end([self], [values], [own])
+
+
+def _end_to_end(
+    variables: Sequence[Curves], values: Sequence[Objects], own: Sequence[Objects]
+) -> tuple[Positions, Objects, Floats]:
+    """`Curves.points` of several variables, one after the other."""
+    count = len(own[0])
+    absent = ~np.concatenate([curves.grid.has(curves.own_codes) for curves in variables])
+    # An own value goes among numbers, and after levels.
+    slots = [
+        np.full(count, len(grid)) if grid.column.is_category else grid.codes.searchsorted(curves.own_codes)
+        for curves in variables
+        for grid in [curves.grid]
+    ]
+    lengths = np.repeat(list(map(len, values)), count) + absent
+    own_at = (np.cumsum(lengths) - lengths + np.concatenate(slots))[absent]
+    on_grid = np.ones(lengths.sum(), bool)
+    on_grid[own_at] = False
+
+    flat_values, predictions = np.empty(len(on_grid), values[0].dtype), np.empty(len(on_grid))
+    edges = [0, *np.cumsum(lengths)[count - 1 :: count].tolist()]
+    for curves, grid_values, start, stop in zip(variables, values, edges, edges[1:], strict=False):
+        here = on_grid[start:stop]
+        flat_values[start:stop][here] = grid_values[None].repeat(count, axis=0).ravel()
+        predictions[start:stop][here] = curves.predictions.ravel()
+    flat_values[own_at] = np.concatenate(own)[absent]
+    predictions[own_at] = np.concatenate([curves.own_predictions for curves in variables])[absent]
+    return lengths, flat_values, predictions
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,29 +131,22 @@ class Profile(Result):
 
     def frame(self) -> pd.DataFrame:
         """A row per point: model, observation, variable, value, prediction."""
-        dtypes = [
-            dtype
-            for curves in self.curves.values()
-            for dtype in (curves.grid.values.dtype, curves.own_values.dtype)
-        ]
+        variables = list(self.curves.values())
+        grids, own = [curves.grid.values for curves in variables], [curves.own_values for curves in variables]
+        dtypes: set[Any] = {values.dtype for values in (*grids, *own)}
         plain = all(isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in dtypes)
-        common = np.result_type(*set(dtypes)) if plain else np.dtype(object)  # type: ignore[arg-type]
-        lengths, values, predictions = zip(
-            *(
-                curves.points(curves.grid.values.to_numpy(common), curves.own_values.to_numpy(common))
-                for curves in self.curves.values()
-            ),
-            strict=True,
+        common = np.result_type(*dtypes) if plain else np.dtype(object)
+        lengths, values, predictions = _end_to_end(
+            variables, [part.to_numpy(common) for part in grids], [part.to_numpy(common) for part in own]
         )
-        sizes = [len(part) for part in values]
-        which = np.repeat(np.tile(np.arange(len(self.observations)), len(sizes)), np.concatenate(lengths))
-        variable = np.repeat(np.arange(len(sizes), dtype=np.int16 if len(sizes) < 2**15 else int), sizes)
+        which = np.tile(np.arange(len(self.observations)), len(variables))
+        names = pd.Categorical.from_codes(np.arange(len(variables)), name_index(self.curves))
         columns = {
-            "model": pd.Categorical.from_codes(np.zeros(len(which), np.int8), pd.Index([self.model])),
-            "observation": self.observations.take(which),
-            "variable": pd.Categorical.from_codes(variable, name_index(self.curves)),
-            "value": pd.Series(np.concatenate(values), dtype=common, copy=False),
-            "prediction": np.concatenate(predictions),
+            "model": pd.Categorical.from_codes([0], pd.Index([self.model])).repeat(len(values)),
+            "observation": self.observations.take(which).repeat(lengths),
+            "variable": names.repeat(lengths.reshape(len(variables), -1).sum(axis=1)),
+            "value": pd.Series(values, dtype=common, copy=False),
+            "prediction": predictions,
         }
         return self.target.stamp(pd.DataFrame(columns, copy=False))
 
@@ -151,4 +155,4 @@ class Profile(Result):
         from paribus.explain_core.plots import as_figure
         from paribus.explain_core.plots.profiles import profile_figure
 
-        return as_figure(profile_figure([self, *others], categorical))
+        return as_figure(profile_figure([self, *others], categorical), self.heading)
