@@ -18,7 +18,8 @@ from paribus.explain_core.errors import ParibusError
 
 _log = logging.getLogger(__name__)
 _FAULT = "Something went wrong here. The server's log has the details."
-_SLOW_SECONDS = 0.15
+#: Sending the rest first costs a request and a second drawing, so it pays only from here on.
+_SLOW_SECONDS = 0.3
 _SOURCE = ("upload", "target", "id_column", "reading")
 
 

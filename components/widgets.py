@@ -15,6 +15,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from paribus.components.view import Change
+from paribus.explain_core.arrays import Floats
 from paribus.explain_core.plots.style import Spec
 
 Node: TypeAlias = Any
@@ -61,8 +62,14 @@ def _packed(key: str, value: Any) -> Any:
         return value
     if key not in ("x", "y", "customdata") or value.size < 500 or value.dtype.kind not in "if":
         return value.tolist()
-    dtype = "f8" if value.dtype.kind == "f" else "i4"
+    dtype = "i4" if value.dtype.kind == "i" else "f4" if _fits_32_bits(value) else "f8"
     return {"dtype": dtype, "bdata": base64.b64encode(value.astype("<" + dtype).tobytes()).decode()}
+
+
+def _fits_32_bits(numbers: Floats) -> bool:
+    """Whether the seven digits that are left still place each point well within a pixel."""
+    low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
+    return bool(1e-30 < max(abs(low), abs(high)) < min(100 * (high - low), 1e30))
 
 
 def as_data(node: Node) -> Any:

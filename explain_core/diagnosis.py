@@ -82,9 +82,7 @@ class Diagnosis(Result):
         names = self.variables or list(explainer.importance(own).oscillations)
         rows = own.followed_by(near).set_axis(pd.Index(np.append(-1, near)))
         grids = explainer.profiler.grids(names, self.grid, own.rows)
-        profiles = Profile.of(
-            self.model, self.target, rows, grids, explainer.profiler.evaluate(self.target, rows, grids)
-        )
+        profiles = Profile.of(self.model, self.target, explainer.profiler, rows, grids)
         if explainer.why_no_residuals:
             return Stability(self.model, self.target, profiles, None, None, explainer.table)
         residuals, predicted = explainer.residuals.values[near], explainer.residuals.predicted[near]

@@ -27,16 +27,12 @@ def _known(grid: Grid) -> Floats:
     return codes[~np.isnan(codes)]
 
 
-def point_shares(grid: Grid) -> Floats:
-    """The share of the known values that each grid value is the nearest to."""
-    column, known = grid.column, grid.codes[~np.isnan(grid.codes)]
-    counts = np.zeros(len(grid))
-    if isinstance(column, CategoryColumn):
-        counts[: len(known)] = np.append(column.counts, 0)[known.astype(int)]
-    elif len(known):
-        nearest = np.searchsorted((known[1:] + known[:-1]) / 2, _known(grid))
-        counts[: len(known)] = np.bincount(nearest, minlength=len(known))
-    return counts / max(counts.sum(), 1)
+def level_shares(grid: Grid, column: CategoryColumn) -> Floats:
+    """How many reference rows have each level of a grid, as a share of the commonest one's."""
+    known = np.nan_to_num(grid.codes, nan=-1).astype(int)
+    counts: Floats = np.append(column.counts, 0.0)[known]
+    counts[np.isnan(grid.codes)] = len(column.values) - column.counts.sum()
+    return counts / max(float(counts.max()), 1)
 
 
 def distribution(grid: Grid) -> Distribution:

@@ -108,8 +108,10 @@ class Explainer:
 
     def predict(self, rows: Any) -> Floats:
         """The fitted values, or the probabilities of the target class."""
-        rows = self.observe(rows).rows
-        return self.target.pick(self.predictor.matrix(rows)) if len(rows) else np.empty(0)
+        seen = self.observe(rows)
+        if not len(seen):
+            return np.empty(0)
+        return self.target.pick(seen.outputs.get(None, lambda: self.predictor.matrix(seen.rows))).copy()
 
     def profile(
         self,
@@ -124,9 +126,7 @@ class Explainer:
         rows = self.observe(obs).rows
         spec = GridSpec.checked(self.table, grid, grid_points, grid_range)
         grids = self.profiler.grids(self.table.pick(variables), spec, rows)
-        return Profile.of(
-            self.label, self.target, rows, grids, self.profiler.evaluate(self.target, rows, grids)
-        )
+        return Profile.of(self.label, self.target, self.profiler, rows, grids)
 
     def importance(self, obs: Any) -> Importance:
         """Which variables move this prediction most."""

@@ -9,10 +9,10 @@ import pandas as pd
 from pandas.api.types import is_list_like
 
 from paribus.explain_core.arrays import Floats, Positions
-from paribus.explain_core.caching import lazy
+from paribus.explain_core.caching import Cache, lazy
 from paribus.explain_core.columns.spelling import meaning
 from paribus.explain_core.errors import ParibusError, listing
-from paribus.explain_core.frames import as_frame, is_one_loose_row, name_index, select, with_columns
+from paribus.explain_core.frames import array_of, as_frame, is_one_loose_row, name_index, select, with_columns
 from paribus.explain_core.table import ReferenceTable
 
 Align = Callable[[pd.DataFrame], pd.DataFrame]
@@ -35,6 +35,11 @@ class Observations:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @lazy
+    def outputs(self) -> Cache[Floats]:
+        """Keeps the model's answer, so that several questions about these rows ask it once."""
+        return Cache(1)
 
     @lazy
     def codes(self) -> Floats:
@@ -107,7 +112,13 @@ def observe(table: ReferenceTable, given: Any, align: Align) -> Observations:
         return _from_list(table, list(given), align)
     if isinstance(given, pd.Series):
         origin = given.attrs.get(_ORIGIN)
-        values = dict(zip(given.index, given.array, strict=True))
+        values = dict(
+            zip(
+                given.index.tolist(),
+                array_of(given) if given.dtype.kind in "fO" else given.array,
+                strict=True,
+            )
+        )
         if isinstance(origin, _Origin) and origin.is_in(table):
             return _edited_row(table, origin, values, align)
         rows, labelled = _one_row(values, 0 if given.name is None else given.name), given.name is not None

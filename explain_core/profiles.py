@@ -1,7 +1,8 @@
 """Ceteris-paribus profiles: how a prediction moves when one variable does."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -9,11 +10,13 @@ import pandas as pd
 
 from paribus.explain_core.arrays import Floats, Objects, Positions
 from paribus.explain_core.caching import lazy
-from paribus.explain_core.distribution import point_shares
 from paribus.explain_core.frames import name_index
 from paribus.explain_core.grids import Grid
+from paribus.explain_core.importance import oscillations, ranked
 from paribus.explain_core.outcomes import Target
+from paribus.explain_core.profiler import Profiler
 from paribus.explain_core.result import Result
+from paribus.explain_core.wording import count
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -42,11 +45,6 @@ class Curves:
         one = slice(which, which + 1)
         return Curves(self.grid, self.predictions[one], self.own_values.iloc[one], self.own_predictions[one])
 
-    def oscillation(self) -> float:
-        """How far the curves stray from their predictions, where the data lies."""
-        strays = np.abs(self.predictions - self.own_predictions[:, None]).mean(axis=0)
-        return float(strays @ point_shares(self.grid))
-
     def centred(self, is_probability: bool) -> "Curves":
         """Each curve less its own mean. Probabilities become log-odds first, where effects add up."""
         curves, own = self.predictions, self.own_predictions
@@ -67,31 +65,31 @@ def _end_to_end(
     variables: Sequence[Curves], values: Sequence[Objects], own: Sequence[Objects]
 ) -> tuple[Positions, Objects, Floats]:
     """`Curves.points` of several variables, one after the other."""
-    count = len(own[0])
+    rows = len(own[0])
     absent = ~np.concatenate([curves.grid.has(curves.own_codes) for curves in variables])
     # An own value goes among numbers, and after levels.
     slots = [
-        np.full(count, len(grid)) if grid.column.is_category else grid.codes.searchsorted(curves.own_codes)
+        np.full(rows, len(grid)) if grid.column.is_category else grid.codes.searchsorted(curves.own_codes)
         for curves in variables
         for grid in [curves.grid]
     ]
-    lengths = np.repeat(list(map(len, values)), count) + absent
+    lengths = np.repeat(list(map(len, values)), rows) + absent
     own_at = (np.cumsum(lengths) - lengths + np.concatenate(slots))[absent]
     on_grid = np.ones(lengths.sum(), bool)
     on_grid[own_at] = False
 
     flat_values, predictions = np.empty(len(on_grid), values[0].dtype), np.empty(len(on_grid))
-    edges = [0, *np.cumsum(lengths)[count - 1 :: count].tolist()]
+    edges = [0, *np.cumsum(lengths)[rows - 1 :: rows].tolist()]
     for curves, grid_values, start, stop in zip(variables, values, edges, edges[1:], strict=False):
         here = on_grid[start:stop]
-        flat_values[start:stop][here] = grid_values[None].repeat(count, axis=0).ravel()
+        flat_values[start:stop][here] = grid_values[None].repeat(rows, axis=0).ravel()
         predictions[start:stop][here] = curves.predictions.ravel()
     flat_values[own_at] = np.concatenate(own)[absent]
     predictions[own_at] = np.concatenate([curves.own_predictions for curves in variables])[absent]
     return lengths, flat_values, predictions
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Profile(Result):
     """The curves of one model, for one or several observations.
 
@@ -105,29 +103,37 @@ class Profile(Result):
     observations: pd.Index
     predictions: Floats
     curves: Mapping[Hashable, Curves]
+    _oscillations: Callable[[], Floats]
 
     @classmethod
     def of(
         cls,
         model: str,
         target: Target,
+        profiler: Profiler,
         rows: pd.DataFrame,
         grids: Mapping[Hashable, Grid],
-        evaluated: tuple[Floats, Mapping[Hashable, Floats]],
     ) -> "Profile":
-        own, matrices = evaluated
+        own, matrices = profiler.evaluate(target, rows, grids)
         curves = {name: Curves(grid, matrices[name], rows[name], own) for name, grid in grids.items()}
         labels = rows.index.to_flat_index() if rows.index.is_unique else pd.RangeIndex(len(rows))
-        return cls(model, target, labels, own, curves)
+        return cls(
+            model, target, labels, own, curves, partial(oscillations, profiler, target, rows, list(grids))
+        )
 
     @property
     def hidden_levels(self) -> dict[Hashable, int]:
         """For variables with very many levels, how many rare ones are not on the curve."""
         return {name: n for name, curves in self.curves.items() if (n := curves.grid.hidden_levels)}
 
-    @property
+    @lazy
     def by_importance(self) -> list[Hashable]:
-        return sorted(self.curves, key=lambda name: -self.curves[name].oscillation())
+        names = list(self.curves)
+        return names if len(names) == 1 else list(ranked(names, self._oscillations()))
+
+    def __repr__(self) -> str:
+        size = f"{count(len(self.observations), 'observation')} along {count(len(self.curves), 'variable')}"
+        return f"<Profile of {self.heading}: {size}>"
 
     def frame(self) -> pd.DataFrame:
         """A row per point: model, observation, variable, value, prediction."""

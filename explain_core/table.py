@@ -9,6 +9,7 @@ import pandas as pd
 from paribus.explain_core.arrays import Floats, Positions
 from paribus.explain_core.caching import lazy
 from paribus.explain_core.columns import Column, describe
+from paribus.explain_core.columns.numbers import as_codes
 from paribus.explain_core.errors import ParibusError, listing
 from paribus.explain_core.frames import COPY_ON_WRITE, array_of, assemble, is_one_loose_row
 
@@ -55,10 +56,17 @@ class ReferenceTable:
             raise ParibusError(f"{problem}. Choose from {listing(self.names)}.")
         return names
 
+    @lazy
+    def _all_floats(self) -> bool:
+        """Such a table's rows can be handled whole, which spares pandas' cost per column."""
+        return all(one.kind == "number" and one.dtype == np.float64 for one in self.columns.values())
+
     def conform(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Other rows, which have the model's columns, in the model's dtypes."""
         columns = self.columns.values()
         if is_one_loose_row(rows):
+            if self._all_floats and all(isinstance(value, float) for value in rows.to_numpy()[0]):
+                return pd.DataFrame(rows.to_numpy(float), rows.index, self.data.columns)
             cells = [column.cell(value) for column, value in zip(columns, rows.to_numpy()[0], strict=True)]
             return assemble(cells, like=self.data, index=rows.index)
         if all(column.holds(dtype) for column, dtype in zip(columns, rows.dtypes, strict=True)):
@@ -68,6 +76,8 @@ class ReferenceTable:
 
     def encode(self, rows: pd.DataFrame) -> Floats:
         """The codes of conformed rows: one row each, one column per variable."""
+        if self._all_floats:
+            return as_codes(rows.to_numpy(float))
         return np.column_stack([self.columns[name].encode(values) for name, values in rows.items()])
 
     def codes_at(self, positions: Positions) -> Floats:

@@ -28,7 +28,7 @@ def other_classes(scene: Scene) -> list[str]:
     return sorted(labels, key=lambda label: -_chance(scene, label))[: _MOST_CLASSES - 1]
 
 
-def _chance(scene: Scene, label: str) -> float:
+def _chance(scene: Scene, label: object) -> float:
     return float(scene.explainer.for_class(label).predict(scene.observation)[0])
 
 
@@ -42,9 +42,9 @@ def prediction(scene: Scene) -> Node:
 def others(scene: Scene) -> Node:
     predictions = {f'"{label}"': _chance(scene, label) for label in other_classes(scene)}
     if len(scene.target.choices) > 2 and not scene.view.all_classes:
-        chances = scene.explainer.predictor.matrix(scene.observation.rows)[0]
-        if (likeliest := scene.target.choices[chances.argmax()]) != scene.target.target_class:
-            predictions[f'Likeliest is "{exact_text(likeliest)}"'] = float(chances.max())
+        likeliest = max(scene.target.choices, key=lambda label: _chance(scene, label))
+        if likeliest != scene.target.target_class:
+            predictions[f'Likeliest is "{exact_text(likeliest)}"'] = _chance(scene, likeliest)
     for rival in scene.rivals:
         if rival.label in scene.view.overlays:
             predictions[rival.label] = float(rival.predict(scene.subject.edited(rival))[0])

@@ -11,6 +11,12 @@ from paribus.explain_core.caching import lazy
 from paribus.explain_core.columns.base import Column
 
 
+def as_codes(numbers: Floats) -> Floats:
+    """An infinite value has no distance from any other, so it counts as a gap."""
+    infinite = np.isinf(numbers)
+    return np.where(infinite, np.nan, numbers) if infinite.any() else numbers
+
+
 class NumberColumn(Column):
     kind = "number"
 
@@ -23,12 +29,8 @@ class NumberColumn(Column):
 
     def encode(self, values: pd.Series) -> Floats:
         if isinstance(values.dtype, np.dtype) and values.dtype.kind in "iuf":
-            codes: Floats = values.to_numpy(dtype=float)
-        else:
-            codes = values.to_numpy(dtype=float, na_value=np.nan)
-        # An infinite value has no distance from any other, so it counts as a gap.
-        infinite = np.isinf(codes)
-        return np.where(infinite, np.nan, codes) if infinite.any() else codes
+            return as_codes(values.to_numpy(dtype=float))
+        return as_codes(values.to_numpy(dtype=float, na_value=np.nan))
 
     def decode(self, codes: Floats) -> pd.Series:
         if self.dtype == np.int64 and ((np.floor(codes) == codes) & (np.abs(codes) < 2**53)).all():

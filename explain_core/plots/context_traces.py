@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from paribus.explain_core.arrays import Floats, Mask, Objects, Positions
-from paribus.explain_core.distribution import distribution, point_shares
+from paribus.explain_core.columns import CategoryColumn
+from paribus.explain_core.distribution import distribution, level_shares
 from paribus.explain_core.grids import Grid
 from paribus.explain_core.plots.scales import Canvas
 from paribus.explain_core.plots.style import FAINT, NEGATIVE, POSITIVE, Spec, grey
@@ -108,9 +109,8 @@ def rare_bands(canvas: Canvas, grid: Grid, rare: Mask) -> list[Spec]:
 def data_strip(canvas: Canvas, grid: Grid) -> list[Spec]:
     """Where the reference rows lie, along the bottom."""
     name, tallest = "where the data lies", _STRIP_HEIGHT * (canvas.high - canvas.low)
-    if grid.column.is_category:
-        shares = point_shares(grid)
-        x, heights = canvas.scale.place(grid.values), tallest * shares / (shares.max() or 1)
+    if isinstance(grid.column, CategoryColumn):
+        x, heights = canvas.scale.place(grid.values), tallest * level_shares(grid, grid.column)
         return [_backdrop(canvas, name, FAINT) | {"x": x, "y": heights, "width": 0.8}]
     if not np.fmax.reduce(grid.codes) > np.fmin.reduce(grid.codes):
         return []

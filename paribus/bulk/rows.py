@@ -82,7 +82,15 @@ class RowsFile:
         return pa.string()
 
     def _variables(self, frame: pd.DataFrame) -> pd.DataFrame:
-        return select(frame.rename(columns=self._respelt), self._table.names, str(self._path))
+        rows = select(frame.rename(columns=self._respelt), self._table.names, str(self._path))
+        for name, column in self._table.columns.items():
+            if isinstance(column, CategoryColumn):
+                # Only spaces are a gap, as in the reference rows, unless those have them as a level.
+                blanks = [cell for cell in rows[name].unique() if isinstance(cell, str) and cell.isspace()]
+                if gaps := [cell for cell in blanks if cell not in column.levels]:
+                    rows = rows.copy(deep=False)
+                    rows[name] = rows[name].mask(rows[name].isin(gaps))
+        return rows
 
     def _as_labels(self, ids: pd.Series) -> pd.Index:
         """Ids as the reference rows' index would hold them."""

@@ -73,6 +73,13 @@ class Parquet:
         stored = frozenset(at for at, name in enumerate(names) if _kind(schema.field(name).type) == "number")
         return Cells(names, blocks, stored_numbers=stored, unit="row")
 
+    def whole(self) -> pa.Table:
+        """Each column in one piece, which pandas can take over without a copy."""
+        about = self._file.schema_arrow.metadata
+        columns = [self._file.read([name], use_threads=False).combine_chunks()[0] for name in self.names]
+        pa.default_memory_pool().release_unused()
+        return pa.table(columns, names=self.names, metadata=about)
+
     def tables(self, names: list[str]) -> Iterator[pa.Table]:
         for batch in self._file.iter_batches(BLOCK_ROWS, columns=names, use_threads=False):
             yield pa.Table.from_batches([batch])
@@ -84,16 +91,25 @@ def as_block(table: pa.Table, names: list[str], done: int) -> Block:
 
 
 def as_frame(table: pa.Table) -> pd.DataFrame:
-    """As `pandas.read_parquet`, but dates are datetimes, decimals floats, and a named index a column."""
+    """As `pandas.read_parquet`, but dates are datetimes, decimals floats, and a named index a column.
+
+    It uses `table` up, column by column, so that a big file is never held twice.
+    """
     for at, column in enumerate(table.schema):
         if pa.types.is_decimal(column.type):
             # Arrow's direct cast is not correctly rounded.
             table = table.set_column(at, column.name, table[at].cast(pa.string()).cast(pa.float64()))
+    stored = table.column_names
     try:
-        frame: pd.DataFrame = table.to_pandas(date_as_object=False)
+        frame: pd.DataFrame = table.to_pandas(date_as_object=False, split_blocks=True, self_destruct=True)
     except (KeyError, TypeError, ValueError) as error:
         raise ParibusError(f"pandas can't hold its columns as they are described: {error}.") from error
-    named = [name for name in frame.index.names if name in table.column_names and name not in frame.columns]
+    for place, dtype in enumerate(frame.dtypes):
+        if isinstance(dtype, np.dtype) and dtype.kind != "O":  # still Arrow's memory, which is read-only
+            frame.isetitem(place, frame.iloc[:, place].copy())  # type: ignore[arg-type]
+            if len(frame) > BLOCK_ROWS:
+                pa.default_memory_pool().release_unused()
+    named = [name for name in frame.index.names if name in stored and name not in frame.columns]
     return (frame.reset_index(named) if named else frame).reset_index(drop=True)
 
 

@@ -154,10 +154,10 @@ def _parquet_frames(source: Source, whole: bool) -> Iterator[pd.DataFrame]:
     kinds = _kinds(file.names, source.options)
     cells = file.cells(file.to_survey(kinds))
     columns = _surveyed(cells, cells.header, kinds, cells.blocks(), source.options, keep=False)
-    tables = file.tables(file.names)
-    for table in [pa.concat_tables(tables)] if whole else tables:
+    for table in [file.whole()] if whole else file.tables(file.names):
+        converted = _converted(columns, parquet.as_block(table, cells.header, 0))
         frame = parquet.as_frame(table)
-        for name, column in _converted(columns, parquet.as_block(table, cells.header, 0)).items():
+        for name, column in converted.items():
             frame[find_column(frame.columns, name)] = column
         yield frame
 

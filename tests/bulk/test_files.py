@@ -197,3 +197,10 @@ def test_few_batches_are_read_ahead():
         assert result == done
         assert len(given) <= done + os.cpu_count() + 1
     assert len(given) == 1000
+
+
+def test_a_cell_of_spaces_is_a_gap_as_in_the_reference_rows(explain, make_rows):
+    explainer = explain(lambda rows: 100.0 * rows["zone"].isna())
+    save(make_rows(3).assign(zone=[" ", None, "7"]), "rows.csv")
+    score_file(explainer, "rows.csv", "out.csv")
+    assert load("out.csv")["prediction"].tolist() == [100, 100, 0]

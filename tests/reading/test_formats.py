@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
+import paribus
 from paribus.explain_core.errors import ParibusError
 
 TABLE = pd.DataFrame(
@@ -129,3 +130,10 @@ def test_json_fractions_keep_their_spelling_as_text(read):
         "b": ["[1.5]", "x"],
         "c": [1.234, 2],
     }
+
+
+def test_a_table_from_parquet_can_be_edited(tmp_path):
+    pd.DataFrame({"a.b": [1.5, 2.5], "a": [1, 2]}).to_parquet(tmp_path / "table.parquet")
+    table = paribus.read_table(tmp_path / "table.parquet")
+    table.loc[0, "a.b"] = 7
+    assert table.to_dict("list") == {"a.b": [7, 2.5], "a": [1, 2]}
