@@ -88,8 +88,8 @@ class Evidence:
         index = self._predictor.table.data.index
         given = pd.DataFrame(in_class_order(align(predictions, index, "predictions"), target.classes))
         # A row without an outcome needs no prediction.
-        needed = given.notna().all(axis=1).to_numpy() | self._y.notna().reindex(range(len(index))).eq(True)
-        known = as_matrix(given[needed.to_numpy()], int(needed.sum()), "predictions=")
+        needed = given.notna().all(axis=1).to_numpy() | (self._y.notna().to_numpy() if len(self._y) else True)
+        known = as_matrix(given[needed], int(needed.sum()), "predictions=")
         if known.shape[1] not in (1, len(target.classes)):
             raise ParibusError(
                 f"predictions= has {known.shape[1]} columns. It needs one, or one for each class."

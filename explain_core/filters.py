@@ -42,7 +42,7 @@ def matching(column: Column, text: str, in_percent: bool = False) -> Mask:
     # The table shows rounded numbers, and people type what they see.
     digits = re.sub(r"[^\d.]", "", typed)
     unit = 10.0 ** -len(digits.partition(".")[2]) * (abs(first) / float(digits) if first else 1)
-    return np.abs(codes - first) <= unit / 2
+    return np.isclose(codes, first, rtol=0, atol=unit / 2)
 
 
 def _levels_like(column: CategoryColumn, text: str) -> Mask:

@@ -12,7 +12,7 @@ from paribus.explain_core.arrays import Floats, Positions
 from paribus.explain_core.caching import Cache, lazy
 from paribus.explain_core.columns.spelling import meaning
 from paribus.explain_core.errors import ParibusError, listing
-from paribus.explain_core.frames import array_of, as_frame, is_one_loose_row, name_index, select, with_columns
+from paribus.explain_core.frames import as_frame, is_one_loose_row, name_index, select, with_columns
 from paribus.explain_core.table import ReferenceTable
 
 Align = Callable[[pd.DataFrame], pd.DataFrame]
@@ -112,16 +112,12 @@ def observe(table: ReferenceTable, given: Any, align: Align) -> Observations:
         return _from_list(table, list(given), align)
     if isinstance(given, pd.Series):
         origin = given.attrs.get(_ORIGIN)
-        values = dict(
-            zip(
-                given.index.tolist(),
-                array_of(given) if given.dtype.kind in "fO" else given.array,
-                strict=True,
-            )
-        )
         if isinstance(origin, _Origin) and origin.is_in(table):
-            return _edited_row(table, origin, values, align)
-        rows, labelled = _one_row(values, 0 if given.name is None else given.name), given.name is not None
+            return _edited_row(table, origin, dict(zip(given.index, given.array, strict=True)), align)
+        typed = given.dtype == np.float64 and table.all_floats
+        cells = given.to_numpy() if typed else np.fromiter(given.array, dtype=object, count=len(given))
+        label, labelled = 0 if given.name is None else given.name, given.name is not None
+        rows = as_frame(pd.DataFrame(cells[None, :], name_index([label]), given.index, dtype=cells.dtype))
     elif isinstance(given, Mapping) and not any(map(is_list_like, given.values())):
         rows, labelled = _one_row(given, label=0), False
     else:

@@ -57,7 +57,7 @@ class ReferenceTable:
         return names
 
     @lazy
-    def _all_floats(self) -> bool:
+    def all_floats(self) -> bool:
         """Such a table's rows can be handled whole, which spares pandas' cost per column."""
         return all(one.kind == "number" and one.dtype == np.float64 for one in self.columns.values())
 
@@ -65,7 +65,7 @@ class ReferenceTable:
         """Other rows, which have the model's columns, in the model's dtypes."""
         columns = self.columns.values()
         if is_one_loose_row(rows):
-            if self._all_floats and all(isinstance(value, float) for value in rows.to_numpy()[0]):
+            if self.all_floats and all(isinstance(value, float) for value in rows.to_numpy()[0]):
                 return pd.DataFrame(rows.to_numpy(float), rows.index, self.data.columns)
             cells = [column.cell(value) for column, value in zip(columns, rows.to_numpy()[0], strict=True)]
             return assemble(cells, like=self.data, index=rows.index)
@@ -76,7 +76,7 @@ class ReferenceTable:
 
     def encode(self, rows: pd.DataFrame) -> Floats:
         """The codes of conformed rows: one row each, one column per variable."""
-        if self._all_floats:
+        if self.all_floats:
             return as_codes(rows.to_numpy(float))
         return np.column_stack([self.columns[name].encode(values) for name, values in rows.items()])
 

@@ -26,7 +26,7 @@ class Neighbours(Result):
     def frame(self) -> pd.DataFrame:
         """A row per neighbour: its position, its distance, then its values."""
         found = pd.DataFrame({"row": self.rows, "distance": self.distances})
-        return pd.concat([found, self.table.data.take(self.rows).reset_index(drop=True)], axis=1)
+        return pd.concat([found, self.table.data.take(self.rows).set_axis(found.index)], axis=1)
 
     def plot(self) -> "Figure":
         """Distance against rank: a jump shows where rows stop being alike."""

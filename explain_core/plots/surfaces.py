@@ -48,7 +48,7 @@ def surface_figure(
     }
     x, y = (scale.place(surface.observation[name]) for scale, name in zip(scales, surface.names, strict=True))
     own = {"name": "this observation", "x": x, "y": y, "z": np.array([surface.prediction]), "marker": _MARK}
-    marks = [own | {"hoverinfo": "name"}]
+    marks: list[Spec] = [own | {"hoverinfo": "name"}]
     if rows is not None and len(rows):
         marks.insert(0, _neighbour_marks(surface, scales, rows, call_row))
     axes = [scales[0].axis(width - 200, names[0]), scales[1].axis(10_000, names[1])]

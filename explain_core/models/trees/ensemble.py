@@ -1,6 +1,8 @@
 """From sums of leaves to predictions: base scores, averaging, classes and link functions."""
 
+import os
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
@@ -25,6 +27,21 @@ _LINKS: dict[str, Callable[[Floats], Floats]] = {
     "logarithm_one_plus_exp": lambda margin: np.logaddexp(0, margin),
     "signed_square": lambda margin: margin * np.abs(margin),
 }
+
+
+#: About half a millisecond of work, which pays for starting a thread.
+_WALKS_PER_THREAD = 2_000
+
+
+def _on_cores(work: Callable[[slice], None], rows: int, most_threads: int) -> None:
+    """Share the rows out among threads, this one included."""
+    threads = max(1, min(most_threads, rows, os.cpu_count() or 1))
+    first, *others = (slice(rows * at // threads, rows * (at + 1) // threads) for at in range(threads))
+    with ThreadPoolExecutor(threads) as pool:
+        running = [pool.submit(work, part) for part in others]
+        work(first)
+    for future in running:
+        future.result()
 
 
 class Sweep(NamedTuple):
@@ -81,7 +98,11 @@ class Ensemble:
         roots = nodes.roots[(self.tree_class == output) | (self.tree_class < 0)]
         leaves = nodes.leaves[output if len(nodes.leaves) > 1 else 0]
         sums = np.zeros((len(sweep.rows), sweep.starts[-1] + 1), np.int64)
-        walk(nodes.splits, nodes.listed, roots, leaves, *sweep, sums)
+
+        def walk_some(rows: slice) -> None:
+            walk(nodes.splits, nodes.listed, roots, leaves, sweep.rows[rows], *sweep[1:], sums[rows])
+
+        _on_cores(walk_some, len(sums), len(sums) * len(roots) // _WALKS_PER_THREAD)
         margin = sums * (nodes.unit * self.slope)
         if self.averaged:
             margin /= len(roots)
