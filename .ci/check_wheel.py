@@ -23,7 +23,9 @@ assert 300 < answer["prediction"] < 400, answer
 subprocess.check_call([COMMAND, "report", *question, "-o", "review.html"])
 assert "What would change it" in Path("review.html").read_text("utf-8")
 
-with subprocess.Popen([COMMAND, "demo", "--port", "0", "--no-browser"], stdout=subprocess.PIPE, text=True) as demo:
+with subprocess.Popen(
+    [COMMAND, "demo", "--port", "0", "--no-browser"], stdout=subprocess.PIPE, text=True
+) as demo:
     try:
         assert demo.stdout is not None
         address = demo.stdout.readline().split()[-1]

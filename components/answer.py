@@ -47,7 +47,7 @@ def interval(diagnosis: Diagnosis, outcome: str) -> Node:
         likely = html.P(["90% range: ", html.B(f"{low} to {high}")], className="fact", title=meaning)
     least, most = diagnosis.interval or (-math.inf, math.inf)
     way = "higher" if diagnosis.prediction < least else "lower" if diagnosis.prediction > most else None
-    beyond = [html.P(f"Similar rows turned out {way} than predicted", className="fact")] if way else []
+    beyond = [html.P(f"Similar rows turned out {way}", className="fact")] if way else []
     return [likely, *beyond, html.P(outcome, className="fact")]
 
 

@@ -16,7 +16,7 @@ from paribus.explain_core.plots.bias import bias_figure
 from paribus.explain_core.plots.comparison import comparison_figure
 from paribus.explain_core.plots.fidelity import fidelity_figure
 from paribus.explain_core.plots.profiles import ProfileChart
-from paribus.explain_core.two_sample import Significance
+from paribus.explain_core.statistics.two_sample import Significance
 from paribus.explain_core.wording import exact_text, number, p_value, value_text
 
 TITLES = {

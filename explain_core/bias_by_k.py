@@ -9,8 +9,8 @@ import pandas as pd
 from paribus.explain_core.arrays import Floats, Positions
 from paribus.explain_core.local_bias import bias_by_size
 from paribus.explain_core.localities import REACH, Localities
-from paribus.explain_core.mean_test import FEWEST_NEIGHBOURS
 from paribus.explain_core.result import Result
+from paribus.explain_core.statistics.mean_test import FEWEST_NEIGHBOURS
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure

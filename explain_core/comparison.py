@@ -12,11 +12,11 @@ from paribus.explain_core.arrays import Positions
 from paribus.explain_core.errors import ParibusError
 from paribus.explain_core.explainer import Explainer
 from paribus.explain_core.limits import whole_number
-from paribus.explain_core.mean_test import ALPHA, FEWEST_NEIGHBOURS
 from paribus.explain_core.neighbours import Metric
-from paribus.explain_core.paired import paired_test
 from paribus.explain_core.result import Result
 from paribus.explain_core.review import Review
+from paribus.explain_core.statistics.mean_test import ALPHA, FEWEST_NEIGHBOURS
+from paribus.explain_core.statistics.paired import paired_test
 from paribus.explain_core.wording import count, number, p_value
 
 if TYPE_CHECKING:

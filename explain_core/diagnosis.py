@@ -18,7 +18,7 @@ from paribus.explain_core.neighbours import Neighbours
 from paribus.explain_core.profiles import Profile
 from paribus.explain_core.result import Result
 from paribus.explain_core.stability import Stability
-from paribus.explain_core.two_sample import Significance
+from paribus.explain_core.statistics.two_sample import Significance
 from paribus.explain_core.verdict import Checks, Verdict, score_columns
 from paribus.explain_core.wording import number
 

@@ -17,7 +17,6 @@ from paribus.explain_core.grids import GridSpec
 from paribus.explain_core.importance import Importance, oscillations, ranked
 from paribus.explain_core.limits import whole_number
 from paribus.explain_core.localities import Localities
-from paribus.explain_core.mean_test import NoiseShapes
 from paribus.explain_core.models.adapters import PredictFunction
 from paribus.explain_core.models.intake import take_in
 from paribus.explain_core.neighbours import Metric, Neighbours, NeighbourSearch
@@ -29,6 +28,7 @@ from paribus.explain_core.profiles import Profile
 from paribus.explain_core.residuals import ASK_FOR_REFERENCE, ResidualFunction, Residuals
 from paribus.explain_core.scan import Scan, find_spots
 from paribus.explain_core.scoring import score_table
+from paribus.explain_core.statistics.mean_test import NoiseShapes
 from paribus.explain_core.surfaces import Surface, surface
 from paribus.explain_core.usage import variable_usage
 

@@ -13,7 +13,7 @@ from paribus.explain_core.caching import lazy
 from paribus.explain_core.residuals import Residuals
 from paribus.explain_core.result import Result
 from paribus.explain_core.rounding import round_step
-from paribus.explain_core.two_sample import Significance, kolmogorov_smirnov, wilcoxon
+from paribus.explain_core.statistics.two_sample import Significance, kolmogorov_smirnov, wilcoxon
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure

@@ -7,7 +7,7 @@ import numpy as np
 
 from paribus.explain_core.arrays import Floats
 from paribus.explain_core.localities import FEWEST_FOR_INTERVAL, Localities
-from paribus.explain_core.poisson_binomial import EventCounts
+from paribus.explain_core.statistics.poisson_binomial import EventCounts
 from paribus.explain_core.typical import per_metric, typical
 
 LEVEL = 0.9

@@ -6,14 +6,14 @@ import numpy as np
 
 from paribus.explain_core.arrays import Floats, Mask, Positions
 from paribus.explain_core.localities import Localities
-from paribus.explain_core.mean_test import (
+from paribus.explain_core.statistics.mean_test import (
     ALPHA,
     FEWEST_NEIGHBOURS,
     FEWEST_OFF_MODE,
     WIDEST,
     mean_test,
 )
-from paribus.explain_core.poisson_binomial import EventCounts
+from paribus.explain_core.statistics.poisson_binomial import EventCounts
 
 
 class Bias(NamedTuple):

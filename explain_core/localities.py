@@ -7,10 +7,10 @@ import numpy as np
 
 from paribus.explain_core.arrays import Floats, Positions
 from paribus.explain_core.caching import Cache, lazy
-from paribus.explain_core.mean_test import FEWEST_OFF_MODE, WIDEST
 from paribus.explain_core.neighbours import Metric
 from paribus.explain_core.observations import Observations
-from paribus.explain_core.poisson_binomial import EventCounts
+from paribus.explain_core.statistics.mean_test import FEWEST_OFF_MODE, WIDEST
+from paribus.explain_core.statistics.poisson_binomial import EventCounts
 
 if TYPE_CHECKING:
     from paribus.explain_core.explainer import Explainer

@@ -12,8 +12,8 @@ from paribus.explain_core.caching import Cache
 from paribus.explain_core.checks import METHODS, Check
 from paribus.explain_core.interval import intervals
 from paribus.explain_core.localities import Localities
-from paribus.explain_core.mean_test import WIDEST
 from paribus.explain_core.result import Result
+from paribus.explain_core.statistics.mean_test import WIDEST
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure

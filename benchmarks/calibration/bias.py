@@ -9,7 +9,7 @@ from sklearn.linear_model import LinearRegression
 
 from benchmarks.calibration.worlds import COLUMNS, WORLDS, around, customers, searched_once, signal
 from paribus.explain_core.checks import bias
-from paribus.explain_core.two_sample import kolmogorov_smirnov, wilcoxon
+from paribus.explain_core.statistics.two_sample import kolmogorov_smirnov, wilcoxon
 
 SIZES = (10, 20, 50, 100, 200)
 _CASES, _MOST_PLANTED = 100, 400

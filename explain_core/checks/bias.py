@@ -7,7 +7,7 @@ import numpy as np
 from paribus.explain_core.checks.base import Findings, Status, amounts, similar, unit
 from paribus.explain_core.local_bias import Bias, are_constant, local_bias
 from paribus.explain_core.localities import Localities
-from paribus.explain_core.mean_test import ALPHA, FEWEST_NEIGHBOURS
+from paribus.explain_core.statistics.mean_test import ALPHA, FEWEST_NEIGHBOURS
 from paribus.explain_core.wording import value_text
 
 QUESTION = "Is the model off in one direction here?"

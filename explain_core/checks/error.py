@@ -57,5 +57,5 @@ def describe(here: Localities, status: Status, figures: Mapping[str, float]) -> 
     if status == "warn":
         return f"Errors are unusually large here: {size} {above(figures['rank'])}."
     if is_high(figures["mean"], figures["usual"]):
-        return f"Errors are large here, but no larger than in {share(figures['rank'])}: {size}."
+        return f"Errors are large here, as they are in {share(figures['rank'])}: {size}."
     return f"Errors are not unusually large here: {size}."

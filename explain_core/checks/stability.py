@@ -31,5 +31,5 @@ def describe(here: Localities, status: Status, figures: Mapping[str, float]) -> 
     if not figures["spread"]:
         return "Similar cases all get the same prediction as this one."
     if is_high(figures["spread"], figures["usual"]):
-        return f"Similar cases differ widely, but no more than in {share(figures['rank'])}: {size}."
+        return f"Predictions for similar cases differ widely, as in {share(figures['rank'])}: {size}."
     return f"Predictions for similar cases are not unusually different: {size}."

@@ -9,11 +9,11 @@ from scipy.special import stdtr, stdtrit
 from paribus.explain_core.arrays import Floats, Mask, Positions
 from paribus.explain_core.caching import lazy
 from paribus.explain_core.local_bias import are_constant
-from paribus.explain_core.lumps import lump_variances
-from paribus.explain_core.mean_test import ALPHA, NoiseShapes, mean_test
-from paribus.explain_core.poisson_binomial import EventCounts
 from paribus.explain_core.scan.result import FEWEST_ROWS, Kind
 from paribus.explain_core.scan.search import Signal
+from paribus.explain_core.statistics.lumps import lump_variances
+from paribus.explain_core.statistics.mean_test import ALPHA, NoiseShapes, mean_test
+from paribus.explain_core.statistics.poisson_binomial import EventCounts
 
 # With very many rows, anything is significant. These are the least effects worth a reader's time.
 _LEAST_BIAS = 0.1

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from paribus.explain_core.arrays import Floats, Positions
-from paribus.explain_core.mean_test import ALPHA
 from paribus.explain_core.scan.measures import Bias, Error, Estimate
 from paribus.explain_core.scan.result import FEWEST_ROWS, Scan, Spot
 from paribus.explain_core.scan.rules import Rule, rule_text
 from paribus.explain_core.scan.splits import Split, splits
+from paribus.explain_core.statistics.mean_test import ALPHA
 
 if TYPE_CHECKING:
     from paribus.explain_core.explainer import Explainer

@@ -12,7 +12,7 @@ from paribus.explain_core.diagnosis import Diagnosis
 from paribus.explain_core.explainer import Explainer
 from paribus.explain_core.profiles import Curves
 from paribus.explain_core.review import Review
-from paribus.explain_core.two_sample import Significance
+from paribus.explain_core.statistics.two_sample import Significance
 from paribus.explain_core.wording import count, exact_text, number, p_value, value_text
 
 if TYPE_CHECKING:

@@ -25,7 +25,8 @@ class Parquet:
         from pyarrow.parquet import ParquetFile
 
         # Without read-ahead, Arrow never touches the Python file from a thread that outlives a call.
-        self._file = ParquetFile(source.file, pre_buffer=False)
+        # Without a buffer, it holds a whole row group at a time, which may be the whole file.
+        self._file = ParquetFile(source.file, pre_buffer=False, buffer_size=65_536)
         about = self._file.metadata
         if not about.num_rows:
             raise ParibusError("It has no rows.")

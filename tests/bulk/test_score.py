@@ -82,7 +82,7 @@ def test_no_rows_and_no_sound_rows_have_the_usual_columns(explain, make_rows):
 def test_what_is_no_rows_fault_is_one_error(explain, make_rows):
     with pytest.raises(paribus.ParibusError, match="needs 'rooms', which is not in the table"):
         explain().score(make_rows(5).drop(columns="rooms"))
-    with pytest.raises(paribus.ParibusError, match=r"Scoring needs honest residuals.*reference="):
+    with pytest.raises(paribus.ParibusError, match=r"Scoring needs to know.*reference="):
         explain().with_reference(None).score(make_rows(5))
 
 

@@ -6,8 +6,8 @@ from scipy import optimize, stats
 from scipy.special import expit, logit
 
 import paribus
-from paribus.explain_core.mean_test import mean_test
-from paribus.explain_core.poisson_binomial import EventCounts, distribution
+from paribus.explain_core.statistics.mean_test import mean_test
+from paribus.explain_core.statistics.poisson_binomial import EventCounts, distribution
 
 
 def counts(chances, events):

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from paribus.explain_core.arrays import Floats, Positions
-from paribus.explain_core.lumps import lump_variances
-from paribus.explain_core.mean_test import ALPHA, FEWEST_NEIGHBOURS, mean_test
+from paribus.explain_core.statistics.lumps import lump_variances
+from paribus.explain_core.statistics.mean_test import ALPHA, FEWEST_NEIGHBOURS, mean_test
 
 if TYPE_CHECKING:
     from paribus.explain_core.explainer import Explainer

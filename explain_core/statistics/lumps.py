@@ -3,7 +3,7 @@
 import numpy as np
 
 from paribus.explain_core.arrays import Floats, Positions
-from paribus.explain_core.mean_test import FEWEST_OFF_MODE
+from paribus.explain_core.statistics.mean_test import FEWEST_OFF_MODE
 
 
 def lump_variances(observed: Floats, residuals: Floats, rows: Positions, means: Floats) -> Floats | None:

@@ -1,0 +1,1 @@
+"""Studies that measure Paribus. They print tables, and are not tests."""

@@ -1,0 +1,1 @@
+"""Significance tests, and the ranges that go with them."""
