@@ -18,7 +18,8 @@ lint: .venv/has-lint types
 types: .venv/has-lint
 	rm -rf build/typing/paribus && mkdir -p build/typing/paribus
 	cd build/typing/paribus && ln -s ../../../paribus/* ../../../explain_core ../../../components ../../../callbacks ../../../assets .
-	cd build/typing && ../../$(BIN)/mypy --config-file ../../pyproject.toml -p paribus
+	ln -sf ../../app.py build/typing/
+	cd build/typing && ../../$(BIN)/mypy --config-file ../../pyproject.toml -p paribus -m app
 
 calibration: .venv/has-app
 	$(BIN)/python -m benchmarks.calibration

@@ -3,7 +3,13 @@
   const paribus = (window.paribus = window.paribus || {});
   const root = document.documentElement;
   const prefersDark = matchMedia("(prefers-color-scheme: dark)").matches;
-  root.dataset.theme = localStorage.getItem("paribus-theme") || (prefersDark ? "dark" : "light");
+  let kept = {};
+  try {
+    kept = localStorage;
+  } catch {
+    // A notebook's frame may be denied storage. The theme then lasts until the next reload.
+  }
+  root.dataset.theme = kept.paribusTheme || (prefersDark ? "dark" : "light");
 
   let fading;
   function tell(text, seconds) {
@@ -72,7 +78,7 @@
     },
     theme() {
       root.dataset.theme = root.dataset.theme === "dark" ? "light" : "dark";
-      localStorage.setItem("paribus-theme", root.dataset.theme);
+      kept.paribusTheme = root.dataset.theme;
     },
     async copy() {
       // Browsers give no clipboard to pages served over plain HTTP from another machine.

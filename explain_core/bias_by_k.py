@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _SIZES = (FEWEST_NEIGHBOURS, 15, 20, 25, 30, 40, 50, 60, 80, 100, 125, 150, REACH)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class BiasByK(Result):
     """The mean residual of the k nearest rows, with its 95% range; NaN where that can't be given."""
 

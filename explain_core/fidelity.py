@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _BINS = 28
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Fidelity(Result):
     """The neighbours' residuals beside those of all other rows."""
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _POINTS_IN_ALL = 10_000
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Importance(Result):
     """Each variable's oscillation, largest first: the mean of |profile − prediction| over its values."""
 

@@ -13,7 +13,6 @@ from paribus.explain_core.interplay import Interplay, are_parallel
 from paribus.explain_core.profiles import Profile, log_odds
 from paribus.explain_core.result import Result
 from paribus.explain_core.table import ReferenceTable
-from paribus.explain_core.wording import count
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -56,9 +55,6 @@ class Stability(Result):
     @lazy
     def _interplay(self) -> Interplay:
         return Interplay(self.table, self.rows)
-
-    def __repr__(self) -> str:
-        return f"Stability of {self.model!r} among {count(len(self.rows), 'neighbour')}\n{self.frame()}"
 
     def frame(self) -> pd.DataFrame:
         """A row per variable: spread, non_additivity, depends_on."""

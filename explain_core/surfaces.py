@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from paribus.explain_core.explainer import Explainer
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Surface(Result):
     """Predictions with a row per value of the first variable, and a column per value of the second."""
 

@@ -1,5 +1,6 @@
 """Columns of levels: text, booleans, categories and mixed objects."""
 
+import unicodedata
 from collections.abc import Hashable
 from typing import Any
 
@@ -18,6 +19,10 @@ from paribus.explain_core.wording import exact_text
 UNSEEN = -1.0
 # Up to this many values, looking each one up is quicker than having pandas find the distinct ones.
 _FEW = 200
+
+
+def _loosely(text: str) -> str:
+    return unicodedata.normalize("NFC", text).strip().casefold()
 
 
 class CategoryColumn(Column):
@@ -90,14 +95,25 @@ class CategoryColumn(Column):
             return dtype.ordered == self.dtype.ordered and dtype.categories.equals(self.dtype.categories)
         return super().holds(dtype)
 
-    def parse(self, text: str) -> Any:
+    @lazy
+    def _levels_alike(self) -> dict[str, list[Any]]:
+        alike: dict[str, list[Any]] = {}
+        for spelling, level in self._level_spelt.items():
+            alike.setdefault(_loosely(spelling), []).append(level)
+        return alike
+
+    def level_meant(self, text: str) -> Any:
+        """The only level that is this text but for letter case, outer spaces or Unicode form.
+
+        Without one, blank text is a gap, and other text stays as it is.
+        """
         if text in self._level_spelt:
             return self._level_spelt[text]
-        loose = text.strip().casefold()
-        alike = [
-            level for spelling, level in self._level_spelt.items() if spelling.strip().casefold() == loose
-        ]
-        return alike[0] if len(alike) == 1 else super().parse(text)
+        alike = self._levels_alike.get(_loosely(text), []) if text.strip() else [self.gap]
+        return alike[0] if len(alike) == 1 else text
+
+    def parse(self, text: str) -> Any:
+        return self.conform(pd.Series([self.level_meant(text)], dtype=object)).iloc[0]
 
     def _convert(self, values: pd.Series) -> pd.Series:
         which, distinct = values.factorize()

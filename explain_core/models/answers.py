@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from paribus.explain_core.arrays import Floats
-from paribus.explain_core.errors import ModelError, ParibusError
+from paribus.explain_core.errors import ModelError, ParibusError, listing
 from paribus.explain_core.frames import COPY_ON_WRITE
 from paribus.explain_core.models.adapters import Adapter
 
@@ -37,6 +37,8 @@ def raw_answer(adapter: Adapter, rows: pd.DataFrame) -> Any:
         raise
     except Exception as error:
         message = str(error).partition("Stack trace")[0].strip()
+        if isinstance(error, KeyError):  # a function's way of saying that a column is spelt otherwise
+            message += f". It was given the columns {listing(rows.columns)}."
         raise ModelError(f"The model raised {type(error).__name__}: {message}") from error
     return answer.reindex(index) if _is_reordered(answer, index) else answer
 

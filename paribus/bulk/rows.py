@@ -10,8 +10,9 @@ import pandas as pd
 import pyarrow as pa
 from pandas.api.types import infer_dtype
 
+from paribus.explain_core.arrays import Objects
 from paribus.explain_core.columns import CategoryColumn, Column
-from paribus.explain_core.frames import select
+from paribus.explain_core.frames import select, with_columns
 from paribus.explain_core.scoring import Batch
 from paribus.explain_core.table import ReferenceTable
 from paribus.reading import ReadOptions, find_column, read_batches
@@ -83,14 +84,12 @@ class RowsFile:
 
     def _variables(self, frame: pd.DataFrame) -> pd.DataFrame:
         rows = select(frame.rename(columns=self._respelt), self._table.names, str(self._path))
-        for name, column in self._table.columns.items():
-            if isinstance(column, CategoryColumn):
-                # Only spaces are a gap, as in the reference rows, unless those have them as a level.
-                blanks = [cell for cell in rows[name].unique() if isinstance(cell, str) and cell.isspace()]
-                if gaps := [cell for cell in blanks if cell not in column.levels]:
-                    rows = rows.copy(deep=False)
-                    rows[name] = rows[name].mask(rows[name].isin(gaps))
-        return rows
+        respelt = {
+            name: values
+            for name, column in self._table.columns.items()
+            if isinstance(column, CategoryColumn) and (values := _as_levels(rows[name], column)) is not None
+        }
+        return with_columns(rows, respelt)
 
     def _as_labels(self, ids: pd.Series) -> pd.Index:
         """Ids as the reference rows' index would hold them."""
@@ -101,6 +100,16 @@ class RowsFile:
             ids = pd.to_datetime(ids, errors="coerce", format="ISO8601")
         labels: pd.Index = pd.Index(ids)
         return labels
+
+
+def _as_levels(cells: pd.Series, column: CategoryColumn) -> Objects | None:
+    """Text in the reference rows' spelling, as another export may differ in it. None if it does not."""
+    which, distinct = cells.factorize()
+    given = distinct.tolist()
+    meant = [column.level_meant(cell) if isinstance(cell, str) else cell for cell in given]
+    if list(map(repr, meant)) == list(map(repr, given)):
+        return None
+    return np.fromiter([*meant, column.gap], dtype=object, count=len(meant) + 1).take(which)
 
 
 def _kind(column: Column) -> Kind:

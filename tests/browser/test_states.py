@@ -118,6 +118,17 @@ def test_the_keyboard_reaches_the_next_row_and_the_theme_is_kept(visit, titanic_
     assert board.page.locator("html").get_attribute("data-theme") == "dark"
 
 
+def test_it_works_where_storage_is_denied_as_in_a_notebooks_frame(visit, titanic_url):
+    board = visit(f"{titanic_url}?row=5")
+    board.page.add_init_script(
+        "Object.defineProperty(window, 'localStorage', { get() { throw new Error(); } })"
+    )
+    board.page.reload()
+    board.settle().press("Theme")
+    board.press("Next row")
+    assert board.link["row"] == ["6"]
+
+
 def test_it_fits_a_laptop_and_a_phone(visit, titanic_url):
     laptop, phone = visit(titanic_url), visit(titanic_url, width=390)
     panel = laptop.page.locator("#profiles .nsewdrag").first.bounding_box()

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
-from paribus import ParibusError
+from paribus import Explainer, ParibusError
 from paribus.bulk import score_file
 from paribus.explain_core.scoring import Batch, on_threads
 
@@ -204,3 +204,16 @@ def test_a_cell_of_spaces_is_a_gap_as_in_the_reference_rows(explain, make_rows):
     save(make_rows(3).assign(zone=[" ", None, "7"]), "rows.csv")
     score_file(explainer, "rows.csv", "out.csv")
     assert load("out.csv")["prediction"].tolist() == [100, 100, 0]
+
+
+def test_levels_in_another_case_spacing_or_unicode_form_are_the_reference_rows_own():
+    cities = pd.DataFrame({"city": ["Köln", " Paris", "ab", "AB"] * 10})
+    explainer = Explainer(lambda rows: rows["city"].str.len(), cities, range(40), reference="held-out")
+    save(pd.DataFrame({"city": ["KO\u0308LN ", "paris", "Ab ", "Rio"]}), "rows.csv")
+    score_file(explainer, "rows.csv", "out.csv")
+    assert load("out.csv")[["prediction", "support_unseen"]].values.tolist() == [
+        [4, 0],
+        [6, 0],
+        [3, 1],
+        [3, 1],
+    ]

@@ -153,3 +153,9 @@ def test_bad_settings_are_named(explainer, flat, arguments, named):
 def test_a_pair_needs_two_different_variables(explainer, flat):
     with pytest.raises(paribus.ParibusError, match="two different"):
         explainer.profile_2d(flat, ("floor", "floor"))
+
+
+def test_a_result_prints_as_its_heading_and_table(explainer, flat):
+    heading, columns, first, *_ = repr(explainer.importance(flat)).splitlines()
+    assert heading == "Importance of price, predicted price"
+    assert (columns.split(), first.split()[1]) == (["variable", "oscillation"], "surface")

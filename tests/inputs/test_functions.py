@@ -115,3 +115,8 @@ def test_a_predict_function_may_make_the_columns(flats, price):
         model, flats, predict_function=lambda m, r: m.predict((r[["rooms"]] ** 2).add_suffix("²"))
     )
     assert explainer.table.names == list(flats.columns)
+
+
+def test_a_column_that_a_function_misses_is_shown_beside_those_it_got():
+    with pytest.raises(ModelError, match=r"KeyError: 'size'.*' Size'"):
+        Explainer(lambda rows: rows["size"], pd.DataFrame({" Size": [1, 2]}))
