@@ -58,8 +58,8 @@ def _span(column: Column, text: str, in_percent: bool) -> tuple[float, float]:
     text = text.strip()
     if column.kind == "date" and _PERIOD.fullmatch(text):
         start = _code(column, text)
-        unit = np.datetime64(text)
-        return start, start + float(((unit + 1).astype("M8[D]") - unit.astype("M8[D]")).astype(int)) - 1e-9
+        period = pd.Period(text)
+        return start, start + (period.end_time - period.start_time).days + 1 - 1e-9
     bare = re.sub(r"\s*(%|pts)$", "", text) if in_percent else text
     code = _code(column, ungrouped(bare))
     if in_percent and (bare != text or abs(code) > 1):

@@ -28,7 +28,8 @@ def _times(column: Column, start: float, sign: int) -> Iterator[float]:
     if column.kind == "date":
         for unit in "YM":
             period = np.datetime64(math.floor(start), "D").astype(f"datetime64[{unit}]")
-            yield from (float((period + ahead).astype("datetime64[D]").astype(int)) for ahead in (0, 1))
+            starts = period + np.arange(2).astype(f"timedelta64[{unit}]")
+            yield from starts.astype("datetime64[D]").astype(float).tolist()
     for per_day in (1, 24, 1440, 86_400, 86_400_000):
         yield sign * math.ceil(sign * start * per_day) / per_day
 
