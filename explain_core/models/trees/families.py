@@ -108,8 +108,9 @@ def _xgboost_levels(stored: dict[str, Any], given: pd.Index) -> pd.Index:
         numbers: list[int] = stored["values"]
         return pd.Index(numbers)
     text = bytes(byte % 256 for byte in stored["values"])
-    # XGBoost cuts the bytes at offsets counted in characters, which garbles names that are not ASCII.
-    if stored["offsets"] == [0, *np.cumsum(given.str.len())] and "".join(given).encode().startswith(text):
+    # XGBoost 3.2 cuts the bytes at offsets counted in characters, which garbles names that are not ASCII.
+    cuts = [[0, *np.cumsum(list(map(len, names)))] for names in (given, map(str.encode, given))]
+    if stored["offsets"] in cuts and "".join(given).encode().startswith(text):
         return given
     return pd.Index([text[begin:end].decode("ascii") for begin, end in pairwise(stored["offsets"])])
 
