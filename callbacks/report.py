@@ -18,6 +18,7 @@ from paribus.components.widgets import Node
 from paribus.explain_core.columns import CategoryColumn
 from paribus.explain_core.errors import ParibusError
 from paribus.explain_core.grids import MOST_LEVELS
+from paribus.explain_core.models.adapters.base import library_of
 from paribus.explain_core.wording import value_text
 
 _LIBRARIES = ("paribus", "numpy", "pandas", "scipy", "plotly")
@@ -74,7 +75,7 @@ def _or_why_not(name: str, part: Callable[[], Node]) -> Node:
 
 
 def _observation(scene: Scene) -> Node:
-    now, before = (one.rows.astype(object).iloc[0] for one in (scene.observation, scene.original))
+    now, before = scene.observation.cells, scene.original.cells
     values = {
         str(name): value_text(value)
         + (f" (was {value_text(old)})" if str(name) in scene.subject.edits else "")
@@ -104,7 +105,5 @@ def _versions(scene: Scene) -> dict[str, str]:
     models = [explainer.model for explainer in scene.review.explainers]
     models += [step for model in models for _, step in getattr(model, "steps", ())]
     installed = packages_distributions()
-    theirs = [
-        name for model in models for name in installed.get(type(model).__module__.partition(".")[0], ())
-    ]
+    theirs = [name for model in models for name in installed.get(library_of(model), ())]
     return {"Python": platform.python_version()} | {name: version(name) for name in (*_LIBRARIES, *theirs)}

@@ -56,7 +56,7 @@ def subject_of(review: Review, given: Any) -> Subject:
     position = int(observation.positions[0])
     if position < 0:
         return Subject("a new observation", given=given)
-    values, original = observation.rows.astype(object).iloc[0], explainer.row(position)
+    values, original = observation.cells, explainer.row(position)
     edits = {
         str(name): value
         for (name, value), before in zip(values.items(), original, strict=True)

@@ -58,7 +58,7 @@ def field(column: Column, original: Any, typed: str | None, edited: bool, error:
     value = before if typed is None else typed
     if not isinstance(column, CategoryColumn):
         return control("text", key, name, value, placeholder=MISSING, **state)
-    frequent = np.sort(np.argsort(-column.counts, kind="stable")[:_MOST_OPTIONS])
+    frequent = np.sort(column.commonest(_MOST_OPTIONS))
     levels = [exact_text(level) for level in column.levels[frequent]]
     if len(column.levels) > _MOST_OPTIONS:
         return control("text", key, name, value, suggestions=levels, placeholder=MISSING, **state)

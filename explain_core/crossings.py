@@ -68,7 +68,7 @@ class Crossings:
         if name not in grids:
             column, profiler = self.explainer.table.columns[name], self.explainer.profiler
             if isinstance(column, CategoryColumn):
-                commonest = np.argsort(-column.counts, kind="stable")[:_MOST_LEVELS]
+                commonest = column.commonest(_MOST_LEVELS)
                 codes = commonest[column.counts[commonest] > 0].astype(float)
             else:
                 # Even steps miss a skewed column's dense part, and quantiles its tail.

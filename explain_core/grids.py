@@ -110,7 +110,7 @@ def default_grid(table: ReferenceTable, name: Hashable, spec: GridSpec) -> Grid:
     """The observed range or the frequent levels, and a gap if the column has any."""
     column = table.columns[name]
     if isinstance(column, CategoryColumn):
-        codes = np.sort(np.argsort(-column.counts, kind="stable")[:MOST_LEVELS]).astype(float)
+        codes = np.sort(column.commonest(MOST_LEVELS)).astype(float)
     else:
         codes = _numeric_codes(table, column, spec)
     has_gaps = column.has_gaps and column.values.hasnans

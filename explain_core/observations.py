@@ -36,6 +36,11 @@ class Observations:
     def __len__(self) -> int:
         return len(self.rows)
 
+    @property
+    def cells(self) -> pd.Series:
+        """The first row's values, each in its own type."""
+        return self.rows.astype(object).iloc[0]
+
     @lazy
     def outputs(self) -> Cache[Floats]:
         """Keeps the model's answer, so that several questions about these rows ask it once."""

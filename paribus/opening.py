@@ -12,7 +12,7 @@ from paribus.explain_core.explainer import Explainer
 from paribus.explain_core.models.adapters import adapt
 from paribus.explain_core.outcomes import Task
 from paribus.explain_core.review import Review
-from paribus.reading.names import find_column, matching
+from paribus.reading.names import find_column, respellings
 
 
 def review_table(
@@ -74,9 +74,7 @@ def _explain(
 ) -> Explainer:
     """Hand the model the columns that it reads."""
     if columns is not None:
-        found = {name: matching(list(rows.columns), name) for name in columns if name not in rows.columns}
-        respelt = {own[0]: name for name, own in found.items() if len(own) == 1 and own[0] not in columns}
-        return explain(rows.rename(columns=respelt))
+        return explain(rows.rename(columns=respellings(list(rows.columns), columns)))
     if id_column is None:
         return explain(rows)
     # The model doesn't say what it reads. It gets the id only if it can't do without.

@@ -17,7 +17,7 @@ from paribus.writing import check_output, whole_file
 
 
 def report(
-    explainers: Explainer | Sequence[Explainer],
+    explainers: Explainer | Sequence[Explainer] | Review,
     obs: Any,
     path: str | PathLike[str],
     *,
@@ -30,19 +30,10 @@ def report(
     The first explainer is reviewed, and the others are laid over it. Other rows' ids and records
     are left out unless `with_rows` is true.
     """
-    review = Review([explainers] if isinstance(explainers, Explainer) else list(explainers))
-    return write_report(review, obs, path, k=k, note=note, with_rows=with_rows)
-
-
-def write_report(
-    review: Review,
-    obs: Any,
-    path: str | PathLike[str],
-    *,
-    k: int = 50,
-    note: str = "",
-    with_rows: bool = False,
-) -> Path:
+    if isinstance(explainers, Review):
+        review = explainers
+    else:
+        review = Review([explainers] if isinstance(explainers, Explainer) else list(explainers))
     view = View(k=whole_number("k", k, 1), overlays=tuple(review.labels[1:]), note=note, with_rows=with_rows)
     path = Path(path).expanduser()
     check_output(path, ())

@@ -35,7 +35,7 @@ def neighbours(scene: Scene) -> Node:
     found = scene.diagnosis.neighbours
     fields = _fields(scene, ["prediction", "out-of-fold", "outcome", "residual"], found.rows, [])
     fields.insert(1 + scene.review.has_ids, Field("distance", "distance", found.distances.tolist(), True))
-    row = scene.observation.rows.astype(object).iloc[0]
+    row = scene.observation.cells
     own: dict[str, Any] = {f".{name}": value for name, value in row.items()}
     own["prediction"] = scene.diagnosis.prediction
     if scene.explainer.y is not None and scene.subject.position is not None and not scene.subject.edits:

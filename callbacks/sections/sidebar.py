@@ -54,7 +54,7 @@ def _ranked(scene: Scene) -> tuple[list[str], list[str]]:
 def _fields(scene: Scene) -> list[Control]:
     """A wide table's fields go by importance, as only the first few are in sight."""
     subject, typed, table = scene.subject, dict(scene.view.case.edits), scene.explainer.table
-    original = dict(zip(scene.names, scene.original.rows.astype(object).iloc[0], strict=True))
+    original = dict(zip(scene.names, scene.original.cells, strict=True))
     return [
         picking.field(
             table.columns[scene.names[name]],

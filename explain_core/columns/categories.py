@@ -61,6 +61,10 @@ class CategoryColumn(Column):
         """How many reference rows have each level."""
         return np.bincount(self.codes[~np.isnan(self.codes)].astype(int), minlength=len(self.levels))
 
+    def commonest(self, most: int) -> Positions:
+        """The codes of at most this many levels, the most frequent first."""
+        return np.argsort(-self.counts, kind="stable")[:most]
+
     @lazy
     def _level_spelt(self) -> dict[str, Any]:
         return {exact_text(level): level for level in self.levels}

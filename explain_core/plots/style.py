@@ -8,6 +8,11 @@ if TYPE_CHECKING:
 
 Spec: TypeAlias = dict[str, Any]
 
+
+def grey(opacity: float) -> str:
+    return f"rgba(128, 136, 156, {opacity:.2f})"
+
+
 # Mid tones, which read on a light and on a dark page alike. Blue and red are kept for residuals.
 POSITIVE = "#2f7de1"
 NEGATIVE = "#e5484d"
@@ -15,15 +20,11 @@ SERIES = ("#7c5cf0", "#0f9f8f", "#d9820b", "#c9469e", "#6f9a1c", "#8a6d52", "#3a
 OWN = SERIES[0]
 GHOST = "rgba(124, 92, 240, 0.5)"
 WARNING = "#d9820b"
-GREY = "rgba(128, 136, 156, 0.45)"
-FAINT = "rgba(128, 136, 156, 0.18)"
+GREY = grey(0.45)
+FAINT = grey(0.18)
 CLEAR = "rgba(0, 0, 0, 0)"
 INK = "#4a5163"
 FONT = "Inter, system-ui, -apple-system, 'Segoe UI', Roboto, sans-serif"
-
-
-def grey(opacity: float) -> str:
-    return f"rgba(128, 136, 156, {opacity:.2f})"
 
 
 def plain(text: object) -> str:
@@ -71,6 +72,6 @@ def value_axis(target: "Target", title: str | None = None, **settings: Any) -> S
     return axis(title, **({"tickformat": "~%"} if target.is_probability else {}) | settings)
 
 
-def value_format(target: "Target", signed: bool = False) -> str:
+def value_format(target: "Target") -> str:
     """The d3 format of a prediction in a hover."""
-    return ("+" if signed else "") + (".1%" if target.is_probability else ",.5~r")
+    return ".1%" if target.is_probability else ",.5~r"

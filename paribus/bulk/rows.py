@@ -16,7 +16,7 @@ from paribus.explain_core.frames import select, with_columns
 from paribus.explain_core.scoring import Batch
 from paribus.explain_core.table import ReferenceTable
 from paribus.reading import ReadOptions, find_column, read_batches
-from paribus.reading.names import matching
+from paribus.reading.names import respellings
 from paribus.reading.options import Kind
 
 _KIND_OF_VALUES: dict[str, Kind] = {
@@ -51,10 +51,7 @@ class RowsFile:
         self._first = next(self._frames)
         names = list(self._first.columns)
         self.id_column = None if id_column is None else find_column(names, id_column)
-        found = {name: matching(names, name) for name in table.names if name not in names}
-        self._respelt = {
-            own[0]: name for name, own in found.items() if len(own) == 1 and own[0] not in table.columns
-        }
+        self._respelt = respellings(names, table.names)
         self._variables(self._first)
         #: The ids, or else the positions, of each batch that has been given out. The writer takes them.
         self.ids: deque[pd.Series] = deque()

@@ -90,11 +90,11 @@ def report(
 ) -> None:
     """Write a report on one prediction, as one HTML file."""
     check_output(output, inputs.paths)
-    from paribus.reporting import write_report
+    from paribus import reporting
 
     review = inputs.open()
     *_, obs = _observation(review, row, changes)
-    write_report(review, obs, output, k=k, note=remark, with_rows=with_rows)
+    reporting.report(review, obs, output, k=k, note=remark, with_rows=with_rows)
     note(f"Wrote {output}.")
 
 

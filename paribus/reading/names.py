@@ -3,7 +3,7 @@
 import io
 import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import pandas as pd
 
@@ -55,3 +55,10 @@ def pandas_names(header: Sequence[str]) -> list[str]:
 def check_width(count: int) -> None:
     if count > MAX_COLUMNS:
         raise ParibusError(f"It has over {MAX_COLUMNS:,} columns. Keep only those that the model uses.")
+
+
+def respellings(columns: Sequence[Any], wanted: Sequence[Any]) -> dict[Any, Any]:
+    """The renaming that gives a table the wanted names, where only case or outer spaces differ."""
+    present, taken = set(columns), set(wanted)
+    found = {name: matching(columns, name) for name in wanted if name not in present}
+    return {own[0]: name for name, own in found.items() if len(own) == 1 and own[0] not in taken}
