@@ -139,7 +139,7 @@ def partners(unrelated: int, rows: int = 100) -> list[float]:
 
 def _demo_marks() -> Iterator[Row]:
     for name in demos.NAMES:
-        table = demos.load(name).explainers[0].table.data.sample(frac=1, random_state=0)
+        table = demos.load(name).explainers[0].context.table.data.sample(frac=1, random_state=0)
         new = min(200, len(table) // 4)
         yield name, len(table) - new, own_values_marked(table[new:], table[:new])
 

@@ -21,7 +21,7 @@ from benchmarks.speed.timing import duration, markdown, megabytes, section
 from paribus import demos
 
 DEMO = "apartments"
-_MOST_REQUESTS_PER_CHANGE = 20
+_MAX_REQUESTS_PER_CHANGE = 20
 
 
 class Foreign(Exception):
@@ -41,7 +41,7 @@ def server_command(port, gunicorn):
 
 def script(explainer, seed, changes):
     """One user's links, each a change from the last, with the prediction that Python gives for each."""
-    rng, table = np.random.default_rng(seed), explainer.table.data
+    rng, table = np.random.default_rng(seed), explainer.context.table.data
     row, k, edits, steps = rng.integers(len(table)), 50, {}, []
     for kind in rng.choice(["row", "k", "edit"], changes):
         if kind == "row":
@@ -85,7 +85,7 @@ class User:
 
     def change(self, link, expected):
         start, times = time.perf_counter(), []
-        for _ in range(_MOST_REQUESTS_PER_CHANGE):
+        for _ in range(_MAX_REQUESTS_PER_CHANGE):
             reply, content = self.ask(link)
             times.append(time.perf_counter() - start)
             self.check(link, expected, reply, content)

@@ -7,14 +7,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from paribus.callbacks.scene import Scene
+from paribus.callbacks.app_state import AppState, visitor
+from paribus.callbacks.page_results import PageResults
 from paribus.callbacks.sections import CONTROLS, OWN_CURVES, SECTIONS, Section
-from paribus.callbacks.site import Site, visitor
 from paribus.components import answer, views
 from paribus.components.evidence import unavailable
 from paribus.components.view import TABS, View, parse_view
 from paribus.components.widgets import Node, as_data
-from paribus.explain_core.errors import ParibusError
+from paribus.explain_core.utils.errors import ParibusError
 
 _log = logging.getLogger(__name__)
 _FAULT = "Something went wrong here. The server's log has the details."
@@ -42,7 +42,7 @@ class Request:
         return cls(data["query"], min(max(data["width"], 280), 4000), data["page"][:64], data["painted"])
 
 
-def paint(site: Site, request: Request) -> tuple[dict[str, Any], dict[str, Node]]:
+def paint(site: AppState, request: Request) -> tuple[dict[str, Any], dict[str, Node]]:
     """The reply, and the content by slot. The page asks again until it has all that is `wanted`."""
     view = replace(parse_view(request.query), width=request.width)
     scene, trouble = _open(site, view)
@@ -68,16 +68,16 @@ def paint(site: Site, request: Request) -> tuple[dict[str, Any], dict[str, Node]
         wanted |= {section.name: _key(scene, section) for section in sections}
         due = [section for section in sections if request.painted.get(section.name) != wanted[section.name]]
         _paint_some(scene, due, request.painted, content, sent)
-    limit = site.uploads.MOST_BYTES if site.uploads else 0
+    limit = site.uploads.MAX_BYTES if site.uploads else 0
     state = {"tab": tab, "stale": bool(blockers), "empty": scene is None, "uploadLimit": limit}
     return {"query": request.query, "wanted": wanted, "sent": sent, **state}, content
 
 
-def _open(site: Site, view: View) -> tuple[Scene | None, str | None]:
+def _open(site: AppState, view: View) -> tuple[PageResults | None, str | None]:
     """The scene, or why there is none."""
     try:
         workspace = site.workspace(view)
-        return None if workspace is None else Scene(workspace, view), None
+        return None if workspace is None else PageResults(workspace, view), None
     except Exception as error:
         return None, _explained(error)
 
@@ -89,7 +89,7 @@ def _explained(error: Exception) -> str:
     return _FAULT
 
 
-def _blockers(scene: Scene) -> list[str]:
+def _blockers(scene: PageResults) -> list[str]:
     """Why there can be no prediction for what was asked."""
     try:
         _ = scene.diagnosis.prediction
@@ -98,7 +98,7 @@ def _blockers(scene: Scene) -> list[str]:
     return list(scene.subject.errors.values())
 
 
-def _own_data(site: Site, view: View, trouble: str | None) -> Node:
+def _own_data(site: AppState, view: View, trouble: str | None) -> Node:
     assert site.uploads is not None
     name, columns = None, []
     try:
@@ -107,19 +107,19 @@ def _own_data(site: Site, view: View, trouble: str | None) -> Node:
             columns = [str(column) for column in site.uploads.table(visitor(), view).columns]
     except Exception as error:
         trouble = _explained(error)
-    return views.own_data(site.uploads.MOST_BYTES, view, name, columns, trouble)
+    return views.own_data(site.uploads.MAX_BYTES, view, name, columns, trouble)
 
 
 def _fingerprint(text: str) -> str:
     return hashlib.blake2s(text.encode(errors="replace"), digest_size=8).hexdigest()
 
 
-def _key(scene: Scene, section: Section) -> str:
+def _key(scene: PageResults, section: Section) -> str:
     return _fingerprint(repr(scene.key((*_SOURCE, *section.depends_on))))
 
 
 def _paint_some(
-    scene: Scene,
+    scene: PageResults,
     due: list[Section],
     painted: Mapping[str, str],
     content: dict[str, Node],
@@ -143,13 +143,13 @@ def _paint_some(
         _ = scene.workspace.walks_requested
 
 
-def _is_slow(scene: Scene, section: Section) -> bool:
+def _is_slow(scene: PageResults, section: Section) -> bool:
     """Going by last time. The first time, anything that can be slow is taken to be."""
     last = scene.workspace.seconds.get((section.name, scene.view.model, scene.view.reference))
     return section.heavy and (last is None or last > _SLOW_SECONDS)
 
 
-def _rendered(scene: Scene, section: Section) -> Node:
+def _rendered(scene: PageResults, section: Section) -> Node:
     def render() -> Node:
         start = time.perf_counter()
         try:

@@ -8,23 +8,23 @@ from importlib.metadata import packages_distributions, version
 
 import numpy as np
 
-from paribus.callbacks.scene import Scene
+from paribus.callbacks.page_results import PageResults
 from paribus.callbacks.sections import answer, browsing, evidence, profiles
 from paribus.components import answer as answer_parts
 from paribus.components import evidence as evidence_parts
 from paribus.components.report import CHART_WIDTH, document, facts
 from paribus.components.view import GRIDS, METRICS, RANGES
 from paribus.components.widgets import Node
-from paribus.explain_core.columns import CategoryColumn
-from paribus.explain_core.errors import ParibusError
-from paribus.explain_core.grids import MOST_LEVELS
+from paribus.explain_core.data.columns import CategoryColumn
 from paribus.explain_core.models.adapters.base import library_of
-from paribus.explain_core.wording import value_text
+from paribus.explain_core.profiles.grids import MAX_LEVELS
+from paribus.explain_core.utils.errors import ParibusError
+from paribus.explain_core.utils.formatting import value_text
 
 _LIBRARIES = ("paribus", "numpy", "pandas", "scipy", "plotly")
 
 
-def report_html(scene: Scene) -> str:
+def report_html(scene: PageResults) -> str:
     """Unless the view asks for them, it holds no other row's id, values or outcome."""
     with_rows = scene.view.with_rows
     scene, call_row = (
@@ -56,14 +56,14 @@ def report_html(scene: Scene) -> str:
     )
 
 
-def _identifying(scene: Scene) -> list[Hashable]:
+def _identifying(scene: PageResults) -> list[Hashable]:
     """Variables with so many levels, such as names, that showing some could give other rows away."""
-    table = scene.explainer.table
+    table = scene.explainer.context.table
     return [
         name
         for name, column in table.columns.items()
         if isinstance(column, CategoryColumn)
-        and np.count_nonzero(column.counts) > min(MOST_LEVELS, len(table) / 2)
+        and np.count_nonzero(column.counts) > min(MAX_LEVELS, len(table) / 2)
     ]
 
 
@@ -74,7 +74,7 @@ def _or_why_not(name: str, part: Callable[[], Node]) -> Node:
         return evidence_parts.unavailable(name, str(error))
 
 
-def _observation(scene: Scene) -> Node:
+def _observation(scene: PageResults) -> Node:
     now, before = scene.observation.cells, scene.original.cells
     values = {
         str(name): value_text(value)
@@ -84,7 +84,7 @@ def _observation(scene: Scene) -> Node:
     return facts("The observation", values)
 
 
-def _settings(scene: Scene) -> dict[str, str]:
+def _settings(scene: PageResults) -> dict[str, str]:
     view = scene.view
     curves = f" and the curves of {', '.join(map(str, scene.withheld))}" if scene.withheld else ""
     withheld = f"Left out, and with them the neighbours' residual bars{curves}"
@@ -100,7 +100,7 @@ def _settings(scene: Scene) -> dict[str, str]:
     }
 
 
-def _versions(scene: Scene) -> dict[str, str]:
+def _versions(scene: PageResults) -> dict[str, str]:
     """Of Paribus, of what it computes with, and of the libraries that the models come from."""
     models = [explainer.model for explainer in scene.review.explainers]
     models += [step for model in models for _, step in getattr(model, "steps", ())]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from paribus.callbacks.workspace import Workspace
 from paribus.components.view import View
-from paribus.explain_core.errors import ParibusError, listing
+from paribus.explain_core.utils.errors import ParibusError, listing
 
 
 def resolve(view: View, workspace: Workspace) -> View:
@@ -19,7 +19,7 @@ def resolve(view: View, workspace: Workspace) -> View:
 
     labels = workspace.review.labels
     model = (*known([view.model], labels, "model"), labels[0])[0]
-    names = dict.fromkeys(str(name) for name in workspace.models[model].table.names)
+    names = dict.fromkeys(str(name) for name in workspace.models[model].context.table.names)
     target_class, reference = view.target_class, view.reference
     try:
         workspace.explainer(model, target_class, None)

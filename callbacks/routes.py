@@ -9,17 +9,17 @@ from urllib.parse import unquote
 from dash import Dash
 from flask import Response, abort, jsonify, request, send_file
 
+from paribus.callbacks.app_state import VISITOR_COOKIE, AppState, visitor
+from paribus.callbacks.page_results import PageResults
 from paribus.callbacks.report import report_html
-from paribus.callbacks.scene import Scene
 from paribus.callbacks.sections import SECTIONS
-from paribus.callbacks.site import VISITOR_COOKIE, Site, visitor
 from paribus.callbacks.uploads import File
 from paribus.components.view import parse_view
-from paribus.explain_core.errors import ParibusError
-from paribus.explain_core.spreadsheet import to_csv
+from paribus.explain_core.utils.errors import ParibusError
+from paribus.explain_core.utils.spreadsheet import to_csv
 
 
-def add_routes(app: Dash, site: Site) -> None:
+def add_routes(app: Dash, site: AppState) -> None:
     def route(path: str, method: str = "GET") -> Callable[[Callable[..., Response]], None]:
         def add(respond: Callable[..., Response]) -> None:
             @wraps(respond)
@@ -67,13 +67,13 @@ def add_routes(app: Dash, site: Site) -> None:
         return response
 
 
-def _scene(site: Site) -> Scene:
+def _scene(site: AppState) -> PageResults:
     """The scene of the link in the request's body. There is no download of a stale result."""
     view = parse_view(request.get_data(as_text=True))
     workspace = site.workspace(view)
     if workspace is None:
         raise ParibusError("There is nothing to download yet: choose a table and its target first.")
-    scene = Scene(workspace, view)
+    scene = PageResults(workspace, view)
     for problem in scene.subject.errors.values():
         raise ParibusError(problem)
     return scene

@@ -9,11 +9,11 @@ from typing import Any
 
 import pandas as pd
 
+from paribus.callbacks.review import Review
 from paribus.callbacks.workspace import Workspace
 from paribus.components.view import View
-from paribus.explain_core.caching import Cache
-from paribus.explain_core.errors import ParibusError
-from paribus.explain_core.review import Review
+from paribus.explain_core.utils.caching import Cache
+from paribus.explain_core.utils.errors import ParibusError
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class File:
 class Uploads:
     """`read(file, name, **options)` gives a table; `review(table, target, id_column, title)` fits models."""
 
-    MOST_BYTES = 50 * 2**20
+    MAX_BYTES = 50 * 2**20
 
     def __init__(self, read: Callable[..., pd.DataFrame], review: Callable[..., Review]) -> None:
         self._read = read

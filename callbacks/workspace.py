@@ -3,10 +3,10 @@
 from collections.abc import Hashable
 from typing import Any, Self
 
-from paribus.explain_core.caching import Cache, lazy
-from paribus.explain_core.errors import ParibusError
+from paribus.callbacks.review import Review
 from paribus.explain_core.explainer import Explainer
-from paribus.explain_core.review import Review
+from paribus.explain_core.utils.caching import Cache, lazy
+from paribus.explain_core.utils.errors import ParibusError
 
 
 class Workspace:
@@ -22,18 +22,18 @@ class Workspace:
     def postponing_walks(self) -> Self:
         """For a server: the first page must not wait for the tree walk's compiler."""
         for explainer in self.review.explainers:
-            explainer.predictor.postpone_walk()
+            explainer.context.predictor.postpone_walk()
         return self
 
     def explainer(self, label: str, target_class: str | None, reference: str | None) -> Explainer:
         """A model, about one class. The page's answer on the reference rows counts only if none was given."""
         explainer = self.models[label]
-        if not explainer.awaits_reference:
+        if not explainer.context.awaits_reference:
             reference = None
 
         def variant() -> Explainer:
             chosen = explainer.for_class(target_class) if target_class is not None else explainer
-            if chosen.target == explainer.target:
+            if chosen.context.target == explainer.context.target:
                 chosen = explainer
             if reference is not None:
                 chosen = chosen.with_reference(reference)
@@ -47,7 +47,7 @@ class Workspace:
         labels = set()
         for label, explainer in self.models.items():
             try:
-                explainer.predictor.adapter.leaves(explainer.table.data.iloc[:1])
+                explainer.context.predictor.adapter.leaves(explainer.context.table.data.iloc[:1])
             except ParibusError:
                 continue
             labels.add(label)
@@ -57,5 +57,5 @@ class Workspace:
     def walks_requested(self) -> bool:
         """Reading this starts loading the tree walks, once."""
         for explainer in self.review.explainers:
-            explainer.predictor.load_walk()
+            explainer.context.predictor.load_walk()
         return True

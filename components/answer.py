@@ -7,9 +7,9 @@ from dash import html
 
 from paribus.components.view import TABS
 from paribus.components.widgets import Node, attributes, button
-from paribus.explain_core.amounts import amount, difference
-from paribus.explain_core.diagnosis import Diagnosis
-from paribus.explain_core.outcomes import Target
+from paribus.explain_core.diagnostics.diagnosis import Diagnosis
+from paribus.explain_core.models.amounts import amount, difference
+from paribus.explain_core.models.target import Target
 
 _MARKS = {"ok": ("✓", "fine"), "warn": ("!", "take care"), "unknown": ("?", "unknown")}
 _EVIDENCE = {"bias": "bias", "error": "fidelity", "stability": "profiles", "support": "neighbours"}

@@ -6,18 +6,18 @@ from collections.abc import Callable, Sequence
 from dash import html
 
 from paribus.components.widgets import Chart, Control, Controls, Node, action, button, card
-from paribus.explain_core.amounts import amount, difference
-from paribus.explain_core.comparison import Comparison
-from paribus.explain_core.diagnosis import Diagnosis
-from paribus.explain_core.fidelity import Fidelity
-from paribus.explain_core.flips import Flips
-from paribus.explain_core.outcomes import Target
+from paribus.explain_core.diagnostics.diagnosis import Diagnosis
+from paribus.explain_core.diagnostics.fidelity import Fidelity
+from paribus.explain_core.models.amounts import amount, difference
+from paribus.explain_core.models.target import Target
 from paribus.explain_core.plots.bias import bias_figure
 from paribus.explain_core.plots.comparison import comparison_figure
 from paribus.explain_core.plots.fidelity import fidelity_figure
 from paribus.explain_core.plots.profiles import ProfileChart
 from paribus.explain_core.statistics.two_sample import Significance
-from paribus.explain_core.wording import exact_text, number, p_value, value_text
+from paribus.explain_core.utils.formatting import exact_text, number, p_value, value_text
+from paribus.explain_core.what_if.flips import Flips
+from paribus.explain_core.whole_model.comparison import Comparison
 
 TITLES = {
     "profiles": "What would change it",

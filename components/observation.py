@@ -8,11 +8,11 @@ from dash import html
 
 from paribus.components.view import FRESH_CASE, ORDERS, Case, Pin
 from paribus.components.widgets import Control, Controls, Node, action, button, control, select
-from paribus.explain_core.amounts import digits_for
-from paribus.explain_core.columns import CategoryColumn, Column
-from paribus.explain_core.wording import MISSING, exact_text, value_text
+from paribus.explain_core.data.columns import CategoryColumn, Column
+from paribus.explain_core.models.amounts import digits_for
+from paribus.explain_core.utils.formatting import MISSING, exact_text, value_text
 
-_MOST_OPTIONS = 100
+_MAX_OPTIONS = 100
 _SEARCH_FROM = 13
 
 
@@ -58,9 +58,9 @@ def field(column: Column, original: Any, typed: str | None, edited: bool, error:
     value = before if typed is None else typed
     if not isinstance(column, CategoryColumn):
         return control("text", key, name, value, placeholder=MISSING, **state)
-    frequent = np.sort(column.commonest(_MOST_OPTIONS))
+    frequent = np.sort(column.commonest(_MAX_OPTIONS))
     levels = [exact_text(level) for level in column.levels[frequent]]
-    if len(column.levels) > _MOST_OPTIONS:
+    if len(column.levels) > _MAX_OPTIONS:
         return control("text", key, name, value, suggestions=levels, placeholder=MISSING, **state)
     options = [*levels, before, value, *([""] if column.has_gaps else [])]
     blank = "(empty)" if "" in levels else MISSING

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from dash import html
 
-from paribus.components.view import GRIDS, METRICS, MOST_NOTE_LETTERS, MOST_PANELS, RANGES, View
+from paribus.components.view import GRIDS, MAX_NOTE_LETTERS, MAX_PANELS, METRICS, RANGES, View
 from paribus.components.widgets import Control, Controls, Node, action, button, control, select, switch
-from paribus.explain_core.outcomes import Target
-from paribus.explain_core.wording import exact_text
+from paribus.explain_core.models.target import Target
+from paribus.explain_core.utils.formatting import exact_text
+from paribus.explain_core.utils.limits import DEFAULT_K
 
 _SLIDER_END = 200
 _WIDE_FROM = 15
@@ -15,7 +16,7 @@ _WIDE_FROM = 15
 
 def variables(ranked: Sequence[str], shown: Sequence[str], view: View) -> list[Node]:
     chooser = control(
-        "checklist", "var", "Variables, most important first", shown, options=ranked, most=MOST_PANELS
+        "checklist", "var", "Variables, most important first", shown, options=ranked, most=MAX_PANELS
     )
     automatic = [button("Show the most important", {"var": None}, "link")] if view.variables else []
     return [
@@ -26,7 +27,7 @@ def variables(ranked: Sequence[str], shown: Sequence[str], view: View) -> list[N
 
 def neighbours(view: View, rows: int, columns: int) -> list[Node]:
     most = max(view.k, min(_SLIDER_END, rows))
-    slider = control("range", "k", "How many", str(view.k), "50", min=min(5, view.k), max=most)
+    slider = control("range", "k", "How many", str(view.k), str(DEFAULT_K), min=min(5, view.k), max=most)
     parts = [Controls("k", [slider])]
     if columns >= _WIDE_FROM:
         # Among many columns, the ones that the model ignores drown out the ones that matter.
@@ -75,7 +76,7 @@ def rare_settings(view: View, names: Sequence[str], metrics: Sequence[str]) -> N
 
 def share(view: View) -> Node:
     items = [
-        control("note", "note", "Your note", view.note, "", most=MOST_NOTE_LETTERS),
+        control("note", "note", "Your note", view.note, "", most=MAX_NOTE_LETTERS),
         switch("records", "Include other rows' ids and values", view.with_rows),
     ]
     download = action("Download report", "report", True, "primary")

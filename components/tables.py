@@ -10,10 +10,10 @@ from dash import html
 from paribus.components.evidence import TITLES
 from paribus.components.view import View
 from paribus.components.widgets import Node, Table, button, card
-from paribus.explain_core.amounts import amount, difference, observed, size
-from paribus.explain_core.outcomes import Target
+from paribus.explain_core.models.amounts import amount, difference, observed, size
+from paribus.explain_core.models.target import Target
 from paribus.explain_core.plots.style import Spec
-from paribus.explain_core.wording import count, exact_text, value_text
+from paribus.explain_core.utils.formatting import count, exact_text, value_text
 
 PAGE_ROWS = 25
 

@@ -8,14 +8,15 @@ from dataclasses import dataclass
 from typing import TypeAlias
 from urllib.parse import parse_qsl, urlencode
 
-from paribus.explain_core.errors import listing
+from paribus.explain_core.utils.errors import listing
+from paribus.explain_core.utils.limits import DEFAULT_K
 
-MOST_NEIGHBOURS = 1_000
-MOST_GRID_POINTS = 1_001
-MOST_PANELS = 30
-MOST_PINS = 8
-MOST_LINK_LETTERS = 30_000
-MOST_NOTE_LETTERS = 2_000
+MAX_NEIGHBOURS = 1_000
+MAX_GRID_POINTS = 1_001
+MAX_PANELS = 30
+MAX_PINS = 8
+MAX_LINK_LETTERS = 30_000
+MAX_NOTE_LETTERS = 2_000
 
 TABS = {
     "prediction": "Prediction",
@@ -76,7 +77,7 @@ class View:
     all_classes: bool = False
     reference: str | None = None
 
-    k: int = 50
+    k: int = DEFAULT_K
     metric: str = "gower"
     distance_variables: tuple[str, ...] = ()
 
@@ -122,9 +123,9 @@ def parse_view(query: str) -> View:
     >>> view.case.row, view.k, view.case.edits
     ('12', 20, (('age', '30'),))
     """
-    if len(query) > MOST_LINK_LETTERS:
+    if len(query) > MAX_LINK_LETTERS:
         return View(
-            problems=(f"The link is longer than {MOST_LINK_LETTERS:,} characters, so it was not read.",)
+            problems=(f"The link is longer than {MAX_LINK_LETTERS:,} characters, so it was not read.",)
         )
     link = _Link(query)
     names = dict(link.under("name."))
@@ -133,18 +134,18 @@ def parse_view(query: str) -> View:
         tab=link.choice("tab", list(TABS)),
         case=link.case(),
         order=link.choice("order", list(ORDERS)),
-        pins=tuple(pins[: link.allowed(len(pins), MOST_PINS, "pinned observations")]),
+        pins=tuple(pins[: link.allowed(len(pins), MAX_PINS, "pinned observations")]),
         model=link.text("model"),
         overlays=link.texts("with"),
         target_class=link.text("class"),
         all_classes=link.flag("classes"),
         reference=link.choice("reference", ["", "held-out", "training"]) or None,
-        k=link.whole("k", 50, 1, MOST_NEIGHBOURS),
+        k=link.whole("k", DEFAULT_K, 1, MAX_NEIGHBOURS),
         metric=link.choice("metric", list(METRICS)),
         distance_variables=link.texts("by"),
-        variables=(shown := link.texts("var"))[: link.allowed(len(shown), MOST_PANELS, "variables")],
+        variables=(shown := link.texts("var"))[: link.allowed(len(shown), MAX_PANELS, "variables")],
         grid=link.choice("grid", list(GRIDS)),
-        points=link.whole("points", 101, 2, MOST_GRID_POINTS),
+        points=link.whole("points", 101, 2, MAX_GRID_POINTS),
         range=link.choice("range", list(RANGES)),
         bars=link.flag("bars"),
         centred=link.flag("centred"),

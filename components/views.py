@@ -19,8 +19,8 @@ from paribus.components.widgets import (
 )
 from paribus.explain_core.plots.scan import scan_figure
 from paribus.explain_core.plots.style import Spec
-from paribus.explain_core.scan import Scan
-from paribus.explain_core.wording import count
+from paribus.explain_core.utils.formatting import count
+from paribus.explain_core.whole_model.scan import Scan
 
 _KINDS = {"bias": "Biased", "error": "Large errors"}
 

@@ -15,8 +15,8 @@ from dash import html
 from dash.development.base_component import Component
 
 from paribus.components.view import Change
-from paribus.explain_core.arrays import Floats
 from paribus.explain_core.plots.style import Spec
+from paribus.explain_core.utils.arrays import Floats
 
 Node: TypeAlias = Any
 Control: TypeAlias = dict[str, Any]

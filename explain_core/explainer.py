@@ -2,35 +2,34 @@
 
 from collections.abc import Hashable, Iterable
 from copy import copy
+from dataclasses import replace
 from typing import Any, Self
 
-import numpy as np
 import pandas as pd
 
-from paribus.explain_core.arrays import Floats
-from paribus.explain_core.caching import Cache, lazy
-from paribus.explain_core.diagnosis import Diagnosis
-from paribus.explain_core.errors import ParibusError
-from paribus.explain_core.evidence import Evidence
-from paribus.explain_core.flips import Flips, find_flips
-from paribus.explain_core.grids import GridSpec
-from paribus.explain_core.importance import Importance, oscillations, ranked
-from paribus.explain_core.limits import whole_number
-from paribus.explain_core.localities import Localities
+from paribus.explain_core.context import Context
+from paribus.explain_core.data.observations import reference_row
+from paribus.explain_core.diagnostics.diagnosis import Diagnosis
+from paribus.explain_core.diagnostics.neighbourhoods import Neighbourhoods
+from paribus.explain_core.diagnostics.scoring import score_table
 from paribus.explain_core.models.adapters import PredictFunction
-from paribus.explain_core.models.intake import take_in
-from paribus.explain_core.neighbours import Metric, Neighbours, NeighbourSearch
-from paribus.explain_core.observations import Observations, observe, observe_one, reference_row
-from paribus.explain_core.outcomes import Task
-from paribus.explain_core.plausible import Plausibility, plausibility
-from paribus.explain_core.profiler import Profiler
-from paribus.explain_core.profiles import Profile
-from paribus.explain_core.residuals import ASK_FOR_REFERENCE, ResidualFunction, Residuals
-from paribus.explain_core.scan import Scan, find_spots
-from paribus.explain_core.scoring import score_table
-from paribus.explain_core.statistics.mean_test import NoiseShapes
-from paribus.explain_core.surfaces import Surface, surface
-from paribus.explain_core.usage import variable_usage
+from paribus.explain_core.models.intake import validate_inputs
+from paribus.explain_core.models.residual_source import ResidualSource
+from paribus.explain_core.models.residuals import ResidualFunction
+from paribus.explain_core.models.target import Target, Task
+from paribus.explain_core.neighbours import Neighbours
+from paribus.explain_core.profiles.grids import GridSpec
+from paribus.explain_core.profiles.importance import Importance, ranked_oscillations
+from paribus.explain_core.profiles.profile import Profile
+from paribus.explain_core.profiles.profiler import Profiler
+from paribus.explain_core.utils.arrays import Floats
+from paribus.explain_core.utils.errors import ParibusError, listing
+from paribus.explain_core.utils.limits import DEFAULT_K, whole_number
+from paribus.explain_core.what_if.flips import Flips, find_flips
+from paribus.explain_core.what_if.plausible import Plausibility, plausibility
+from paribus.explain_core.what_if.surfaces import Surface, surface
+from paribus.explain_core.whole_model.comparison import Comparison, compare_on, require_comparable
+from paribus.explain_core.whole_model.scan import Scan, find_spots
 
 _WHOLE_RANGE = (0.0, 1.0)
 
@@ -62,6 +61,8 @@ class Explainer:
     [2, 0]
     """
 
+    __slots__ = ("_context",)
+
     def __init__(
         self,
         model: Any,
@@ -77,41 +78,61 @@ class Explainer:
         reference: str | None = None,
         predictions: Any = None,
     ) -> None:
-        self.model = model
-        self.predictor, self.y, self.target = take_in(
+        predictor, outcomes, target = validate_inputs(
             model, data, y, task, target_class, categorical, predict_function
         )
-        self.label = self.predictor.adapter.name if label is None else str(label)
-        self.table = self.predictor.table
-        self.profiler = Profiler(self.predictor)
-        self.evidence = Evidence(self.predictor, self.y, self.target, predictions, residual_function)
-        self.reference = self.evidence.checked(reference)
-        #: For whatever is computed once per explainer and setting, such as its typical neighbourhoods.
-        self.cache: Cache[Any] = Cache(64)
-        self._built = tuple(vars(self))
+        source = ResidualSource(predictor, outcomes, target, predictions, residual_function)
+        name = predictor.adapter.name if label is None else str(label)
+        self._context = Context(
+            name, predictor, Profiler(predictor), target, outcomes, source, source.checked(reference)
+        )
 
     def __repr__(self) -> str:
-        size = f"{len(self.table):,} rows × {len(self.table.names):,} variables"
-        return f"<Explainer {self.label!r}: {self.target.title}, {size}>"
+        size = f"{len(self._context.table):,} rows × {len(self._context.table.names):,} variables"
+        return f"<Explainer {self.label!r}: {self._context.target.title}, {size}>"
+
+    @property
+    def context(self) -> Context:
+        """What Paribus's own analyses build on. It may change between releases."""
+        return self._context
+
+    @property
+    def model(self) -> Any:
+        """The model, as it was given."""
+        return self._context.predictor.adapter.model
+
+    @property
+    def label(self) -> str:
+        """The model's name in results. `with_label` gives an explainer with another."""
+        return self._context.label
+
+    @property
+    def reference(self) -> str | None:
+        """Whether the model saw the reference rows. `with_reference` gives another answer."""
+        return self._context.reference
+
+    @property
+    def target(self) -> Target:
+        """The output that is explained. Its `title` says it in words."""
+        return self._context.target
 
     @property
     def task(self) -> Task:
-        return self.target.task
+        return self._context.target.task
 
     @property
     def target_class(self) -> Any:
-        return self.target.target_class
+        return self._context.target.target_class
 
     def row(self, position: int) -> pd.Series:
         """A reference row. Edit it freely: it stays that row, so it is never its own neighbour."""
-        return reference_row(self.table, whole_number("The row", position, 0, len(self.table) - 1))
+        return reference_row(
+            self._context.table, whole_number("The row", position, 0, len(self._context.table) - 1)
+        )
 
     def predict(self, rows: Any) -> Floats:
         """The fitted values, or the probabilities of the target class."""
-        seen = self.observe(rows)
-        if not len(seen):
-            return np.empty(0)
-        return self.target.pick(seen.outputs.get(None, lambda: self.predictor.matrix(seen.rows))).copy()
+        return self._context.predict(self._context.observe(rows))
 
     def profile(
         self,
@@ -123,15 +144,17 @@ class Explainer:
         grid_range: tuple[float, float] = _WHOLE_RANGE,
     ) -> Profile:
         """How the prediction moves as each variable does, for one or several observations."""
-        rows = self.observe(obs).rows
-        spec = GridSpec.checked(self.table, grid, grid_points, grid_range)
-        grids = self.profiler.grids(self.table.pick(variables), spec, rows)
-        return Profile.of(self.label, self.target, self.profiler, rows, grids)
+        rows = self._context.observe(obs).rows
+        spec = GridSpec.checked(self._context.table, grid, grid_points, grid_range)
+        grids = self._context.profiler.grids(self._context.table.pick(variables), spec, rows)
+        return Profile.of(self.label, self._context.target, self._context.profiler, rows, grids)
 
     def importance(self, obs: Any) -> Importance:
         """Which variables move this prediction most."""
-        sizes = oscillations(self.profiler, self.target, self.observe(obs).rows, self.table.names)
-        return Importance(self.label, self.target, ranked(self.table.names, sizes))
+        sizes = ranked_oscillations(
+            self._context.profiler, self._context.target, self._context.observe(obs).rows
+        )
+        return Importance(self.label, self._context.target, sizes)
 
     def profile_2d(
         self,
@@ -143,20 +166,22 @@ class Explainer:
         grid_range: tuple[float, float] = _WHOLE_RANGE,
     ) -> Surface:
         """How the prediction moves as two variables do."""
-        spec = GridSpec.checked(self.table, grid, grid_points, grid_range)
-        return surface(self, self.observe_one(obs), variables, spec)
+        spec = GridSpec.checked(self._context.table, grid, grid_points, grid_range)
+        return surface(self._context, self._context.observe_one(obs), variables, spec)
 
-    def neighbours(self, obs: Any, k: int = 50, metric: Any = "gower", variables: Any = None) -> Neighbours:
+    def neighbours(
+        self, obs: Any, k: int = DEFAULT_K, metric: Any = "gower", variables: Any = None
+    ) -> Neighbours:
         """The k reference rows most like the observation, or all of them if there are fewer."""
-        rows, distances = self.search.nearest(
-            self.observe_one(obs), whole_number("k", k, 1), Metric.checked(self.table, metric, variables)
+        rows, distances = self._context.search.nearest(
+            self._context.observe_one(obs), whole_number("k", k, 1), self._context.metric(metric, variables)
         )
-        return Neighbours(self.label, self.target, rows[0], distances[0], self.table)
+        return Neighbours(self.label, self._context.target, rows[0], distances[0], self._context.table)
 
     def diagnose(
         self,
         obs: Any,
-        k: int = 50,
+        k: int = DEFAULT_K,
         variables: Any = None,
         grid: Any = "uniform",
         metric: Any = "gower",
@@ -166,11 +191,13 @@ class Explainer:
         grid_range: tuple[float, float] = _WHOLE_RANGE,
     ) -> Diagnosis:
         """Whether the prediction can be trusted. `variables` picks the profiles that are drawn."""
-        distance = Metric.checked(self.table, metric, distance_variables)
-        locality = Localities(self, self.observe_one(obs), whole_number("k", k, 1), distance)
-        names = None if variables is None else self.table.pick(variables)
-        spec = GridSpec.checked(self.table, grid, grid_points, grid_range)
-        return Diagnosis(self.label, self.target, locality, names, spec)
+        distance = self._context.metric(metric, distance_variables)
+        neighbourhoods = Neighbourhoods(
+            self._context, self._context.observe_one(obs), whole_number("k", k, 1), distance
+        )
+        names = None if variables is None else self._context.table.pick(variables)
+        spec = GridSpec.checked(self._context.table, grid, grid_points, grid_range)
+        return Diagnosis(self.label, self._context.target, neighbourhoods, names, spec)
 
     def plausible(
         self,
@@ -182,34 +209,37 @@ class Explainer:
         grid_range: tuple[float, float] = _WHOLE_RANGE,
     ) -> Plausibility:
         """Which values of each profile are rarely seen together with the row's other values."""
-        own = self.observe_one(obs)
-        spec = GridSpec.checked(self.table, grid, grid_points, grid_range)
-        grids = self.profiler.grids(self.table.pick(variables), spec, own.rows)
-        return plausibility(self, own, {name: grid.including(own.rows[name]) for name, grid in grids.items()})
+        own = self._context.observe_one(obs)
+        spec = GridSpec.checked(self._context.table, grid, grid_points, grid_range)
+        grids = self._context.profiler.grids(self._context.table.pick(variables), spec, own.rows)
+        return plausibility(
+            self._context, own, {name: grid.including(own.rows[name]) for name, grid in grids.items()}
+        )
 
     def flips(self, obs: Any, threshold: float, variables: Any = None) -> Flips:
         """The smallest plausible changes of one variable that take the prediction across a threshold."""
-        return find_flips(self, self.observe_one(obs), threshold, self.table.pick(variables))
+        return find_flips(
+            self._context, self._context.observe_one(obs), threshold, self._context.table.pick(variables)
+        )
 
     def scan(self) -> Scan:
         """Regions of the reference rows where the model is biased, or its error is large."""
-        found: Scan = self.cache.get("scan", lambda: find_spots(self))
-        return found
+        return find_spots(self._context)
 
     def score(
-        self, table: Any, k: int = 50, metric: Any = "gower", distance_variables: Any = None
+        self, table: Any, k: int = DEFAULT_K, metric: Any = "gower", distance_variables: Any = None
     ) -> pd.DataFrame:
         """Every row's prediction, interval and four checks, as `diagnose` gives them."""
-        distance = Metric.checked(self.table, metric, distance_variables)
-        return score_table(self, table, whole_number("k", k, 1), distance)
+        distance = self._context.metric(metric, distance_variables)
+        return score_table(self._context, table, whole_number("k", k, 1), distance)
 
     def for_class(self, target_class: Any) -> Self:
         """This explainer, about another class. The two share what they have computed."""
-        return self._sibling(target=self.target.for_class(target_class))
+        return self._sibling(target=self._context.target.for_class(target_class))
 
     def with_reference(self, reference: str | None) -> Self:
         """This explainer, with another answer to whether the model saw the reference rows."""
-        return self._sibling(reference=self.evidence.checked(reference))
+        return self._sibling(reference=self._context.residual_source.checked(reference))
 
     def with_label(self, label: str) -> Self:
         """This explainer, under another name."""
@@ -217,73 +247,30 @@ class Explainer:
 
     def _sibling(self, **changes: Any) -> Self:
         sibling = copy(self)
-        sibling.__dict__ = {name: getattr(self, name) for name in (*self._built, "_built")}
-        vars(sibling).update(changes, cache=Cache(64))
+        sibling._context = replace(self._context, **changes)
         return sibling
 
-    # What the rest of the core builds on.
 
-    def observe(self, given: Any) -> Observations:
-        self.predictor.fitted_state.check()
-        return observe(self.table, given, self.predictor.adapter.align)
+def compare(
+    explainers: Iterable[Explainer],
+    obs: Any,
+    k: int = DEFAULT_K,
+    metric: Any = "gower",
+    distance_variables: Any = None,
+) -> Comparison:
+    """Which model has the smaller squared errors on the first one's k neighbours of `obs`."""
+    contexts = contexts_of(explainers)
+    require_comparable(contexts)
+    first = contexts[0]
+    distance = first.metric(metric, distance_variables)
+    rows, _ = first.outcome_search.nearest(first.observe_one(obs), whole_number("k", k, 1), distance)
+    return compare_on(contexts, rows[0])
 
-    def observe_one(self, given: Any) -> Observations:
-        return observe_one(self.observe(given))
 
-    @property
-    def why_no_residuals(self) -> str | None:
-        """Why there can be no residuals, or None if there are."""
-        return self.evidence.why_none
-
-    @property
-    def awaits_reference(self) -> bool:
-        """Whether the user has yet to say if the model saw the reference rows."""
-        return not self.why_no_residuals and self.evidence.source(self.target, self.reference) == "unstated"
-
-    @property
-    def why_no_evidence(self) -> str | None:
-        """Why the residuals don't show how the model does on new rows, or None if they do."""
-        return self.why_no_residuals or (ASK_FOR_REFERENCE if self.awaits_reference else self.residuals.doubt)
-
-    def require_honest_residuals(self, purpose: str) -> None:
-        self.predictor.fitted_state.check()
-        if self.awaits_reference:
-            raise ParibusError(
-                f"{purpose} needs to know whether the model was fitted on the reference rows. "
-                'Pass reference="held-out" or "training" (--reference on the command line).'
-            )
-        if self.why_no_evidence:
-            raise ParibusError(f"{purpose} needs honest residuals. {self.why_no_evidence}")
-
-    @lazy
-    def residuals(self) -> Residuals:
-        if self.why_no_residuals:
-            raise ParibusError(self.why_no_residuals)
-        return self.evidence.residuals(self.target, self.reference)
-
-    @lazy
-    def noise_shapes(self) -> NoiseShapes:
-        return NoiseShapes(self.residuals)
-
-    @lazy
-    def reference_predictions(self) -> Floats:
-        """The model's own predictions for the reference rows."""
-        return self.target.pick(self.predictor.at_reference)
-
-    @lazy
-    def usage(self) -> Floats:
-        return variable_usage(self)
-
-    def _usage(self) -> Floats:
-        return self.usage
-
-    @lazy
-    def search(self) -> NeighbourSearch:
-        return NeighbourSearch(self.predictor, None, self._usage)
-
-    @lazy
-    def outcome_search(self) -> NeighbourSearch:
-        """Searches the rows that have an outcome, since only they have a residual."""
-        if self.y is None or self.why_no_residuals or not self.y.hasnans:
-            return self.search
-        return NeighbourSearch(self.predictor, self.y.notna().to_numpy(), self._usage)
+def contexts_of(explainers: Iterable[Explainer]) -> list[Context]:
+    """Refuses anything but one or more explainers."""
+    given = list(explainers) if isinstance(explainers, Iterable) else [explainers]
+    if not given or not all(isinstance(one, Explainer) for one in given):
+        kinds = listing(type(one).__name__ for one in given) or "nothing"
+        raise ParibusError(f"Expected one or more paribus.Explainer objects, but got {kinds}.")
+    return [one.context for one in given]

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from paribus.explain_core.outcomes import Target
+from paribus.explain_core.models.target import Target
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -4,9 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from paribus.explain_core.comparison import compare
-    from paribus.explain_core.errors import ModelError, ParibusError
-    from paribus.explain_core.explainer import Explainer
+    from paribus.explain_core.explainer import Explainer, compare
+    from paribus.explain_core.utils.errors import ModelError, ParibusError
     from paribus.loading import load_model
     from paribus.reading import read_table
     from paribus.reporting import report
@@ -15,9 +14,9 @@ if TYPE_CHECKING:
 # Each name loads on first use, so that a notebook never pays for Dash, nor `paribus --help` for pandas.
 _HOMES = {
     "Explainer": "explain_core.explainer",
-    "ModelError": "explain_core.errors",
-    "ParibusError": "explain_core.errors",
-    "compare": "explain_core.comparison",
+    "ModelError": "explain_core.utils.errors",
+    "ParibusError": "explain_core.utils.errors",
+    "compare": "explain_core.explainer",
     "create_app": "web",
     "dashboard": "web",
     "load_model": "loading",

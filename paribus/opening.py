@@ -7,11 +7,11 @@ from typing import Any
 import pandas as pd
 from pandas.api.types import is_string_dtype
 
-from paribus.explain_core.errors import ParibusError
+from paribus.callbacks.review import Review
 from paribus.explain_core.explainer import Explainer
 from paribus.explain_core.models.adapters import adapt
-from paribus.explain_core.outcomes import Task
-from paribus.explain_core.review import Review
+from paribus.explain_core.models.target import Task
+from paribus.explain_core.utils.errors import ParibusError
 from paribus.reading.names import find_column, respellings
 
 

@@ -5,14 +5,14 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from paribus.callbacks.page_results import PageResults
 from paribus.callbacks.report import report_html
-from paribus.callbacks.scene import Scene
-from paribus.callbacks.subjects import subject_of
+from paribus.callbacks.review import Review
+from paribus.callbacks.selection import selection_of
 from paribus.callbacks.workspace import Workspace
 from paribus.components.view import View
 from paribus.explain_core.explainer import Explainer
-from paribus.explain_core.limits import whole_number
-from paribus.explain_core.review import Review
+from paribus.explain_core.utils.limits import DEFAULT_K, whole_number
 from paribus.writing import check_output, whole_file
 
 
@@ -21,7 +21,7 @@ def report(
     obs: Any,
     path: str | PathLike[str],
     *,
-    k: int = 50,
+    k: int = DEFAULT_K,
     note: str = "",
     with_rows: bool = False,
 ) -> Path:
@@ -37,7 +37,7 @@ def report(
     view = View(k=whole_number("k", k, 1), overlays=tuple(review.labels[1:]), note=note, with_rows=with_rows)
     path = Path(path).expanduser()
     check_output(path, ())
-    content = report_html(Scene(Workspace(review), view, subject_of(review, obs)))
+    content = report_html(PageResults(Workspace(review), view, selection_of(review, obs)))
     with whole_file(path) as file:
         file.write(content.encode())
     return path

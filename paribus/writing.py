@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from paribus.explain_core.errors import ParibusError
+from paribus.explain_core.utils.errors import ParibusError
 
 
 def check_output(path: Path, inputs: Iterable[Path], suffixes: Sequence[str] = ()) -> None:

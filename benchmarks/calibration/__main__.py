@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.calibration import bias, coverage
-from paribus.explain_core.progress import listening
+from paribus.explain_core.utils.progress import listening
 
 #: Title, simulation, rows per table, tables per cell, and what to show across and in the cells.
 STUDIES = {

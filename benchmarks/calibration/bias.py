@@ -8,11 +8,11 @@ from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegresso
 from sklearn.linear_model import LinearRegression
 
 from benchmarks.calibration.worlds import COLUMNS, WORLDS, around, customers, searched_once, signal
-from paribus.explain_core.checks import bias
+from paribus.explain_core.diagnostics.checks import bias
 from paribus.explain_core.statistics.two_sample import kolmogorov_smirnov, wilcoxon
 
 SIZES = (10, 20, 50, 100, 200)
-_CASES, _MOST_PLANTED = 100, 400
+_CASES, _MAX_PLANTED = 100, 400
 
 
 def false_alarms(rng, rows, tables):
@@ -27,8 +27,8 @@ def false_alarms(rng, rows, tables):
 
 
 def _book_tests(here):
-    pooled, ties = here.explainer.residuals.ascending, here.explainer.residuals.tie_sum
-    samples = here.explainer.residuals.values[here.rows[:20]]
+    pooled, ties = here.context.residuals.ascending, here.context.residuals.tie_sum
+    samples = here.context.residuals.values[here.rows[:20]]
     return {
         "Kolmogorov-Smirnov": np.mean([kolmogorov_smirnov(each, pooled).pvalue < 0.05 for each in samples]),
         "Wilcoxon": np.mean([wilcoxon(each, pooled, ties).pvalue < 0.05 for each in samples]),
@@ -57,7 +57,7 @@ def _plant(neighbourhoods, truth, size, sign, is_chance=False):
     for case, near in enumerate(neighbourhoods):
         wanted = truth[near] + sign * np.sqrt(np.mean(size[near] ** 2))
         possible = not is_chance or 0 < wanted.min() <= wanted.max() < 1
-        if possible and len(cases) * len(near) < _MOST_PLANTED and (shifted[near] == truth[near]).all():
+        if possible and len(cases) * len(near) < _MAX_PLANTED and (shifted[near] == truth[near]).all():
             shifted[near] = wanted
             cases.append(case)
     return cases, shifted

@@ -13,7 +13,7 @@ from sklearn.linear_model import LogisticRegression
 import paribus
 from benchmarks.calibration.bias import SIZES
 from benchmarks.calibration.worlds import WORLDS, around, customers, searched_once
-from paribus.explain_core.interval import intervals
+from paribus.explain_core.diagnostics.interval import intervals
 
 
 def correct_models(rng, rows, tables):

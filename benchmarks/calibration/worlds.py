@@ -8,8 +8,7 @@ import pandas as pd
 from scipy.special import expit
 
 import paribus
-from paribus.explain_core.localities import REACH, Localities
-from paribus.explain_core.neighbours import Metric
+from paribus.explain_core.diagnostics.neighbourhoods import REACH, Neighbourhoods
 
 COLUMNS = ["age", "income", "tenure", "visits", "plan"]
 
@@ -105,8 +104,11 @@ WORLDS = {
 
 def around(explainer, rows, k, metric="gower", variables=None):
     """The neighbourhoods of these rows, from which one check can be made without the other three."""
-    return Localities(
-        explainer, explainer.observe(rows), k, Metric.checked(explainer.table, metric, variables)
+    return Neighbourhoods(
+        explainer.context,
+        explainer.context.observe(rows),
+        k,
+        explainer.context.metric(metric, variables),
     )
 
 

@@ -17,7 +17,7 @@ _OUTSIDE = re.compile(rf"^(?!http://{re.escape(HOST)}:)")
 
 
 @dataclass(frozen=True)
-class Site:
+class AppState:
     """Where a dashboard keeps things, as CSS selectors."""
 
     find: str
@@ -36,10 +36,10 @@ _OURS = {
     "chart": "#profiles .js-plotly-plot",
     "busy": "body[data-busy], [data-drawing]",
 }
-WITH_NEIGHBOURS = Site(**_OURS, panels=6)
-ALONE = Site(**_OURS, query="?alone=1")
+WITH_NEIGHBOURS = AppState(**_OURS, panels=6)
+ALONE = AppState(**_OURS, query="?alone=1")
 #: For the first page, which shows the row's own curves as soon as it has them.
-OPENING = Site(**_OURS)
+OPENING = AppState(**_OURS)
 
 
 @contextmanager

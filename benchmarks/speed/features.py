@@ -22,7 +22,7 @@ def first_and_usual(timing):
 
 def through_python(reference, model, folder):
     ex = paribus.Explainer(model, reference, data.outcome(reference), reference="held-out")
-    threshold = float(ex.y.median())
+    threshold = float(ex.context.y.median())
     works = {
         "verdict": lambda row: ex.diagnose(row).frame(),
         "plausible": lambda row: ex.plausible(row).frame(),

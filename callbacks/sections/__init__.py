@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 
 import pandas as pd
 
-from paribus.callbacks.scene import CASE, GRID, MODEL, NEAR, Scene
+from paribus.callbacks.page_results import CASE, GRID, MODEL, NEAR, PageResults
 from paribus.callbacks.sections import answer, browsing, evidence, profiles, sidebar
 from paribus.components.view import View
 from paribus.components.widgets import Node
@@ -16,14 +16,14 @@ class Section:
     name: str
     #: The fields of the view that it shows. It is painted again only when one of them changes.
     depends_on: tuple[str, ...]
-    render: Callable[[Scene], Node]
+    render: Callable[[PageResults], Node]
     #: The tab that it is on; None if it always shows.
     tab: str | None = None
     #: Whether it can take long enough that what is ready should be sent first.
     heavy: bool = True
     below_fold: bool = False
     #: The numbers behind its chart.
-    numbers: Callable[[Scene], pd.DataFrame] | None = None
+    numbers: Callable[[PageResults], pd.DataFrame] | None = None
 
 
 _EVERYTHING = tuple(field.name for field in fields(View))

@@ -6,64 +6,66 @@ from typing import Any
 
 import pandas as pd
 
-from paribus.callbacks.scene import CASE, GRID, MODEL, NEAR, Scene
+from paribus.callbacks.page_results import CASE, GRID, MODEL, NEAR, PageResults
 from paribus.components import evidence, views
 from paribus.components.widgets import Node, control
-from paribus.explain_core.comparison import Comparison, compare_on
-from paribus.explain_core.errors import ParibusError
-from paribus.explain_core.explainer import Explainer
+from paribus.explain_core.explainer import Explainer, contexts_of
 from paribus.explain_core.plots.surfaces import surface_figure
-from paribus.explain_core.surfaces import Surface
-from paribus.explain_core.wording import exact_text, ungrouped
+from paribus.explain_core.utils.errors import ParibusError
+from paribus.explain_core.utils.formatting import exact_text, ungrouped
+from paribus.explain_core.what_if.surfaces import Surface
+from paribus.explain_core.whole_model.comparison import Comparison, compare_on
 
-_MOST_SURFACE_POINTS = 101
+_MAX_SURFACE_POINTS = 101
 
 
 def _need_honest(*models: Explainer) -> None:
     """Says what is missing in the page's terms: the core's message speaks of arguments."""
     for model in models:
-        if model.awaits_reference:
+        if model.context.awaits_reference:
             raise ParibusError(f"This waits for one answer: was {model.label} fitted on any of these rows?")
-        if model.why_no_evidence:
-            raise ParibusError(f"{model.label}: {model.why_no_evidence}")
+        if model.context.why_no_evidence:
+            raise ParibusError(f"{model.label}: {model.context.why_no_evidence}")
 
 
-def fidelity(scene: Scene) -> Node:
+def fidelity(scene: PageResults) -> Node:
     return evidence.fidelity(scene.diagnosis.fidelity)
 
 
-def fidelity_numbers(scene: Scene) -> pd.DataFrame:
+def fidelity_numbers(scene: PageResults) -> pd.DataFrame:
     return scene.diagnosis.fidelity.frame()
 
 
-def bias(scene: Scene) -> Node:
+def bias(scene: PageResults) -> Node:
     _need_honest(scene.explainer)
     return evidence.bias(scene.diagnosis)
 
 
-def bias_numbers(scene: Scene) -> pd.DataFrame:
+def bias_numbers(scene: PageResults) -> pd.DataFrame:
     return scene.diagnosis.bias_by_k.frame()
 
 
-def _comparison(scene: Scene) -> Comparison:
+def _comparison(scene: PageResults) -> Comparison:
     models = [scene.explainer, *scene.rivals]
     _need_honest(*models)
-    return scene.kept("comparison", NEAR, lambda: compare_on(models, scene.diagnosis.neighbours.rows))
+    return scene.kept(
+        "comparison", NEAR, lambda: compare_on(contexts_of(models), scene.diagnosis.neighbours.rows)
+    )
 
 
-def comparison(scene: Scene) -> Node:
+def comparison(scene: PageResults) -> Node:
     return evidence.comparison(_comparison(scene)) if scene.rivals else []
 
 
-def comparison_numbers(scene: Scene) -> pd.DataFrame:
+def comparison_numbers(scene: PageResults) -> pd.DataFrame:
     return _comparison(scene).frame()
 
 
-def flips(scene: Scene) -> Node:
+def flips(scene: PageResults) -> Node:
     return flips_card(scene, scene.review.name_of)
 
 
-def flips_card(scene: Scene, call_row: Callable[[int], str] | None) -> Node:
+def flips_card(scene: PageResults, call_row: Callable[[int], str] | None) -> Node:
     default = _default_threshold(scene)
     typed = scene.view.threshold or default
     try:
@@ -78,11 +80,13 @@ def flips_card(scene: Scene, call_row: Callable[[int], str] | None) -> Node:
     return evidence.flips(found, control("text", "threshold", "Threshold", typed, default), call_row)
 
 
-def _default_threshold(scene: Scene) -> str:
+def _default_threshold(scene: PageResults) -> str:
     """Where a classifier changes its mind, or else the middle of the predictions."""
     if scene.target.output != "value":
         return "50%" if scene.target.is_probability else "0"
-    middle = scene.kept("median", MODEL, lambda: pd.Series(scene.explainer.reference_predictions).median())
+    middle = scene.kept(
+        "median", MODEL, lambda: pd.Series(scene.explainer.context.reference_predictions).median()
+    )
     return exact_text(float(f"{middle:.3g}"))
 
 
@@ -99,7 +103,7 @@ def _read_threshold(typed: str, is_probability: bool) -> float:
     return value
 
 
-def _pair(scene: Scene) -> tuple[Hashable, Hashable]:
+def _pair(scene: PageResults) -> tuple[Hashable, Hashable]:
     """The chosen variables, or else the most important."""
     if len(scene.names) < 2:
         raise ParibusError("This view needs a model with at least two variables.")
@@ -109,10 +113,10 @@ def _pair(scene: Scene) -> tuple[Hashable, Hashable]:
     return x, y if y is not None and y != x else next(name for name in scene.ranked if name != x)
 
 
-def _surface(scene: Scene) -> Surface:
+def _surface(scene: PageResults) -> Surface:
     # Half the points each way are plenty for a colour map, and cost a quarter.
     options: dict[str, Any] = scene.grid_options | {
-        "grid_points": min(scene.view.points // 2 + 1, _MOST_SURFACE_POINTS)
+        "grid_points": min(scene.view.points // 2 + 1, _MAX_SURFACE_POINTS)
     }
     names = _pair(scene)
     return scene.kept(
@@ -120,7 +124,7 @@ def _surface(scene: Scene) -> Surface:
     )
 
 
-def pair(scene: Scene) -> Node:
+def pair(scene: PageResults) -> Node:
     view, surface = scene.view, _surface(scene)
     rows = None if view.alone else scene.diagnosis.neighbours.rows
     kind = "surface" if view.surface else "heatmap"
@@ -130,14 +134,14 @@ def pair(scene: Scene) -> Node:
     )
 
 
-def pair_numbers(scene: Scene) -> pd.DataFrame:
+def pair_numbers(scene: PageResults) -> pd.DataFrame:
     return _surface(scene).frame()
 
 
-def spots(scene: Scene) -> Node:
+def spots(scene: PageResults) -> Node:
     _need_honest(scene.explainer)
     return views.spots(scene.explainer.scan(), scene.review.name_of)
 
 
-def spot_numbers(scene: Scene) -> pd.DataFrame:
+def spot_numbers(scene: PageResults) -> pd.DataFrame:
     return scene.explainer.scan().frame()

@@ -5,33 +5,33 @@ from dataclasses import replace
 
 import pandas as pd
 
-from paribus.callbacks.scene import CASE, GRID, MODEL, NEAR, Scene
+from paribus.callbacks.page_results import CASE, GRID, MODEL, NEAR, PageResults
 from paribus.callbacks.sections.answer import other_classes
 from paribus.components import evidence
 from paribus.components.widgets import Node
-from paribus.explain_core.errors import ModelError, ParibusError
+from paribus.explain_core.data.observations import Observations
+from paribus.explain_core.diagnostics.stability import Stability
 from paribus.explain_core.explainer import Explainer
-from paribus.explain_core.grids import GridSpec
-from paribus.explain_core.observations import Observations
 from paribus.explain_core.plots.curve_traces import Pen
 from paribus.explain_core.plots.profiles import Line, ProfileChart, pens
 from paribus.explain_core.plots.style import GHOST
-from paribus.explain_core.profiles import Profile
-from paribus.explain_core.stability import Stability
-from paribus.explain_core.wording import exact_text
+from paribus.explain_core.profiles.grids import GridSpec
+from paribus.explain_core.profiles.profile import Profile
+from paribus.explain_core.utils.errors import ModelError, ParibusError
+from paribus.explain_core.utils.formatting import exact_text
 
-MOST_DRAWN_POINTS = 1_000_000
+MAX_DRAWN_POINTS = 1_000_000
 
 
-def own_curves(scene: Scene) -> Node:
+def own_curves(scene: PageResults) -> Node:
     return _card(scene, lambda part: chart(part, None))
 
 
-def with_neighbours(scene: Scene) -> Node:
+def with_neighbours(scene: PageResults) -> Node:
     return _card(scene, lambda part: chart(part, stability(part)))
 
 
-def _card(scene: Scene, draw: Callable[[Scene], ProfileChart]) -> Node:
+def _card(scene: PageResults, draw: Callable[[PageResults], ProfileChart]) -> Node:
     """If the model refuses some values of a variable, the other variables still get their panels."""
     try:
         return evidence.profiles(draw(scene), scene.view.width)
@@ -47,7 +47,7 @@ def _card(scene: Scene, draw: Callable[[Scene], ProfileChart]) -> Node:
     return evidence.profiles(draw(scene.without(refused)), scene.view.width, problems=list(refused.values()))
 
 
-def numbers(scene: Scene) -> pd.DataFrame:
+def numbers(scene: PageResults) -> pd.DataFrame:
     """Every curve on the chart, under the name that the chart gives it."""
     around = stability(scene)
     drawn = chart(scene, around)
@@ -62,14 +62,14 @@ def numbers(scene: Scene) -> pd.DataFrame:
     return pd.concat([frame.astype({"model": object, "variable": object}) for frame in frames])
 
 
-def stability(scene: Scene) -> Stability | None:
-    view, table = scene.view, scene.explainer.table
+def stability(scene: PageResults) -> Stability | None:
+    view, table = scene.view, scene.explainer.context.table
     if view.alone:
         return None
-    if (points := min(view.k, len(table)) * len(scene.variables) * view.points) > MOST_DRAWN_POINTS:
+    if (points := min(view.k, len(table)) * len(scene.variables) * view.points) > MAX_DRAWN_POINTS:
         raise ParibusError(
             f"These neighbours, variables and grid points would draw {points:,} points, and the page takes "
-            f"{MOST_DRAWN_POINTS:,}. Lower one of them, or hide the neighbours under Settings."
+            f"{MAX_DRAWN_POINTS:,}. Lower one of them, or hide the neighbours under Settings."
         )
     spec = GridSpec.checked(table, view.grid, view.points, view.grid_range)
     # A copy of the diagnosis shares its neighbours, so only the curves are computed again.
@@ -80,7 +80,7 @@ def stability(scene: Scene) -> Stability | None:
     )
 
 
-def chart(scene: Scene, around: Stability | None) -> ProfileChart:
+def chart(scene: PageResults, around: Stability | None) -> ProfileChart:
     own = (
         _profile(scene, scene.explainer, scene.observation, scene.view.case)
         if around is None
@@ -101,7 +101,7 @@ def chart(scene: Scene, around: Stability | None) -> ProfileChart:
     return ProfileChart(lines, scene.variables, around, marks, view.centred, view.bars, scene.review.name_of)
 
 
-def _own_name(scene: Scene) -> str:
+def _own_name(scene: PageResults) -> str:
     if scene.view.overlays:
         return scene.explainer.label
     if scene.view.all_classes:
@@ -109,13 +109,13 @@ def _own_name(scene: Scene) -> str:
     return scene.subject.description
 
 
-def _overlays(scene: Scene) -> list[tuple[str, Profile]]:
+def _overlays(scene: PageResults) -> list[tuple[str, Profile]]:
     """Other models, other classes and pinned observations."""
     case, explainer = scene.view.case, scene.explainer
     named = [
         (rival.label, _profile(scene, rival, scene.subject.edited(rival), case))
         for rival in scene.rivals
-        if rival.label in scene.view.overlays and set(rival.table.names) & set(scene.variables)
+        if rival.label in scene.view.overlays and set(rival.context.table.names) & set(scene.variables)
     ]
     for label in other_classes(scene):
         named.append((label, _profile(scene, explainer.for_class(label), scene.observation, case)))
@@ -127,8 +127,8 @@ def _overlays(scene: Scene) -> list[tuple[str, Profile]]:
     return named
 
 
-def _profile(scene: Scene, explainer: Explainer, observation: Observations, case: Hashable) -> Profile:
-    names = [name for name in scene.variables if name in explainer.table.columns]
+def _profile(scene: PageResults, explainer: Explainer, observation: Observations, case: Hashable) -> Profile:
+    names = [name for name in scene.variables if name in explainer.context.table.columns]
     key = ("profile", explainer.label, explainer.target_class, case, *names)
     return scene.kept(
         key, (*MODEL, *GRID), lambda: explainer.profile(observation, names, **scene.grid_options)

@@ -5,18 +5,18 @@ from dataclasses import replace
 import numpy as np
 from dash import html
 
-from paribus.callbacks.scene import FEW_VARIABLES, MODEL, Scene
+from paribus.callbacks.page_results import FEW_VARIABLES, MODEL, PageResults
 from paribus.components import observation as picking
 from paribus.components import settings as choosing
-from paribus.components.view import MOST_PINS, Case, Pin
+from paribus.components.view import MAX_PINS, Case, Pin
 from paribus.components.widgets import Control, Node
-from paribus.explain_core.amounts import amount
-from paribus.explain_core.errors import ParibusError
+from paribus.explain_core.models.amounts import amount
+from paribus.explain_core.utils.errors import ParibusError
 
 _STEPS_AHEAD = 20
 
 
-def observation(scene: Scene) -> Node:
+def observation(scene: PageResults) -> Node:
     subject, view, review = scene.subject, scene.view, scene.review
     error = subject.errors.get("find")
     shown = subject.name if subject.position is None else review.id_of(subject.position)
@@ -34,7 +34,7 @@ def observation(scene: Scene) -> Node:
     ]
 
 
-def _steps(scene: Scene) -> picking.Steps:
+def _steps(scene: PageResults) -> picking.Steps:
     """An example stands before the first row."""
     position, rows = scene.subject.position, len(scene.review.ids)
     order = np.arange(rows) if scene.view.order == "file" else scene.book.order(f"-{scene.view.order}")
@@ -43,7 +43,7 @@ def _steps(scene: Scene) -> picking.Steps:
     return picking.Steps(before.tolist(), order[place + 1 : place + 1 + _STEPS_AHEAD].tolist())
 
 
-def _ranked(scene: Scene) -> tuple[list[str], list[str]]:
+def _ranked(scene: PageResults) -> tuple[list[str], list[str]]:
     """All variables and the charted ones. The controls must work even if the model does not."""
     try:
         return [str(name) for name in scene.ranked], [str(name) for name in scene.variables]
@@ -51,9 +51,9 @@ def _ranked(scene: Scene) -> tuple[list[str], list[str]]:
         return list(scene.names), list(scene.view.variables)
 
 
-def _fields(scene: Scene) -> list[Control]:
+def _fields(scene: PageResults) -> list[Control]:
     """A wide table's fields go by importance, as only the first few are in sight."""
-    subject, typed, table = scene.subject, dict(scene.view.case.edits), scene.explainer.table
+    subject, typed, table = scene.subject, dict(scene.view.case.edits), scene.explainer.context.table
     original = dict(zip(scene.names, scene.original.cells, strict=True))
     return [
         picking.field(
@@ -67,15 +67,15 @@ def _fields(scene: Scene) -> list[Control]:
     ]
 
 
-def _pinnable(scene: Scene) -> Case | None:
-    return None if scene.subject.errors or len(scene.view.pins) >= MOST_PINS else scene.view.case
+def _pinnable(scene: PageResults) -> Case | None:
+    return None if scene.subject.errors or len(scene.view.pins) >= MAX_PINS else scene.view.case
 
 
-def _named(scene: Scene, pin: Pin) -> Pin:
+def _named(scene: PageResults, pin: Pin) -> Pin:
     return replace(pin, name=pin.name or scene.find(pin.case).description)
 
 
-def _pinned_prediction(scene: Scene, pin: Pin) -> str:
+def _pinned_prediction(scene: PageResults, pin: Pin) -> str:
     def predicted() -> str:
         subject = scene.find(pin.case)
         try:
@@ -87,8 +87,8 @@ def _pinned_prediction(scene: Scene, pin: Pin) -> str:
     return scene.kept(("pin", pin.case), MODEL, predicted)
 
 
-def settings(scene: Scene) -> Node:
-    view, table = scene.view, scene.explainer.table
+def settings(scene: PageResults) -> Node:
+    view, table = scene.view, scene.explainer.context.table
     metrics = ["gower", "weighted", *(["proximity"] if view.model in scene.workspace.with_trees else [])]
     return [
         *choosing.neighbours(view, len(table), len(table.names)),
@@ -98,5 +98,5 @@ def settings(scene: Scene) -> Node:
     ]
 
 
-def share(scene: Scene) -> Node:
+def share(scene: PageResults) -> Node:
     return choosing.share(scene.view)

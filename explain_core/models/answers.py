@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from paribus.explain_core.arrays import Floats
-from paribus.explain_core.errors import ModelError, ParibusError, listing
-from paribus.explain_core.frames import COPY_ON_WRITE
+from paribus.explain_core.data.frames import COPY_ON_WRITE
 from paribus.explain_core.models.adapters import Adapter
+from paribus.explain_core.utils.arrays import Floats
+from paribus.explain_core.utils.errors import ModelError, ParibusError, listing
 
 _BATCH_CELLS = 4_000_000
 _BATCH_ROWS = 200_000

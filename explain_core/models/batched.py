@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from paribus.explain_core.arrays import Floats
-from paribus.explain_core.frames import array_of, assemble, pool
+from paribus.explain_core.data.frames import array_of, assemble, pool
 from paribus.explain_core.models.answers import batch_rows
-from paribus.explain_core.progress import track
+from paribus.explain_core.utils.arrays import Floats
+from paribus.explain_core.utils.progress import track
 
 
 class _Run(NamedTuple):

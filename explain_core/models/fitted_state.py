@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from paribus.explain_core.errors import ModelError
+from paribus.explain_core.utils.errors import ModelError
 
 _BOOSTERS = ("_Booster", "_predictors")
 

@@ -6,20 +6,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from paribus.explain_core.columns.spelling import GAP_WORDS
-from paribus.explain_core.errors import ParibusError, listing
-from paribus.explain_core.frames import as_frame
+from paribus.explain_core.data.columns.spelling import GAP_WORDS
+from paribus.explain_core.data.frames import as_frame
+from paribus.explain_core.data.table import ReferenceTable
 from paribus.explain_core.models.adapters import Adapter, PredictFunction, adapt
 from paribus.explain_core.models.answers import as_matrix, named_classes, raw_answer
 from paribus.explain_core.models.predictor import Predictor
-from paribus.explain_core.outcomes import Target, as_outcomes, choose_target
-from paribus.explain_core.table import ReferenceTable
+from paribus.explain_core.models.target import Target, as_outcomes, choose_target
+from paribus.explain_core.utils.errors import ParibusError, listing
 
 _TRIAL_ROWS = 7
 _ROWS_TO_MATCH_LABELS = 5000
 
 
-def take_in(
+def validate_inputs(
     model: Any,
     data: Any,
     y: Any,

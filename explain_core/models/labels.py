@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from paribus.explain_core.arrays import Floats
-from paribus.explain_core.columns.spelling import meaning, natural_order
-from paribus.explain_core.errors import ParibusError, listing
+from paribus.explain_core.data.columns.spelling import meaning, natural_order
+from paribus.explain_core.utils.arrays import Floats
+from paribus.explain_core.utils.errors import ParibusError, listing
 
 #: Gives some outcomes, and the model's outputs for their rows.
 Sample = Callable[[], tuple[pd.Series, Floats]]

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from paribus.explain_core.arrays import Floats
-from paribus.explain_core.copies import originals
-from paribus.explain_core.errors import ModelError
+from paribus.explain_core.data.duplicates import originals
 from paribus.explain_core.models.answers import ask
 from paribus.explain_core.models.predictor import Predictor
-from paribus.explain_core.progress import track
+from paribus.explain_core.utils.arrays import Floats
+from paribus.explain_core.utils.errors import ModelError
+from paribus.explain_core.utils.progress import track
 
 FOLDS = 5
 USE_PREDICTIONS = "Pass out-of-fold predictions with predictions=, or use rows that the model has not seen."

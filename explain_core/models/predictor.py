@@ -6,15 +6,15 @@ from threading import Thread
 import numpy as np
 import pandas as pd
 
-from paribus.explain_core.arrays import Floats, Positions
-from paribus.explain_core.caching import lazy
+from paribus.explain_core.data.table import ReferenceTable
 from paribus.explain_core.models.adapters import Adapter
 from paribus.explain_core.models.answers import ask, batch_rows
 from paribus.explain_core.models.batched import batched_profiles
 from paribus.explain_core.models.fitted_state import FittedState
 from paribus.explain_core.models.trees import TreeWalk, tree_walk
-from paribus.explain_core.progress import track
-from paribus.explain_core.table import ReferenceTable
+from paribus.explain_core.utils.arrays import Floats, Positions
+from paribus.explain_core.utils.caching import lazy
+from paribus.explain_core.utils.progress import track
 
 
 class Predictor:
@@ -23,6 +23,10 @@ class Predictor:
         self.table = table
         self.fitted_state = FittedState(adapter.model)
         self._walk_postponed = False
+
+    def require_unchanged(self) -> None:
+        """Refuse a model that was fitted again after it was taken in."""
+        self.fitted_state.check()
 
     def matrix(self, rows: pd.DataFrame) -> Floats:
         """The model's own outputs for conformed rows, a column each."""

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype, is_number, is_numeric_dtype
 
-from paribus.explain_core.caching import lazy
-from paribus.explain_core.columns.spelling import GAP_WORDS, meaning
-from paribus.explain_core.errors import ParibusError, listing
-from paribus.explain_core.wording import exact_text
+from paribus.explain_core.data.columns.spelling import GAP_WORDS, meaning
+from paribus.explain_core.utils.caching import lazy
+from paribus.explain_core.utils.errors import ParibusError, listing
+from paribus.explain_core.utils.formatting import exact_text
 
 _AMBIGUOUS = object()
 

@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from paribus.explain_core.arrays import Floats, Positions
-from paribus.explain_core.caching import lazy
 from paribus.explain_core.neighbours.gower import Queries, Space
 from paribus.explain_core.neighbours.sketch import Sketch
+from paribus.explain_core.utils.arrays import Floats, Positions
+from paribus.explain_core.utils.caching import lazy
 
 Found = tuple[Positions, Floats]
 
@@ -19,7 +19,7 @@ _CELLS_OF_A_BIG_TABLE = 1_000_000
 _CELLS_PER_CALL = 2_000_000_000  # compiled code can't be interrupted, so each call is kept short
 _QUERIES_PER_CALL = 512
 _PAIRS_IN_CACHE = 16_000
-_MOST_SKETCHED_NEIGHBOURS = 2_000  # the kernel keeps them in order by insertion
+_MAX_SKETCHED_NEIGHBOURS = 2_000  # the kernel keeps them in order by insertion
 
 
 class Finder:
@@ -36,7 +36,7 @@ class Finder:
 
     def nearest(self, queries: Queries, own_rows: Positions, k: int) -> Found:
         cells = len(self._candidates) * len(queries.places)
-        if k <= _MOST_SKETCHED_NEIGHBOURS and self._kernel_pays(cells, len(own_rows)):
+        if k <= _MAX_SKETCHED_NEIGHBOURS and self._kernel_pays(cells, len(own_rows)):
             step = min(_QUERIES_PER_CALL, _CELLS_PER_CALL // cells)
             return in_steps(
                 lambda some: self.sketch.nearest(queries.take(some), own_rows[some], k), len(own_rows), step

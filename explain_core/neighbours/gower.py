@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from paribus.explain_core.arrays import Floats, Mask, Positions
-from paribus.explain_core.columns import Column
+from paribus.explain_core.data.columns import Column
+from paribus.explain_core.utils.arrays import Floats, Mask, Positions
 
 #: Distances are ranked in whole steps, so that those which differ by floating-point error alone tie.
 STEPS = 1e12

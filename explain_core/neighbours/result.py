@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from paribus.explain_core.arrays import Floats, Positions
+from paribus.explain_core.data.table import ReferenceTable
 from paribus.explain_core.result import Result
-from paribus.explain_core.table import ReferenceTable
+from paribus.explain_core.utils.arrays import Floats, Positions
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure

@@ -1,21 +1,21 @@
 """The nearest reference rows under any metric, for one observation or many."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from paribus.explain_core.arrays import Floats, Mask, Positions
-from paribus.explain_core.caching import lazy
-from paribus.explain_core.errors import ParibusError
+from paribus.explain_core.data.observations import Observations
+from paribus.explain_core.data.table import ReferenceTable
 from paribus.explain_core.models.answers import as_matrix
 from paribus.explain_core.models.predictor import Predictor
 from paribus.explain_core.neighbours.finder import Finder, Found, in_steps, smallest
 from paribus.explain_core.neighbours.gower import Space, sort_key
-from paribus.explain_core.observations import Observations
-from paribus.explain_core.table import ReferenceTable
+from paribus.explain_core.utils.arrays import Floats, Mask, Positions
+from paribus.explain_core.utils.caching import lazy
+from paribus.explain_core.utils.errors import ParibusError
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,8 @@ class Metric:
 
     kind: str | Callable[[pd.DataFrame, pd.DataFrame], Any]
     variables: tuple[Hashable, ...]
+    #: One for each of those variables; None if all count alike.
+    weights: tuple[float, ...] | None = None
 
     @classmethod
     def checked(cls, table: ReferenceTable, kind: Any, variables: Any) -> Self:
@@ -35,14 +37,22 @@ class Metric:
             raise ParibusError("Proximity goes by the model's own trees, so it takes no choice of variables.")
         return cls(kind, tuple(table.pick(variables)))
 
+    def weighted_by(self, table: ReferenceTable, weights: Floats) -> Self:
+        """`weights` has one for each of the table's variables."""
+        weight_of = dict(zip(table.names, weights.tolist(), strict=True))
+        return replace(self, weights=tuple(weight_of[name] for name in self.variables))
+
+    def __hash__(self) -> int:
+        # A user's function need not be hashable.
+        return hash((self.kind if isinstance(self.kind, str) else None, self.variables))
+
 
 class NeighbourSearch:
-    """Searches the `eligible` reference rows. `usage` gives the weights of the weighted metric."""
+    """Searches the `eligible` reference rows."""
 
-    def __init__(self, predictor: Predictor, eligible: Mask | None, usage: Callable[[], Floats]) -> None:
+    def __init__(self, predictor: Predictor, eligible: Mask | None = None) -> None:
         self.predictor = predictor
         self.table = predictor.table
-        self._usage = usage
         self._place_of = {name: place for place, name in enumerate(self.table.names)}
         shuffled = self.table.shuffled
         #: In tie-breaking order.
@@ -67,7 +77,7 @@ class NeighbourSearch:
         else:
             finder, codes = self._by_values, observations.codes
             places = np.array([self._place_of[name] for name in metric.variables])
-        weights = self._usage()[places] if metric.kind == "weighted" else np.ones(len(places))
+        weights = np.ones(len(places)) if metric.weights is None else np.array(metric.weights)
         return finder.nearest(finder.space.queries(codes, places, weights), observations.positions, k)
 
     @lazy

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from paribus.explain_core.arrays import Floats, Positions
 from paribus.explain_core.neighbours.gower import Queries, Space
+from paribus.explain_core.utils.arrays import Floats, Positions
 
 #: The rows that the kernel works on at once.
 TILE = 128

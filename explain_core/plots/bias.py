@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from paribus.explain_core.plots.style import FAINT, NEGATIVE, OWN, POSITIVE, Spec, axis, figure, plain
-from paribus.explain_core.wording import number
+from paribus.explain_core.utils.formatting import number
 
 if TYPE_CHECKING:
-    from paribus.explain_core.bias_by_k import BiasByK
+    from paribus.explain_core.diagnostics.bias_by_k import BiasByK
 
 _HEIGHT = 300
 _NEUTRAL = "#7b8497"

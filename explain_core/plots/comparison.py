@@ -1,9 +1,9 @@
 """How far each model is behind the one with the smallest error."""
 
-from paribus.explain_core.comparison import Comparison, Standing
 from paribus.explain_core.plots.ranges import Range, ranges_figure
 from paribus.explain_core.plots.style import OWN, SERIES, Spec, axis
-from paribus.explain_core.wording import number
+from paribus.explain_core.utils.formatting import number
+from paribus.explain_core.whole_model.comparison import Comparison, Standing
 
 
 def comparison_figure(comparison: Comparison) -> Spec:

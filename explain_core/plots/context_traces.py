@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from paribus.explain_core.arrays import Floats, Mask, Objects, Positions
-from paribus.explain_core.columns import CategoryColumn
-from paribus.explain_core.distribution import distribution, level_shares
-from paribus.explain_core.grids import Grid
+from paribus.explain_core.data.columns import CategoryColumn
 from paribus.explain_core.plots.scales import Canvas
 from paribus.explain_core.plots.style import FAINT, NEGATIVE, POSITIVE, Spec, grey
-from paribus.explain_core.profiles import Curves
+from paribus.explain_core.profiles.distribution import distribution, level_shares
+from paribus.explain_core.profiles.grids import Grid
+from paribus.explain_core.profiles.profile import Curves
+from paribus.explain_core.utils.arrays import Floats, Mask, Objects, Positions
 
 _RARE_BAND = "rgba(217, 130, 11, 0.13)"
 _STRIP_HEIGHT = 0.1

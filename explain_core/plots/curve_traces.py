@@ -8,14 +8,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from paribus.explain_core.amounts import digits_for
-from paribus.explain_core.arrays import Floats, Mask, Objects
+from paribus.explain_core.models.amounts import digits_for
 from paribus.explain_core.plots.scales import Canvas
 from paribus.explain_core.plots.style import CLEAR, Spec, clipped, plain
-from paribus.explain_core.profiles import Curves
-from paribus.explain_core.wording import exact_text, value_text
+from paribus.explain_core.profiles.profile import Curves
+from paribus.explain_core.utils.arrays import Floats, Mask, Objects
+from paribus.explain_core.utils.formatting import exact_text, value_text
 
-_MOST_MARKED_POINTS = 12
+_MAX_MARKED_POINTS = 12
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def curve_traces(
         return [*_bars(x, y, float(curve.own_predictions[0]), pen, rare, *bar), tips, dot]
     style = {
         "type": "scatter",
-        "mode": "lines+markers" if scale.column.is_category or len(x) <= _MOST_MARKED_POINTS else "lines",
+        "mode": "lines+markers" if scale.column.is_category or len(x) <= _MAX_MARKED_POINTS else "lines",
     }
     if not scale.is_gap(x).any():
         return [*_line(style | {"x": x, "y": y}, pen, rare, hover), dot]

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from paribus.explain_core.fidelity import Fidelity
+from paribus.explain_core.diagnostics.fidelity import Fidelity
 from paribus.explain_core.plots.style import GREY, NEGATIVE, POSITIVE, SERIES, Spec, axis, figure, value_axis
-from paribus.explain_core.wording import number
+from paribus.explain_core.utils.formatting import number
 
 
 def fidelity_figure(fidelity: Fidelity) -> Spec:

@@ -1,16 +1,16 @@
 """Where each change takes the prediction."""
 
-from paribus.explain_core.flips import Change, Flips
 from paribus.explain_core.plots.ranges import Range, ranges_figure
 from paribus.explain_core.plots.style import OWN, Spec, plain, value_axis
-from paribus.explain_core.wording import number
+from paribus.explain_core.utils.formatting import number
+from paribus.explain_core.what_if.flips import Change, Flips
 
-_MOST_CHANGES = 20
+_MAX_CHANGES = 20
 
 
 def flips_figure(flips: Flips) -> Spec:
     """A line to each changed prediction. Its tip's `customdata` is its place in `flips.changes`."""
-    ranges = [_range(change, flips.prediction) for change in flips.changes[:_MOST_CHANGES]]
+    ranges = [_range(change, flips.prediction) for change in flips.changes[:_MAX_CHANGES]]
     title = f"{plain(flips.target.title)} (dashed: the threshold)"
     return ranges_figure(ranges, value_axis(flips.target, title), flips.threshold, flips.summary)
 

@@ -1,13 +1,13 @@
 """Variables ranked by how much they move one prediction."""
 
-from paribus.explain_core.importance import Importance
 from paribus.explain_core.plots.style import OWN, Spec, axis, figure, plain, value_axis, value_format
+from paribus.explain_core.profiles.importance import Importance
 
-_MOST_BARS = 30
+_MAX_BARS = 30
 
 
 def importance_figure(importance: Importance) -> Spec:
-    shown = list(importance.oscillations.items())[:_MOST_BARS]
+    shown = list(importance.oscillations.items())[:_MAX_BARS]
     bars = {
         "type": "bar",
         "orientation": "h",

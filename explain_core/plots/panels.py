@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from paribus.explain_core.plots.scales import Scale
 from paribus.explain_core.plots.style import Spec, clipped, figure, plain
-from paribus.explain_core.wording import MISSING
+from paribus.explain_core.utils.formatting import MISSING
 
 _HEADING, _PLOT, _TICKS, _SLANTED_TICKS, _LEGEND_LINE = 46, 168, 38, 80, 22
 _LEFT, _GUTTER, _NARROWEST = 58, 22, 260

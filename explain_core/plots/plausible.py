@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from paribus.explain_core.plausible import Marks, Plausibility
 from paribus.explain_core.plots.style import GREY, WARNING, Spec, axis, clipped, figure, plain
-from paribus.explain_core.wording import value_text
+from paribus.explain_core.utils.formatting import value_text
+from paribus.explain_core.what_if.plausible import Marks, Plausibility
 
-_MOST_STRIPS = 30
+_MAX_STRIPS = 30
 
 
 def plausible_figure(plausibility: Plausibility) -> Spec:
     """A strip per variable, those with marks first. Each runs over its own grid, whose ends are labelled."""
-    shown = sorted(plausibility.marks.values(), key=lambda marks: bool(marks.plausible.all()))[:_MOST_STRIPS]
+    shown = sorted(plausibility.marks.values(), key=lambda marks: bool(marks.plausible.all()))[:_MAX_STRIPS]
     traces = [trace for place, marks in enumerate(shown) if len(marks.grid) for trace in _strip(place, marks)]
     names = [clipped(marks.grid.column.name, 30) for marks in shown]
     return figure(

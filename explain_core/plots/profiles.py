@@ -7,23 +7,23 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from paribus.explain_core.amounts import amount, difference, digits_for, size
-from paribus.explain_core.caching import lazy
-from paribus.explain_core.errors import ParibusError
-from paribus.explain_core.outcomes import Target
+from paribus.explain_core.models.amounts import amount, difference, digits_for, size
+from paribus.explain_core.models.target import Target
 from paribus.explain_core.plots.context_traces import ResidualBars, data_strip, neighbour_trace, rare_bands
 from paribus.explain_core.plots.curve_traces import Pen, curve_traces
 from paribus.explain_core.plots.panels import Panel, lay_out
 from paribus.explain_core.plots.scales import Canvas, Scale
 from paribus.explain_core.plots.style import OWN, SERIES, Spec, axis, clipped, plain, value_axis, value_format
-from paribus.explain_core.profiles import Curves, Profile
-from paribus.explain_core.wording import count, exact_text, number, value_text
+from paribus.explain_core.profiles.profile import Curves, Profile
+from paribus.explain_core.utils.caching import lazy
+from paribus.explain_core.utils.errors import ParibusError
+from paribus.explain_core.utils.formatting import count, exact_text, number, value_text
 
 if TYPE_CHECKING:
-    from paribus.explain_core.plausible import Marks, Plausibility
-    from paribus.explain_core.stability import Stability
+    from paribus.explain_core.diagnostics.stability import Stability
+    from paribus.explain_core.what_if.plausible import Marks, Plausibility
 
-_MOST_PANELS = 30
+_MAX_PANELS = 30
 _DASHES = ("solid", "8px,4px", "12px,3px,3px,3px", "4px,4px")
 
 
@@ -184,12 +184,12 @@ def profile_figure(profiles: Sequence[Profile], categorical: str = "bars") -> Sp
     names = [name if names.count(name) == 1 else f"{name} ({place + 1})" for place, name in enumerate(names)]
     lines = [Line(*one, pen) for one, pen in zip(every, pens(names), strict=True)]
     variables = list(dict.fromkeys(name for profile in profiles for name in profile.by_importance))
-    chart = ProfileChart(lines, variables[:_MOST_PANELS], bars=_bars_wanted(categorical))
-    return _with_title(chart.figure(), _MOST_PANELS, len(variables))
+    chart = ProfileChart(lines, variables[:_MAX_PANELS], bars=_bars_wanted(categorical))
+    return _with_title(chart.figure(), _MAX_PANELS, len(variables))
 
 
 def stability_figure(stability: "Stability", centred: bool = False, categorical: str = "lines") -> Spec:
     variables = list(stability.profiles.curves)
     own = Line(stability.profiles, 0, Pen("this observation", OWN))
-    chart = ProfileChart([own], variables[:_MOST_PANELS], stability, None, centred, _bars_wanted(categorical))
-    return _with_title(chart.figure(), _MOST_PANELS, len(variables))
+    chart = ProfileChart([own], variables[:_MAX_PANELS], stability, None, centred, _bars_wanted(categorical))
+    return _with_title(chart.figure(), _MAX_PANELS, len(variables))

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from paribus.explain_core.amounts import digits_for
-from paribus.explain_core.arrays import Floats, Objects
-from paribus.explain_core.columns import Column
+from paribus.explain_core.data.columns import Column
+from paribus.explain_core.data.rounding import round_step
+from paribus.explain_core.models.amounts import digits_for
 from paribus.explain_core.plots.style import Spec, axis, clipped, plain
-from paribus.explain_core.rounding import round_step
-from paribus.explain_core.wording import MISSING, exact_text
+from paribus.explain_core.utils.arrays import Floats, Objects
+from paribus.explain_core.utils.formatting import MISSING, exact_text
 
 _MS_PER_DAY = 86_400_000
 _PIXELS_PER_LETTER = 6

@@ -2,7 +2,7 @@
 
 from paribus.explain_core.plots.ranges import Range, ranges_figure
 from paribus.explain_core.plots.style import NEGATIVE, POSITIVE, WARNING, Spec, value_axis
-from paribus.explain_core.scan import Scan, Spot
+from paribus.explain_core.whole_model.scan import Scan, Spot
 
 
 def scan_figure(scan: Scan) -> Spec:

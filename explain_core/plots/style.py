@@ -4,7 +4,7 @@ import html
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 if TYPE_CHECKING:
-    from paribus.explain_core.outcomes import Target
+    from paribus.explain_core.models.target import Target
 
 Spec: TypeAlias = dict[str, Any]
 

@@ -5,13 +5,13 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from paribus.explain_core.arrays import Objects, Positions
-from paribus.explain_core.errors import ParibusError
-from paribus.explain_core.grids import Grid
 from paribus.explain_core.plots.scales import Scale
 from paribus.explain_core.plots.style import OWN, Spec, clipped, figure, plain, value_axis, value_format
-from paribus.explain_core.surfaces import Surface
-from paribus.explain_core.wording import MISSING, value_text
+from paribus.explain_core.profiles.grids import Grid
+from paribus.explain_core.utils.arrays import Objects, Positions
+from paribus.explain_core.utils.errors import ParibusError
+from paribus.explain_core.utils.formatting import MISSING, value_text
+from paribus.explain_core.what_if.surfaces import Surface
 
 _SHADES = [[0, "#f4f1ff"], [0.35, "#b9a7f8"], [0.7, OWN], [1, "#2e1a73"]]
 _MARK = {"color": "#ffc53d", "size": 13, "symbol": "diamond", "line": {"color": "#1f2433", "width": 1.5}}

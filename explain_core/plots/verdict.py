@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from paribus.explain_core.plots.style import SERIES, WARNING, Spec, figure, plain
 
 if TYPE_CHECKING:
-    from paribus.explain_core.verdict import Verdict
+    from paribus.explain_core.diagnostics.verdict import Verdict
 
 _MARKS = {"ok": ("✓", SERIES[1]), "warn": ("!", WARNING), "unknown": ("?", SERIES[-1])}
 

@@ -9,23 +9,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from paribus.explain_core.arrays import Floats, Mask, Positions
-from paribus.explain_core.caching import Cache
-from paribus.explain_core.residuals import Residuals
+from paribus.explain_core.models.residuals import Residuals
+from paribus.explain_core.utils.arrays import Floats, Mask, Positions
+from paribus.explain_core.utils.caching import Cache
 
 ALPHA = 0.05
-FEWEST_NEIGHBOURS = 10
+MIN_NEIGHBOURS = 10
 #: A mean of numbers can be tested once this many outcomes differ from the commonest one.
-FEWEST_OFF_MODE = 5
+MIN_OFF_MODE = 5
 #: Until then, a neighbourhood is doubled, up to this size.
 WIDEST = 640
 
-_MOST_BANDS, _ROWS_PER_BAND = 5, 500
+_MAX_BANDS, _ROWS_PER_BAND = 5, 500
 _RESAMPLES = 2000
 #: Below this skewness, Hall's correction is enough.
 _SLIGHT_SKEW = 0.5
 #: A few wild values must not switch the test off.
-_MOST_STRETCH = 4.0
+_MAX_STRETCH = 4.0
 
 
 class Estimate(NamedTuple):
@@ -68,12 +68,12 @@ class NoiseShapes:
     def __init__(self, residuals: Residuals) -> None:
         self._residuals = residuals
         predicted = residuals.predicted[residuals.known]
-        bands = int(np.clip(len(predicted) // _ROWS_PER_BAND, 1, _MOST_BANDS))
+        bands = int(np.clip(len(predicted) // _ROWS_PER_BAND, 1, _MAX_BANDS))
         # Each band has its full share of rows, even where predictions tie; the shuffle shares those out.
         rows = np.random.default_rng(0).permutation(np.flatnonzero(residuals.known))[:100_000]
         self._bands = np.array_split(rows[np.argsort(residuals.predicted[rows], kind="stable")], bands)
         self._starts = residuals.predicted[[band[0] for band in self._bands[1:]]]
-        self._shapes: Cache[_Shape] = Cache(_MOST_BANDS)
+        self._shapes: Cache[_Shape] = Cache(_MAX_BANDS)
 
     def around(self, rows: Positions, k: int) -> tuple[Floats, Floats]:
         """The stretch and the skewness for each neighbourhood, which had k rows before any widening."""
@@ -107,13 +107,13 @@ def _shape(residuals: Floats, outcomes: Floats) -> _Shape:
     noise = (noise - noise.mean()) / (noise.std() or 1)
     skew = float((noise**3).mean())
     if abs(skew) < _SLIGHT_SKEW or low == high:
-        return _Shape(0.0, np.array([FEWEST_NEIGHBOURS]), np.ones(1))
+        return _Shape(0.0, np.array([MIN_NEIGHBOURS]), np.ones(1))
     sizes, ratios = _resampled(noise, outcomes != np.sort(outcomes)[len(outcomes) // 2])
     # Two margins, set by simulation: a band mixes noise of several sizes, which hides skew from small
     # samples, and a short band may itself have missed some of a long tail.
     levels = 1 - ALPHA + 0.2 / sizes + min(0.06 * skew**2 / len(noise), 0.015)
     stretches = [np.quantile(ratio, level) for ratio, level in zip(ratios, levels, strict=True)]
-    return _Shape(skew, sizes, np.clip(stretches, 1, _MOST_STRETCH))
+    return _Shape(skew, sizes, np.clip(stretches, 1, _MAX_STRETCH))
 
 
 def _resampled(noise: Floats, off_mode: Mask) -> tuple[Positions, Floats]:
@@ -122,13 +122,13 @@ def _resampled(noise: Floats, off_mode: Mask) -> tuple[Positions, Floats]:
     sums, sizes = np.zeros((3, _RESAMPLES)), [0]
     ratios: list[Floats] = []
     while sizes[-1] < WIDEST and (sizes[-1] < 160 or np.isnan(ratios[-2]).mean() > 0.02):
-        sizes.append(size := max(2 * sizes[-1], FEWEST_NEIGHBOURS))
+        sizes.append(size := max(2 * sizes[-1], MIN_NEIGHBOURS))
         drawn = random.integers(len(noise), size=(size - sizes[-2], _RESAMPLES))
         values = noise.take(drawn)
         sums += [values.sum(axis=0), np.einsum("ij,ij->j", values, values), off_mode.take(drawn).sum(axis=0)]
         total, squares, off = sums
         t = np.abs(total) / np.sqrt(np.maximum(size * squares - total**2, 1e-300) / (size - 1))
-        ratios.append(np.where(off >= FEWEST_OFF_MODE, t / _critical(size), np.nan))
+        ratios.append(np.where(off >= MIN_OFF_MODE, t / _critical(size), np.nan))
     for step in reversed(range(len(ratios) - 1)):
         ratios[step] = np.where(np.isnan(ratios[step]), ratios[step + 1], ratios[step])
     return np.array(sizes[1:]), np.nan_to_num(ratios)  # one that is never tested raises no alarm

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from paribus.explain_core.arrays import Floats, Positions
+from paribus.explain_core.utils.arrays import Floats, Positions
 
 #: Takes the unknowns of some problems and which problems they are; gives values and slopes.
 Rising: TypeAlias = Callable[[Floats, Positions], tuple[Floats, Floats]]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from paribus.explain_core.arrays import Floats
+from paribus.explain_core.utils.arrays import Floats
 
 _EXACT_BELOW = 10_000
 

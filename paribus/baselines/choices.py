@@ -10,16 +10,16 @@ from pandas.api.types import infer_dtype, is_bool_dtype, is_numeric_dtype, is_sc
 
 from paribus.baselines.models import fit_baselines, fitting_rows
 from paribus.baselines.slips import slips, words_among_numbers
-from paribus.explain_core.errors import ParibusError, listing
 from paribus.explain_core.explainer import Explainer
-from paribus.explain_core.outcomes import Task, find_class
-from paribus.explain_core.wording import count, exact_text
+from paribus.explain_core.models.target import Task, find_class
+from paribus.explain_core.utils.errors import ParibusError, listing
+from paribus.explain_core.utils.formatting import count, exact_text
 
-_FEWEST_OUTCOMES = 10
-_MOST_CLASSES = 100
-_MOST_DOUBTS = 10
+_MIN_OUTCOMES = 10
+_MAX_CLASSES = 100
+_MAX_DOUBTS = 10
 #: Whole numbers with no more values than this are taken for codes of classes.
-_MOST_CODES = 5
+_MAX_CODES = 5
 _ID_NAME = re.compile(r"(?i:(^|[^a-z])(id|key|index|no|nr|number))\W*$|[a-z]I[Dd]$|^[A-Z]ID$|^Unnamed: \d+$")
 
 
@@ -43,31 +43,31 @@ def baselines_for(
         f"No model was given, so Paribus fitted {models}{sample}.",
         outcome_note,
         *column_notes,
-        *doubts[:_MOST_DOUBTS],
+        *doubts[:_MAX_DOUBTS],
     ]
     return fit_baselines(rows, y, task, target_class, challenger=challenger), notes
 
 
 def _choose_task(y: pd.Series, task: Task | None, target_class: Any) -> tuple[Task, str]:
     values, name = y.dropna().drop_duplicates(), repr(y.name)
-    if y.count() < _FEWEST_OUTCOMES:
+    if y.count() < _MIN_OUTCOMES:
         raise ParibusError(
-            f"Fitting a model needs {_FEWEST_OUTCOMES} rows with an outcome, but {name} has {y.count()}."
+            f"Fitting a model needs {_MIN_OUTCOMES} rows with an outcome, but {name} has {y.count()}."
         )
     if len(values) < 2:
         raise ParibusError(f"{name} is always {listing(values)}, so there is nothing to predict.")
     if y.dtype.kind in "mM":
         raise ParibusError(f"{name} holds dates or durations. The outcome must be a number or a class.")
     if is_numeric_dtype(y) and not is_bool_dtype(y):
-        codes = len(values) == 2 or (len(values) <= _MOST_CODES and not (values % 1).any())
+        codes = len(values) == 2 or (len(values) <= _MAX_CODES and not (values % 1).any())
         if task == "regression" or not (task or codes or target_class is not None):
             return "regression", f"{name} is predicted as a number."
-    elif task != "classification" or len(values) > _MOST_CLASSES:
+    elif task != "classification" or len(values) > _MAX_CLASSES:
         _refuse_stray_text(y, as_numbers=task == "regression")
-    if len(values) > min(_MOST_CLASSES, y.count() / 2):
+    if len(values) > min(_MAX_CLASSES, y.count() / 2):
         raise ParibusError(
             f"{name} has {len(values):,} different values in {count(y.count(), 'row')}: too many classes. "
-            f"The outcome must be a number, or have at most {_MOST_CLASSES} classes that repeat."
+            f"The outcome must be a number, or have at most {_MAX_CLASSES} classes that repeat."
         )
     return "classification", f"{name} is predicted as one of {len(values)} classes."
 
@@ -104,7 +104,7 @@ def _why_useless(values: pd.Series) -> str | None:
     distinct = values.nunique()
     if distinct + (known < len(values)) < 2:
         return "they never vary"
-    if values.dtype.kind in "mMb" or known < _FEWEST_OUTCOMES or distinct < 0.95 * known:
+    if values.dtype.kind in "mMb" or known < _MIN_OUTCOMES or distinct < 0.95 * known:
         return None
     if is_numeric_dtype(values):
         counts_rows = values.min() in (0, 1) and values.max() - values.min() + 1 == distinct == len(values)

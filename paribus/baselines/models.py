@@ -12,14 +12,14 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler
 
-from paribus.explain_core.arrays import Positions
-from paribus.explain_core.copies import originals
+from paribus.explain_core.data.duplicates import originals
 from paribus.explain_core.explainer import Explainer
-from paribus.explain_core.outcomes import Task
-from paribus.explain_core.progress import track
+from paribus.explain_core.models.target import Task
+from paribus.explain_core.utils.arrays import Positions
+from paribus.explain_core.utils.progress import track
 
-_MOST_ROWS, _MOST_CELLS, _FEWEST_ROWS = 20_000, 400_000, 1_000
-_MOST_LEVELS = 50
+_MAX_ROWS, _MAX_CELLS, _MIN_ROWS = 20_000, 400_000, 1_000
+_MAX_LEVELS = 50
 _TREES, _TREES_AT_ONCE, _ROWS_PER_TREE = 100, 25, 5_000
 #: scikit-learn reads dates and durations as counts of their unit, and NaT as this count.
 _NO_TIME = float(np.iinfo(np.int64).min)
@@ -33,14 +33,14 @@ def fit_baselines(
     original = originals(rows, y)
     once = y if (is_first := original == np.arange(len(rows))).all() else y.astype(object).where(is_first)
     trees, fitted = forest(rows, once, task, out_of_bag=True), fitting_rows(rows, once, task)
-    own = Explainer(trees, rows).predictor.at_reference
+    own = Explainer(trees, rows).context.predictor.at_reference
     # A row's out-of-bag prediction comes from the trees that were grown without it, so it needs no refit.
     unseen = own.copy()
     out_of_bag = getattr(trees[-1], "oob_prediction_" if task == "regression" else "oob_decision_function_")
     unseen[fitted] = out_of_bag.reshape(len(out_of_bag), -1)
     unseen = unseen[original]
     champion = Explainer(trees, rows, y, label="Random forest", target_class=target_class, predictions=unseen)
-    vars(champion.predictor)["at_reference"] = own  # a pass over a huge table is worth saving
+    vars(champion.context.predictor)["at_reference"] = own  # a pass over a huge table is worth saving
     if not challenger:
         return [champion]
     # This one is refitted only when its residuals are first asked for.
@@ -52,7 +52,7 @@ def fit_baselines(
 def fitting_rows(rows: pd.DataFrame, y: pd.Series, task: Task) -> Positions:
     """The rows with an outcome. Of a huge table, a seeded sample of them that holds every class."""
     known = np.flatnonzero(y.notna())
-    most = np.clip(_MOST_CELLS // rows.shape[1], _FEWEST_ROWS, _MOST_ROWS)
+    most = np.clip(_MAX_CELLS // rows.shape[1], _MIN_ROWS, _MAX_ROWS)
     if len(known) <= most:
         return known
     shuffled = np.random.default_rng(0).permutation(known)
@@ -63,7 +63,7 @@ def fitting_rows(rows: pd.DataFrame, y: pd.Series, task: Task) -> Positions:
 def forest(rows: pd.DataFrame, y: pd.Series, task: Task, *, out_of_bag: bool = False) -> Pipeline:
     """A fitted random forest."""
     rows, outcomes = _sample(rows, y, task)
-    levels = OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1, max_categories=_MOST_LEVELS)
+    levels = OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1, max_categories=_MAX_LEVELS)
     steps = _by_kind(rows, "passthrough", levels)
     features = steps.fit_transform(rows)
     width = features.shape[1]
@@ -80,7 +80,7 @@ def forest(rows: pd.DataFrame, y: pd.Series, task: Task, *, out_of_bag: bool = F
 
 def linear(rows: pd.DataFrame, y: pd.Series, task: Task) -> Pipeline:
     """A fitted ridge or logistic regression."""
-    levels = OneHotEncoder(handle_unknown="infrequent_if_exist", max_categories=_MOST_LEVELS)
+    levels = OneHotEncoder(handle_unknown="infrequent_if_exist", max_categories=_MAX_LEVELS)
     last = Ridge() if task == "regression" else LogisticRegression(max_iter=2000)
     return _SampledPipeline([("columns", _by_kind(rows, _filled(np.nan), levels)), ("model", last)]).fit(
         rows, y

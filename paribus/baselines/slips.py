@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from paribus.explain_core.errors import listing
+from paribus.explain_core.utils.errors import listing
 
-_FEWEST_NUMBERS = 10
+_MIN_NUMBERS = 10
 #: A column with more levels is ids or free text, and its first ones show what it holds.
-_MOST_LEVELS = 20_000
+_MAX_LEVELS = 20_000
 
 
 def slips(values: pd.Series) -> Iterator[str]:
@@ -30,7 +30,7 @@ def words_among_numbers(values: pd.Series, *, however_many: bool = False) -> lis
     """The values that are not numbers, if most of the others are."""
     levels = _levels(values)
     words = levels[pd.to_numeric(levels, errors="coerce").isna()].tolist()
-    return words if however_many or len(levels) - len(words) > max(_FEWEST_NUMBERS, len(words)) else []
+    return words if however_many or len(levels) - len(words) > max(_MIN_NUMBERS, len(words)) else []
 
 
 def _levels(values: pd.Series) -> pd.Series:
@@ -38,6 +38,6 @@ def _levels(values: pd.Series) -> pd.Series:
     return (
         (known.astype(str) if known.dtype == object else known)
         .drop_duplicates()
-        .head(_MOST_LEVELS)
+        .head(_MAX_LEVELS)
         .astype(str)
     )

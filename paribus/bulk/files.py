@@ -12,10 +12,9 @@ from paribus.bulk.cluster import connect, on_cluster
 from paribus.bulk.output import SUFFIXES, table_writer
 from paribus.bulk.rows import RowsFile
 from paribus.bulk.summary import Summary
+from paribus.explain_core.diagnostics.scoring import Scorer, on_threads
 from paribus.explain_core.explainer import Explainer
-from paribus.explain_core.limits import whole_number
-from paribus.explain_core.neighbours import Metric
-from paribus.explain_core.scoring import Scorer, on_threads
+from paribus.explain_core.utils.limits import DEFAULT_K, whole_number
 from paribus.reading import ReadOptions
 from paribus.writing import check_output, whole_file
 
@@ -25,7 +24,7 @@ def score_file(
     rows_path: str | PathLike[str],
     output_path: str | PathLike[str],
     *,
-    k: int = 50,
+    k: int = DEFAULT_K,
     id_column: str | None = None,
     scheduler: str | None = None,
     inputs: Iterable[str | PathLike[str]] = (),
@@ -47,8 +46,8 @@ def score_file(
     with ExitStack() as stack:
         client = None if scheduler is None else stack.enter_context(connect(scheduler))
         file = stack.enter_context(whole_file(output))
-        scorer = Scorer(explainer, k, Metric.checked(explainer.table, "gower", None))
-        rows = RowsFile(source, explainer.table, scorer.batch_rows, id_column, read_options or {})
+        scorer = Scorer(explainer.context, k, explainer.context.metric("gower"))
+        rows = RowsFile(source, explainer.context.table, scorer.batch_rows, id_column, read_options or {})
         schema = _schema(scorer, rows)
         write = stack.enter_context(table_writer(file, output.suffix, schema))
         results = on_threads(scorer, rows) if client is None else on_cluster(client, scorer, rows)
@@ -69,7 +68,7 @@ def _schema(scorer: Scorer, rows: RowsFile) -> pa.Schema:
     fields = [
         (column, pa.float64() if dtype.kind == "f" else pa.string()) for column, dtype in results.items()
     ]
-    target = scorer.explainer.target.stamp(scorer.template.copy()).attrs
+    target = scorer.context.target.stamp(scorer.template.copy()).attrs
     return pa.schema(
         [(name, rows.id_type), *fields], metadata={key: str(value) for key, value in target.items()}
     )

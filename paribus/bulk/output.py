@@ -7,7 +7,7 @@ from typing import IO
 import pandas as pd
 import pyarrow as pa
 
-from paribus.explain_core.spreadsheet import as_text
+from paribus.explain_core.utils.spreadsheet import as_text
 
 SUFFIXES = (".csv", ".parquet")
 

@@ -10,11 +10,11 @@ import pandas as pd
 import pyarrow as pa
 from pandas.api.types import infer_dtype
 
-from paribus.explain_core.arrays import Objects
-from paribus.explain_core.columns import CategoryColumn, Column
-from paribus.explain_core.frames import select, with_columns
-from paribus.explain_core.scoring import Batch
-from paribus.explain_core.table import ReferenceTable
+from paribus.explain_core.data.columns import CategoryColumn, Column
+from paribus.explain_core.data.frames import select, with_columns
+from paribus.explain_core.data.table import ReferenceTable
+from paribus.explain_core.diagnostics.scoring import Batch
+from paribus.explain_core.utils.arrays import Objects
 from paribus.reading import ReadOptions, find_column, read_batches
 from paribus.reading.names import respellings
 from paribus.reading.options import Kind

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from paribus.explain_core.checks import METHODS
-from paribus.explain_core.wording import count
+from paribus.explain_core.diagnostics.checks import METHODS
+from paribus.explain_core.utils.formatting import count
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 import pandas as pd
 from distributed import WorkerPlugin, get_worker
 
-from paribus.explain_core.arrays import Positions
-from paribus.explain_core.scoring import Batch, Scorer
+from paribus.explain_core.diagnostics.scoring import Batch, Scorer
+from paribus.explain_core.utils.arrays import Positions
 
 
 class Resident(WorkerPlugin):  # type: ignore[misc]
@@ -14,7 +14,7 @@ class Resident(WorkerPlugin):  # type: ignore[misc]
         self.scorer = scorer
 
     def setup(self, worker: object) -> None:
-        self.scorer.rehearse()  # a model that can't run here must stop the job, not fail every row
+        self.scorer.warm_up()  # a model that can't run here must stop the job, not fail every row
 
 
 def score(name: str, rows: pd.DataFrame, claims: Positions | None) -> pd.DataFrame:

@@ -11,7 +11,7 @@ import click
 from paribus.cli.answers import diagnose, report, scan, score
 from paribus.cli.serving import demo, serve
 from paribus.cli.text import note
-from paribus.explain_core.errors import ParibusError
+from paribus.explain_core.utils.errors import ParibusError
 
 _HELP = ["-h", "--help"]
 _INTERRUPTED = 130

@@ -21,13 +21,13 @@ from paribus.cli.options import (
     with_inputs,
 )
 from paribus.cli.text import json_text, note
-from paribus.explain_core.errors import ParibusError
+from paribus.explain_core.utils.errors import ParibusError
 from paribus.writing import check_output
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from paribus.explain_core.review import Review
+    from paribus.callbacks.review import Review
 
 
 def _stdout_kept_clear() -> AbstractContextManager[Any]:
@@ -162,15 +162,16 @@ def _observation(
     from paribus.reading.names import find_column, matching
 
     for one in review.explainers:
-        one.predictor.postpone_walk()  # for one row, the compiled walk takes longer to load than it saves
+        # For one row, the compiled walk takes longer to load than it saves.
+        one.context.predictor.postpone_walk()
     explainer, position = review.explainers[0], review.find(row)
-    if explainer.awaits_reference:
+    if explainer.context.awaits_reference:
         note("For bias, error and the range, add --reference held-out or --reference training.")
-    obs, names, edits = explainer.row(position), explainer.table.names, {}
+    obs, names, edits = explainer.row(position), explainer.context.table.names, {}
     for change in changes:
         # A name may hold an equals sign, and so may a value.
         cuts = [at for at, character in enumerate(change) if character == "="]
         cut = next((at for at in cuts if matching(names, change[:at])), cuts[0])
         name: Any = find_column(names, change[:cut])
-        obs[name] = edits[name] = explainer.table.columns[name].parse(change[cut + 1 :])
+        obs[name] = edits[name] = explainer.context.table.columns[name].parse(change[cut + 1 :])
     return position, edits, obs

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any, cast
 import click
 
 from paribus.cli.text import note
+from paribus.explain_core.utils.limits import DEFAULT_K
 
 if TYPE_CHECKING:
-    from paribus.explain_core.outcomes import Task
-    from paribus.explain_core.review import Review
+    from paribus.callbacks.review import Review
+    from paribus.explain_core.models.target import Task
     from paribus.reading import ReadOptions
 
 Command = Callable[..., None]
@@ -26,7 +27,7 @@ neighbours_option = click.option(
     "-k",
     "--k",
     type=click.IntRange(min=1),
-    default=50,
+    default=DEFAULT_K,
     metavar="N",
     show_default=True,
     help="Neighbours to use.",
@@ -87,8 +88,8 @@ class Inputs:
         return [self.data, *(Path(name) for name in (*self.models, *modules) if Path(name).is_file())]
 
     def open(self, *, one_model: bool = False, finds_id: bool = False) -> "Review":
-        from paribus.explain_core.errors import ParibusError, listing
         from paribus.explain_core.models.adapters import adapt
+        from paribus.explain_core.utils.errors import ParibusError, listing
         from paribus.loading import load_model
         from paribus.opening import review_table
         from paribus.reading import read_table

@@ -12,12 +12,12 @@ from paribus.cli.options import Inputs, read_options, stacked, with_inputs
 if TYPE_CHECKING:
     import pandas as pd
 
+    from paribus.callbacks.review import Review
     from paribus.callbacks.uploads import Uploads
-    from paribus.explain_core.review import Review
 
-_MOST_UPLOADED_CELLS = 25_000_000
+_MAX_UPLOADED_CELLS = 25_000_000
 #: How much larger than its upload a compressed file may be.
-_MOST_UNPACKING = 5
+_MAX_UNPACKING = 5
 
 _server_options = stacked(
     click.option("--port", type=int, metavar="N", help="0 picks a free one.  [default: 8050]"),
@@ -69,7 +69,7 @@ def browser_uploads() -> "Uploads":
     def read(file: Any, name: str, **options: Any) -> "pd.DataFrame":
         from paribus.reading import read_table
 
-        options |= {"max_bytes": _MOST_UNPACKING * Uploads.MOST_BYTES, "max_cells": _MOST_UPLOADED_CELLS}
+        options |= {"max_bytes": _MAX_UNPACKING * Uploads.MAX_BYTES, "max_cells": _MAX_UPLOADED_CELLS}
         return read_table(file, name=name, **options)
 
     def review(table: "pd.DataFrame", target: str, id_column: str | None, title: str) -> "Review":

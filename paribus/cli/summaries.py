@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from paribus.callbacks.review import Review
 from paribus.cli.text import heading, wrapped
-from paribus.explain_core.diagnosis import Diagnosis
+from paribus.explain_core.diagnostics.diagnosis import Diagnosis
 from paribus.explain_core.explainer import Explainer
-from paribus.explain_core.profiles import Curves
-from paribus.explain_core.review import Review
+from paribus.explain_core.profiles.profile import Curves
 from paribus.explain_core.statistics.two_sample import Significance
-from paribus.explain_core.wording import count, exact_text, number, p_value, value_text
+from paribus.explain_core.utils.formatting import count, exact_text, number, p_value, value_text
 
 if TYPE_CHECKING:
-    from paribus.explain_core.scan import Scan
+    from paribus.explain_core.whole_model.scan import Scan
 
 _MARKS = {"ok": ("✓", "green"), "warn": ("!", "yellow"), "unknown": ("?", "cyan")}
 _TESTS = {"ks": "Kolmogorov-Smirnov", "wilcoxon": "Wilcoxon", "bias": "mean against 0"}
@@ -29,7 +29,7 @@ def diagnosis_text(review: Review, position: int, edits: Mapping[Hashable, Any],
     sections = {
         f"{found.model} on {row}": _answer(review.explainers[0], position, found, edited=bool(edits)),
         "Can it be trusted here?": _checks(found),
-        "What would change it?": _levers(found),
+        "What would change it?": _levers(review.explainers[0], found),
         "Evidence": _evidence(review, found),
     }
     return "\n\n".join("\n".join([heading(title), *lines]) for title, lines in sections.items())
@@ -41,8 +41,8 @@ def _answer(explainer: Explainer, position: int, found: Diagnosis, *, edited: bo
         yield wrapped("90% range: {} to {}".format(*map(number, found.interval)), "  ")
     else:
         yield wrapped(f"no 90% range. {found.why_no_interval}", "  ")
-    if explainer.y is not None:
-        observed = value_text(explainer.y.iloc[position])
+    if explainer.context.y is not None:
+        observed = value_text(explainer.context.y.iloc[position])
         yield wrapped(f"observed{', before the changes' if edited else ''}: {observed}", "  ")
 
 
@@ -52,8 +52,8 @@ def _checks(found: Diagnosis) -> Iterator[str]:
         yield wrapped(check.message, f"  {mark} {name.capitalize():<11}", fg=colour, bold=True)
 
 
-def _levers(found: Diagnosis) -> Iterator[str]:
-    explainer, own = found.locality.explainer, found.locality.observations
+def _levers(explainer: Explainer, found: Diagnosis) -> Iterator[str]:
+    own = found.neighbourhoods.observations
     names = [name for name, size in explainer.importance(own).oscillations.items() if size][:_VARIABLES_SHOWN]
     if not names:
         yield "  No single variable does."
@@ -78,8 +78,8 @@ def _evidence(review: Review, found: Diagnosis) -> Iterator[str]:
     explainer, rows = review.explainers[0], found.neighbours.rows
     nearest = ", ".join(review.id_of(row) for row in rows[:_NEIGHBOURS_SHOWN])
     yield wrapped(f"{count(len(rows), 'neighbour')}, the nearest first: {nearest or 'none'}.", "  ")
-    if explainer.why_no_residuals:
-        yield wrapped(explainer.why_no_residuals, "  ")
+    if explainer.context.why_no_residuals:
+        yield wrapped(explainer.context.why_no_residuals, "  ")
         return
     tests = _tests(found)
     made = [
@@ -92,22 +92,22 @@ def _evidence(review: Review, found: Diagnosis) -> Iterator[str]:
             f"Their residuals against all others: {', '.join(made)}. A correct model's often differ too.",
             "  ",
         )
-    yield wrapped(explainer.residuals.description, "  ")
+    yield wrapped(explainer.context.residuals.description, "  ")
 
 
 def _tests(found: Diagnosis) -> dict[str, Significance]:
-    if found.locality.explainer.why_no_residuals:
+    if found.neighbourhoods.context.why_no_residuals:
         return dict.fromkeys(_TESTS, Significance())
     return {name: getattr(found.fidelity, name) for name in _TESTS}
 
 
 def diagnosis_json(review: Review, position: int, found: Diagnosis) -> dict[str, Any]:
-    explainer, own = review.explainers[0], found.locality.observations
+    explainer, own = review.explainers[0], found.neighbourhoods.observations
     return _about(explainer) | {
         "row": position,
         "id": review.id_of(position) if review.has_ids else None,
         "values": {str(name): _cell(values.iloc[0]) for name, values in own.rows.items()},
-        "observed": None if explainer.y is None else _cell(explainer.y.iloc[position]),
+        "observed": None if explainer.context.y is None else _cell(explainer.context.y.iloc[position]),
         "prediction": found.prediction,
         "interval": found.interval,
         "why_no_interval": found.why_no_interval,
@@ -121,9 +121,9 @@ def diagnosis_json(review: Review, position: int, found: Diagnosis) -> dict[str,
 def _about(explainer: Explainer) -> dict[str, Any]:
     return {
         "model": explainer.label,
-        "target": explainer.target.name,
+        "target": explainer.context.target.name,
         "target_class": _cell(explainer.target_class),
-        "residuals": None if explainer.why_no_residuals else explainer.residuals.source,
+        "residuals": None if explainer.context.why_no_residuals else explainer.context.residuals.source,
     }
 
 

@@ -3,10 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from paribus.explain_core.errors import ParibusError, listing
+from paribus.explain_core.utils.errors import ParibusError, listing
 
 if TYPE_CHECKING:
-    from paribus.explain_core.review import Review
+    from paribus.callbacks.review import Review
 
 NAMES = ("titanic", "apartments", "wine")
 

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from paribus.baselines import forest, linear
+from paribus.callbacks.review import Review
 from paribus.explain_core.explainer import Explainer
-from paribus.explain_core.review import Review
 
 _PREMIUMS = {
     "Airfield": -250,

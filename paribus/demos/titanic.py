@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from paribus.baselines import fit_baselines
-from paribus.explain_core.review import Review
+from paribus.callbacks.review import Review
 
 _ALONE_IN_FIRST = {"gender": "male", "class": "1st", "sibsp": 0, "parch": 0}
 _EXAMPLES = {

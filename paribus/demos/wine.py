@@ -3,7 +3,7 @@
 from sklearn.datasets import load_wine
 
 from paribus.baselines import fit_baselines
-from paribus.explain_core.review import Review
+from paribus.callbacks.review import Review
 
 _NOTES = ("The UCI Wine data (Forina and others), as scikit-learn ships it: 178 wines from three cultivars.",)
 

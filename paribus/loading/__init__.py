@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from paribus.explain_core.errors import ModelError, ParibusError
+from paribus.explain_core.utils.errors import ModelError, ParibusError
 from paribus.loading.formats import loader_for
 from paribus.loading.modules import import_object, working_folder_importable
 from paribus.loading.versions import same_version

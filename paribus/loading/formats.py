@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from paribus.explain_core.errors import ModelError, listing
+from paribus.explain_core.utils.errors import ModelError, listing
 from paribus.loading.modules import optional
 
 Loader = Callable[[Path], Any]

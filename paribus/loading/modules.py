@@ -8,7 +8,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
-from paribus.explain_core.errors import ModelError, listing
+from paribus.explain_core.utils.errors import ModelError, listing
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 
-from paribus.explain_core.errors import ModelError
+from paribus.explain_core.utils.errors import ModelError
 
 _STAMP = re.compile(rb"_sklearn_version.{1,12}?(\d+\.\d+\.(?:\d+|dev0))", re.DOTALL)
 

@@ -19,7 +19,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from numpy.typing import NDArray
 
-from paribus.explain_core.errors import ParibusError
+from paribus.explain_core.utils.errors import ParibusError
 from paribus.reading.blocks import Block, Cells, Record
 from paribus.reading.layout import HEAD_RECORDS, find_header, is_blank, span
 from paribus.reading.names import check_width

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from typing import IO, Any
 
-from paribus.explain_core.errors import ParibusError
+from paribus.explain_core.utils.errors import ParibusError
 from paribus.reading.blocks import Cells
 from paribus.reading.names import check_width
 from paribus.reading.options import check_cells

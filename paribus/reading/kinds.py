@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from paribus.explain_core.errors import ParibusError
+from paribus.explain_core.utils.errors import ParibusError
 from paribus.reading.blocks import Cells
 from paribus.reading.columns import Column
 from paribus.reading.options import Kind, ReadOptions, option

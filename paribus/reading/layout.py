@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from paribus.explain_core.errors import ParibusError, listing
+from paribus.explain_core.utils.errors import ParibusError, listing
 from paribus.reading.blocks import Block, Cells, Record, as_mask, blank_to_null
 from paribus.reading.numbers import is_gap
 from paribus.reading.options import ReadOptions, check_cells, option

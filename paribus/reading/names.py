@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from paribus.explain_core.errors import ParibusError, listing
+from paribus.explain_core.utils.errors import ParibusError, listing
 
 Name = TypeVar("Name", bound=Hashable)
 

@@ -4,7 +4,7 @@ import io
 from collections.abc import Collection, Hashable, Mapping
 from typing import Literal, TypedDict
 
-from paribus.explain_core.errors import ParibusError, listing
+from paribus.explain_core.utils.errors import ParibusError, listing
 
 Kind = Literal["number", "boolean", "date", "text"]
 KINDS: tuple[Kind, ...] = ("number", "boolean", "date", "text")

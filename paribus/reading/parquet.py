@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from paribus.explain_core.errors import ParibusError
+from paribus.explain_core.utils.errors import ParibusError
 from paribus.reading.blocks import Block, Cells, empty_to_null
 from paribus.reading.names import check_width
 from paribus.reading.options import Kind, check_bytes, check_cells

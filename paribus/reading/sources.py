@@ -12,7 +12,7 @@ from typing import IO, Any, Literal
 
 import pyarrow as pa
 
-from paribus.explain_core.errors import ParibusError, listing
+from paribus.explain_core.utils.errors import ParibusError, listing
 from paribus.reading.options import ReadOptions, check_bytes, option
 
 CHUNK_BYTES = 1 << 20
@@ -22,7 +22,7 @@ ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
 # Never chosen, but Windows-1252 is not believed if the text is less garbled in one of these.
 RIVALS = ["cp1250", "cp932"]
 # charset-normalizer's measure of garbled text, above which Windows-1252 is not believed either.
-MOST_CHAOS = 0.5
+MAX_CHAOS = 0.5
 
 ZIP = b"PK\x03\x04"
 XLS = b"\xd0\xcf\x11\xe0"
@@ -71,7 +71,7 @@ class Source:
         )
         chaos = {name: match.chaos for match in matches for name in match.could_be_from_charset}
         encoding = next((name for name in ENCODINGS if name in chaos), None)
-        doubted = encoding == "cp1252" and not min(chaos.values()) == chaos["cp1252"] < MOST_CHAOS
+        doubted = encoding == "cp1252" and not min(chaos.values()) == chaos["cp1252"] < MAX_CHAOS
         if encoding is None or doubted:
             raise not_text()
         return encoding

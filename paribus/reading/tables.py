@@ -14,7 +14,7 @@ from typing import IO, Any, Unpack
 import pandas as pd
 import pyarrow as pa
 
-from paribus.explain_core.errors import ParibusError
+from paribus.explain_core.utils.errors import ParibusError
 from paribus.reading import parquet
 from paribus.reading.blocks import Block, Cells, ahead, joined
 from paribus.reading.columns import Column

@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from paribus.explain_core.errors import ParibusError, listing
+from paribus.explain_core.utils.errors import ParibusError, listing
 from paribus.reading.blocks import Cells
 from paribus.reading.layout import HEAD_RECORDS, find_header
 from paribus.reading.names import matching

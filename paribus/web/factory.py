@@ -8,9 +8,10 @@ from dash import Dash
 from flask import Flask
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
-from paribus import assets, callbacks
+from paribus import assets
+from paribus.callbacks.install import install
+from paribus.callbacks.review import Review
 from paribus.explain_core.explainer import Explainer
-from paribus.explain_core.review import Review
 from paribus.web.access import guard
 from paribus.web.refusals import refuse_bad_requests
 from paribus.web.settings import Settings
@@ -67,8 +68,8 @@ def build(
         add_log_handler=False,
     )
     app.index_string = app.index_string.replace("<html>", '<html lang="en">')
-    refuse_bad_requests(app, uploads.MOST_BYTES if uploads else 0)
-    callbacks.install(app, review, uploads)
+    refuse_bad_requests(app, uploads.MAX_BYTES if uploads else 0)
+    install(app, review, uploads)
     if settings.prefix != "/":
         # Some proxies pass the prefix on and some strip it. This serves both.
         mounts = {settings.prefix.rstrip("/"): server.wsgi_app}

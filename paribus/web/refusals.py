@@ -9,15 +9,15 @@ from flask import request
 from werkzeug import Response
 from werkzeug.exceptions import BadRequest, HTTPException, NotFound, UnsupportedMediaType
 
-from paribus.explain_core.errors import ParibusError
+from paribus.explain_core.utils.errors import ParibusError
 
 #: The largest request, other than an upload.
-MOST_BYTES = 8 * 2**20
+MAX_BYTES = 8 * 2**20
 
 
 def refuse_bad_requests(app: Dash, most_upload_bytes: int) -> None:
     server = app.server
-    server.config.update(MAX_CONTENT_LENGTH=max(MOST_BYTES, most_upload_bytes), PROPAGATE_EXCEPTIONS=False)
+    server.config.update(MAX_CONTENT_LENGTH=max(MAX_BYTES, most_upload_bytes), PROPAGATE_EXCEPTIONS=False)
     server.register_error_handler(HTTPException, _plainly)
     server.register_error_handler(ParibusError, lambda error: _plainly(BadRequest(str(error))))
     server.register_error_handler(
@@ -26,7 +26,7 @@ def refuse_bad_requests(app: Dash, most_upload_bytes: int) -> None:
 
     def check() -> None:
         if request.method == "POST" and request.path == "/_dash-update-component":
-            request.max_content_length = MOST_BYTES
+            request.max_content_length = MAX_BYTES
             _check_call(_json_body(), app.callback_map)
 
     server.before_request(check)

@@ -14,10 +14,10 @@ from dash import Dash
 from waitress import wasyncore
 from waitress.server import create_server
 
-from paribus.explain_core.errors import ParibusError
+from paribus.callbacks.review import Review
 from paribus.explain_core.explainer import Explainer
-from paribus.explain_core.limits import whole_number
-from paribus.explain_core.review import Review
+from paribus.explain_core.utils.errors import ParibusError
+from paribus.explain_core.utils.limits import whole_number
 from paribus.web.factory import as_review, build
 from paribus.web.settings import DEFAULT_HOST, DEFAULT_PORT, Settings
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Self
 
-from paribus.explain_core.errors import ParibusError
+from paribus.explain_core.utils.errors import ParibusError
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8050
 LOCAL_HOSTS = (DEFAULT_HOST, "localhost", "::1")

@@ -106,7 +106,7 @@ def test_rows_are_filtered_sorted_and_paged(board, forest):
     board.type("where:.age", ">60")
     board.press("fare")
     board.press("Next page")
-    rows = forest.table.data.query("gender == 'male' and age > 60")
+    rows = forest.context.table.data.query("gender == 'male' and age > 60")
     expected = rows.sort_values("fare", ascending=False, kind="stable").index[25:50]
     assert len(expected)
     assert board.page.locator("#rows td button").all_inner_texts() == [str(row) for row in expected]
@@ -136,7 +136,7 @@ def test_a_check_leads_to_its_evidence(board):
 def test_models_and_classes(visit, serve):
     wine = demos.load("wine")
     challenger = wine.explainers[1]
-    classes = challenger.target.classes
+    classes = challenger.context.target.classes
     board = visit(f"{serve(wine)}?row=3")
     board.choose("model", challenger.label)
     board.choose("class", str(classes[0]))

@@ -36,7 +36,7 @@ def test_find_question_compare_and_share(visit, titanic, titanic_url, tmp_path):
     assert board.panels == list(forest.importance(titanic.examples["Henry"]).oscillations)[:6]
 
     # Find the rows that the model gets most wrong.
-    worst = np.argsort(-np.abs(forest.residuals.values), kind="stable")
+    worst = np.argsort(-np.abs(forest.context.residuals.values), kind="stable")
     board.press("Rows")
     board.press("error")
     assert board.page.locator("#rows td button").all_inner_texts() == [str(row) for row in worst[:25]]

@@ -10,8 +10,8 @@ from sklearn.neighbors import KNeighborsRegressor
 
 import paribus
 from paribus.callbacks import painter
+from paribus.callbacks.review import Review
 from paribus.cli.serving import browser_uploads
-from paribus.explain_core.review import Review
 
 RNG = np.random.default_rng(0)
 TABLE = pd.DataFrame({"a": np.arange(200) + RNG.random(200).round(1), "b": RNG.random(200)})

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from paribus.explain_core.errors import ModelError
 from paribus.explain_core.models.adapters.base import Adapter, Output, PredictFunction, library_of
 from paribus.explain_core.models.adapters.catboost import CatBoostAdapter
 from paribus.explain_core.models.adapters.composite import CompositeAdapter
@@ -13,6 +12,7 @@ from paribus.explain_core.models.adapters.onnx import OnnxAdapter
 from paribus.explain_core.models.adapters.statsmodels import StatsmodelsAdapter
 from paribus.explain_core.models.adapters.wrappers import members, stages
 from paribus.explain_core.models.adapters.xgboost import XGBoostAdapter, XGBoostBoosterAdapter
+from paribus.explain_core.utils.errors import ModelError
 
 __all__ = ["Adapter", "EstimatorAdapter", "Output", "PredictFunction", "adapt"]
 

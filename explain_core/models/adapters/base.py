@@ -6,10 +6,17 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from paribus.explain_core.arrays import Positions
-from paribus.explain_core.errors import ModelError, ParibusError, listing
-from paribus.explain_core.frames import array_of, assemble, is_one_loose_row, name_index, select, with_columns
+from paribus.explain_core.data.frames import (
+    array_of,
+    assemble,
+    is_one_loose_row,
+    name_index,
+    select,
+    with_columns,
+)
 from paribus.explain_core.models.recorded import Recorded
+from paribus.explain_core.utils.arrays import Positions
+from paribus.explain_core.utils.errors import ModelError, ParibusError, listing
 
 PredictFunction = Callable[[Any, pd.DataFrame], Any]
 Output = Literal["value", "probability", "score"]

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from paribus.explain_core.errors import ModelError
 from paribus.explain_core.models.adapters.base import Adapter, library_of
 from paribus.explain_core.models.adapters.forests import tree_leaves
 from paribus.explain_core.models.adapters.wrappers import is_a
 from paribus.explain_core.models.recorded import NUMBER, Recorded
+from paribus.explain_core.utils.errors import ModelError
 
 
 class EstimatorAdapter(Adapter):

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from paribus.explain_core.arrays import Positions
-from paribus.explain_core.frames import select
+from paribus.explain_core.data.frames import select
 from paribus.explain_core.models.adapters.base import Adapter, PredictFunction
+from paribus.explain_core.utils.arrays import Positions
 
 _TRIAL_ROWS = 50
 

@@ -8,11 +8,11 @@ from typing import Any
 
 import pandas as pd
 
-from paribus.explain_core.columns.spelling import meaning
-from paribus.explain_core.errors import ParibusError, listing
+from paribus.explain_core.data.columns.spelling import meaning
 from paribus.explain_core.models.adapters.base import Adapter
 from paribus.explain_core.models.adapters.estimator import EstimatorAdapter, unfitted
 from paribus.explain_core.models.recorded import NUMBER, Recorded
+from paribus.explain_core.utils.errors import ParibusError, listing
 
 # LightGBM has many names for each of these settings.
 _ROUNDS = re.compile(r"(num|n)_?(iter|tree|round|boost_round|estimator)(ation)?s?|max_iter")

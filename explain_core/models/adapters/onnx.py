@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from paribus.explain_core.errors import ModelError, listing
 from paribus.explain_core.models.adapters.base import Adapter
 from paribus.explain_core.models.recorded import NUMBER, Recorded
+from paribus.explain_core.utils.errors import ModelError, listing
 
 _DTYPES = {"float": "float32", "double": "float64", "string": "object"}
 

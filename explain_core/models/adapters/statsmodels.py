@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from paribus.explain_core.errors import ModelError, ParibusError, listing
 from paribus.explain_core.models.adapters.base import Adapter
 from paribus.explain_core.models.adapters.wrappers import is_a
 from paribus.explain_core.models.recorded import NUMBER, Recorded
+from paribus.explain_core.utils.errors import ModelError, ParibusError, listing
 
 # A quoted name, any other string, or an identifier that is no function, module, attribute or keyword.
 _NAME = re.compile(

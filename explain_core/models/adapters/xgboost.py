@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from paribus.explain_core.errors import ModelError, ParibusError
 from paribus.explain_core.models.adapters.base import Adapter
 from paribus.explain_core.models.adapters.estimator import EstimatorAdapter, unfitted
 from paribus.explain_core.models.recorded import NUMBER, Recorded
+from paribus.explain_core.utils.errors import ModelError, ParibusError
 
 
 class XGBoostBoosterAdapter(Adapter):

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from paribus.explain_core.arrays import Positions
+from paribus.explain_core.utils.arrays import Positions
 
 
 class UnsupportedError(Exception):

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from paribus.explain_core.arrays import Floats, Positions
 from paribus.explain_core.models.trees.anatomy import UnsupportedError, dissect, trace
 from paribus.explain_core.models.trees.check import check
 from paribus.explain_core.models.trees.reading import Reading, is_plain_number
 from paribus.explain_core.models.trees.shortcut import Shortcut
 from paribus.explain_core.models.trees.steps import Transform
 from paribus.explain_core.models.trees.walk import TreeWalk
+from paribus.explain_core.utils.arrays import Floats, Positions
 
 _SAMPLE = 256
 

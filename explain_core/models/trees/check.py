@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from paribus.explain_core.arrays import Floats, Positions
 from paribus.explain_core.models.trees.anatomy import UnsupportedError
 from paribus.explain_core.models.trees.reading import is_plain_number
 from paribus.explain_core.models.trees.tables import Grids, mix
 from paribus.explain_core.models.trees.walk import TreeWalk
+from paribus.explain_core.utils.arrays import Floats, Positions
 
 _ROWS = 16
 _PREDICTIONS = 1200

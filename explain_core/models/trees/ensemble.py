@@ -8,9 +8,9 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from paribus.explain_core.arrays import Floats, Positions
 from paribus.explain_core.models.trees.anatomy import UnsupportedError
 from paribus.explain_core.models.trees.nodes import Nodes, flatten
+from paribus.explain_core.utils.arrays import Floats, Positions
 
 
 def _sigmoid(margin: Floats) -> Floats:

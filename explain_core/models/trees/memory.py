@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from paribus.explain_core.arrays import Floats, Objects, Positions
 from paribus.explain_core.models.trees.tables import Grids
+from paribus.explain_core.utils.arrays import Floats, Objects, Positions
 
-_MOST_CELLS = 4_000_000
+_MAX_CELLS = 4_000_000
 # What Python needs to keep one level, besides its features.
 _CELLS_PER_LEVEL = 40
 _LEVELS_AHEAD, _ROWS_AHEAD = 2_000, 20_000
@@ -30,7 +30,7 @@ class LevelMemory:
 
     def worth_learning(self, data: pd.DataFrame) -> Grids:
         """The first levels of each column, as many as one quick run of the steps can take."""
-        most = min(_LEVELS_AHEAD, _MOST_CELLS // (1 + sum(map(len, self._made))))
+        most = min(_LEVELS_AHEAD, _MAX_CELLS // (1 + sum(map(len, self._made))))
         head = data.iloc[:_ROWS_AHEAD, self._columns]
         return {name: values.drop_duplicates().iloc[:most] for name, values in head.items()}
 
@@ -43,7 +43,7 @@ class LevelMemory:
 
     def learn(self, rows: pd.DataFrame, grids: Grids, features: Floats) -> None:
         for made, known, levels in self._levels(rows, grids):
-            room = _MOST_CELLS // len(self._columns) // (len(made) + _CELLS_PER_LEVEL)
+            room = _MAX_CELLS // len(self._columns) // (len(made) + _CELLS_PER_LEVEL)
             new = {level: line for line, level in enumerate(levels) if level not in known}
             if len(new) <= room:
                 if len(known) + len(new) > room:

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from paribus.explain_core.arrays import Floats, Mask, Objects, Positions
 from paribus.explain_core.models.trees.anatomy import UnsupportedError
+from paribus.explain_core.utils.arrays import Floats, Mask, Objects, Positions
 
 # A value goes to child[0] if it is at most the threshold. A negative child is the complement of a leaf's
 # number. In a categorical split, the "threshold" is where its levels start in `Nodes.listed`.

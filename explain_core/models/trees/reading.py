@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from paribus.explain_core.arrays import Floats, Mask
 from paribus.explain_core.models.trees.anatomy import UnsupportedError
+from paribus.explain_core.utils.arrays import Floats, Mask
 
 # A sparse matrix is made dense to be walked. Past this size, predicting on it as it is takes less memory.
-_MOST_CELLS = 30_000_000
+_MAX_CELLS = 30_000_000
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class Reading:
 
     def _sparse(self, cells: Any) -> Floats:
         refused = not self.by_dtype and np.isnan(cells.data).any()
-        if refused or cells.shape[0] * cells.shape[1] > _MOST_CELLS:
+        if refused or cells.shape[0] * cells.shape[1] > _MAX_CELLS:
             raise UnsupportedError("a sparse matrix with gaps, or a very large one")
         numbers = np.full(cells.shape, self.sparse_filler)
         numbers[cells.row, cells.col] = cells.data

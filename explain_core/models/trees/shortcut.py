@@ -10,12 +10,12 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from paribus.explain_core.arrays import Floats, Positions
 from paribus.explain_core.models.trees.anatomy import UnsupportedError, chain, kind_of
 from paribus.explain_core.models.trees.memory import LevelMemory
 from paribus.explain_core.models.trees.reading import Reading
 from paribus.explain_core.models.trees.steps import Transform, through
 from paribus.explain_core.models.trees.tables import Grids
+from paribus.explain_core.utils.arrays import Floats, Positions
 
 _ENCODERS = {"sklearn.OneHotEncoder", "sklearn.OrdinalEncoder", "sklearn.TargetEncoder"}
 _CONTAINERS = {"sklearn.ColumnTransformer", "sklearn.FeatureUnion"}

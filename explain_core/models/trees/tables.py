@@ -6,10 +6,10 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from paribus.explain_core.arrays import Positions
-from paribus.explain_core.frames import array_of, assemble, pool
+from paribus.explain_core.data.frames import array_of, assemble, pool
 from paribus.explain_core.models.trees.anatomy import UnsupportedError
 from paribus.explain_core.models.trees.reading import is_plain_number
+from paribus.explain_core.utils.arrays import Positions
 
 Grids: TypeAlias = Mapping[Any, pd.Series]
 

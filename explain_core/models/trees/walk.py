@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from paribus.explain_core.arrays import Floats, Mask, Positions
 from paribus.explain_core.models.trees.anatomy import UnsupportedError
 from paribus.explain_core.models.trees.ensemble import Ensemble, Sweep
 from paribus.explain_core.models.trees.reading import Reading
 from paribus.explain_core.models.trees.shortcut import Shortcut
 from paribus.explain_core.models.trees.steps import Transform
 from paribus.explain_core.models.trees.tables import Grids, stack
+from paribus.explain_core.utils.arrays import Floats, Mask, Positions
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,94 @@
+"""What is under review: one table, and the models that are judged on it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from paribus.explain_core.explainer import Explainer, contexts_of
+from paribus.explain_core.utils.caching import lazy
+from paribus.explain_core.utils.errors import ParibusError, listing
+from paribus.explain_core.utils.formatting import count, exact_text
+from paribus.explain_core.whole_model.rivals import distinct_labels, require_same_rows
+
+
+@dataclass(frozen=True, eq=False)
+class Review:
+    """The first explainer is the champion. The index of its data holds the rows' ids."""
+
+    explainers: Sequence[Explainer]
+    title: str = ""
+    #: Named observations that are ready to pick, though they are not among the rows.
+    examples: Mapping[str, Mapping[Any, Any]] = field(default_factory=dict)
+    #: What the user should know about the data or the models, a sentence each.
+    notes: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        require_same_rows(contexts_of(self.explainers))
+
+    @property
+    def ids(self) -> pd.Index:
+        return self.explainers[0].context.table.data.index
+
+    @lazy
+    def remarks(self) -> list[str]:
+        """The notes, and a count of the rows that have no outcome."""
+        y = self.explainers[0].context.y
+        if y is None or not (gaps := int(y.isna().sum())):
+            return list(self.notes)
+        outcome = "The outcome" if y.name is None else repr(y.name)
+        lacking = (
+            f"{outcome} is missing in {count(gaps, 'row')}. Those can be explained, but are no evidence."
+        )
+        return [*self.notes, lacking]
+
+    @lazy
+    def has_ids(self) -> bool:
+        """Whether the rows have names of their own, besides their positions."""
+        return self.ids.name is not None or not self.ids.equals(pd.RangeIndex(len(self.ids)))
+
+    @lazy
+    def labels(self) -> list[str]:
+        """The models' labels, numbered where they repeat."""
+        return distinct_labels(contexts_of(self.explainers))
+
+    @lazy
+    def _id_texts(self) -> pd.Index:
+        return pd.Index([exact_text(label) for label in self.ids.to_flat_index()], dtype=object)
+
+    def id_of(self, position: int) -> str:
+        """A row's id as text, or its position if rows have no ids."""
+        return exact_text(self.ids[position])
+
+    def name_of(self, position: int) -> str:
+        """What to call a row in a sentence or a hover."""
+        if not self.has_ids:
+            return f"row {position}"
+        name = f"{self.ids.name or 'id'} {self.id_of(position)}"
+        return name if self.ids.is_unique else f"{name} (row {position})"
+
+    def position(self, typed: str) -> int | None:
+        """The position that was typed, if there is such a row."""
+        return int(typed) if typed.isdecimal() and len(typed) < 19 and int(typed) < len(self.ids) else None
+
+    def find(self, typed: str) -> int:
+        """The position of the row with this id, or else of the row at this position. #12 is a position."""
+        typed = typed.strip()
+        if self.has_ids and not (typed.startswith("#") and typed not in self._id_texts):
+            found = np.flatnonzero(self._id_texts == typed)
+            if not len(found):
+                found = np.flatnonzero(self._id_texts.str.strip().str.casefold() == typed.casefold())
+            if len(found) > 1:
+                raise ParibusError(
+                    f"Rows {listing(found)} all have the id {typed!r}. Ask for one, as in #{found[0]}."
+                )
+            if len(found):
+                return int(found[0])
+        if (position := self.position(typed.removeprefix("#"))) is not None:
+            return position
+        example = f"an id such as {self.id_of(0)!r}, or " if self.has_ids else ""
+        raise ParibusError(
+            f"There is no row {typed!r}. Give {example}a position from 0 to {len(self.ids) - 1}."
+        )

@@ -1,8 +1,0 @@
-"""The four checks. Each has a QUESTION, `measure` for many observations, and `describe` for one."""
-
-from paribus.explain_core.checks import bias, error, stability, support
-from paribus.explain_core.checks.base import Check, Findings, Method, Status
-
-METHODS: dict[str, Method] = {"bias": bias, "error": error, "stability": stability, "support": support}
-
-__all__ = ["METHODS", "Check", "Findings", "Status"]

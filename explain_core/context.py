@@ -1,0 +1,140 @@
+"""What analyses need of a model and its reference rows."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from paribus.explain_core.data.observations import Observations, observe, observe_one
+from paribus.explain_core.data.table import ReferenceTable
+from paribus.explain_core.models.predictor import Predictor
+from paribus.explain_core.models.residual_source import ResidualSource
+from paribus.explain_core.models.residuals import ASK_FOR_REFERENCE, Residuals
+from paribus.explain_core.models.target import Target
+from paribus.explain_core.neighbours import Metric, NeighbourSearch
+from paribus.explain_core.profiles.global_importance import global_importance
+from paribus.explain_core.profiles.profiler import Profiler
+from paribus.explain_core.statistics.mean_test import NoiseShapes
+from paribus.explain_core.utils.arrays import Floats
+from paribus.explain_core.utils.caching import Cache, lazy
+from paribus.explain_core.utils.errors import ParibusError
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Context:
+    """One output of one model, over its reference rows. Each property is computed when first read.
+
+    `dataclasses.replace` gives the context for another class or label. The copy shares the model's
+    predictions and refits, and computes the rest again.
+    """
+
+    label: str
+    predictor: Predictor
+    profiler: Profiler
+    target: Target
+    y: pd.Series | None
+    residual_source: ResidualSource
+    #: "held-out", "training", or None until the user says whether the model saw the reference rows.
+    reference: str | None
+    _computed: Cache[Any] = field(default_factory=lambda: Cache(64), init=False)
+
+    @property
+    def table(self) -> ReferenceTable:
+        return self.predictor.table
+
+    def observe(self, given: Any) -> Observations:
+        """A user's rows, checked and in the model's dtypes."""
+        self.predictor.require_unchanged()
+        return observe(self.table, given, self.predictor.adapter.align)
+
+    def observe_one(self, given: Any) -> Observations:
+        return observe_one(self.observe(given))
+
+    def predict(self, rows: Observations) -> Floats:
+        """The explained output, from the model's own method."""
+        if not len(rows):
+            return np.empty(0)
+        return self.target.pick(rows.outputs.get(None, lambda: self.predictor.matrix(rows.rows))).copy()
+
+    @lazy
+    def reference_predictions(self) -> Floats:
+        """The model's own predictions for the reference rows."""
+        return self.target.pick(self.predictor.at_reference)
+
+    @property
+    def why_no_residuals(self) -> str | None:
+        """Why there can be no residuals, or None if there are."""
+        return self.residual_source.why_none
+
+    @property
+    def awaits_reference(self) -> bool:
+        """Whether the user has yet to say if the model saw the reference rows."""
+        source = self.residual_source.source(self.target, self.reference)
+        return not self.why_no_residuals and source == "unstated"
+
+    @property
+    def why_no_evidence(self) -> str | None:
+        """Why the residuals don't show how the model does on new rows, or None if they do."""
+        return self.why_no_residuals or (ASK_FOR_REFERENCE if self.awaits_reference else self.residuals.doubt)
+
+    def require_honest_residuals(self, purpose: str) -> None:
+        self.predictor.require_unchanged()
+        if self.awaits_reference:
+            raise ParibusError(
+                f"{purpose} needs to know whether the model was fitted on the reference rows. "
+                'Pass reference="held-out" or "training" (--reference on the command line).'
+            )
+        if self.why_no_evidence:
+            raise ParibusError(f"{purpose} needs honest residuals. {self.why_no_evidence}")
+
+    @lazy
+    def residuals(self) -> Residuals:
+        if self.why_no_residuals:
+            raise ParibusError(self.why_no_residuals)
+        return self.residual_source.residuals(self.target, self.reference)
+
+    @lazy
+    def noise_shapes(self) -> NoiseShapes:
+        return NoiseShapes(self.residuals)
+
+    @lazy
+    def global_importance(self) -> Floats:
+        """How much the model uses each variable, from 0 to 1."""
+        return global_importance(self.profiler, self.target)
+
+    def metric(self, kind: Any, variables: Any = None) -> Metric:
+        """The distance that the user asked for, checked."""
+        metric = Metric.checked(self.table, kind, variables)
+        return metric.weighted_by(self.table, self.global_importance) if kind == "weighted" else metric
+
+    @lazy
+    def search(self) -> NeighbourSearch:
+        return NeighbourSearch(self.predictor)
+
+    @lazy
+    def outcome_search(self) -> NeighbourSearch:
+        """Searches the rows that have an outcome, since only they have a residual."""
+        if self.y is None or self.why_no_residuals or not self.y.hasnans:
+            return self.search
+        return NeighbourSearch(self.predictor, self.y.notna().to_numpy())
+
+
+def once_per_context(compute: Callable[Concatenate[Context, P], T]) -> Callable[Concatenate[Context, P], T]:
+    """Keep a function's result for each context and set of arguments, which must be hashable.
+
+    This is how the layers above add properties of their own to a context.
+    """
+
+    @wraps(compute)
+    def cached(context: Context, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        key: Hashable = (compute, args, tuple(kwargs.items()))
+        value: T = context._computed.get(key, lambda: compute(context, *args, **kwargs))
+        return value
+
+    return cached

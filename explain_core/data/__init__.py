@@ -1,0 +1,1 @@
+"""Tables, their columns, and the observations that questions are about."""

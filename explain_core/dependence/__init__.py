@@ -1,5 +1,0 @@
-"""How the reference rows' columns go together, and which pairs of values they all but rule out."""
-
-from paribus.explain_core.dependence.partners import Dependence
-
-__all__ = ["Dependence"]

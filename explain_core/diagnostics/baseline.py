@@ -1,0 +1,82 @@
+"""Baseline neighbourhoods: those of a seeded sample of reference rows, against which others are ranked."""
+
+import numpy as np
+
+from paribus.explain_core.context import Context, once_per_context
+from paribus.explain_core.data.observations import Observations
+from paribus.explain_core.diagnostics.neighbourhoods import REACH, Neighbourhoods
+from paribus.explain_core.neighbours import Metric
+from paribus.explain_core.utils.arrays import Floats
+from paribus.explain_core.utils.caching import lazy
+
+#: A rank above this is unusual.
+UNUSUAL = 0.95
+MIN_ROWS = 20
+_SAMPLE = (100, 500)
+_CELLS_TO_SEARCH = 1_000_000_000
+_NEIGHBOURS_TO_KEEP = 2_000_000
+
+
+class BaselineNeighbourhoods:
+    """Keeps running sums over each sampled row's neighbours, so that one search serves every k."""
+
+    def __init__(self, context: Context, metric: Metric, depth: int) -> None:
+        self._context = context
+        search = context.outcome_search
+        cells = len(search.candidates) * len(metric.variables)
+        affordable = min(_CELLS_TO_SEARCH // cells, _NEIGHBOURS_TO_KEEP // depth)
+        # A user's function and the trees' leaves are compared one row at a time, which is slow.
+        size = int(
+            np.clip(affordable if metric.kind in ("gower", "weighted") else affordable // 100, *_SAMPLE)
+        )
+        self._sample = search.candidates[: min(size, 200) if callable(metric.kind) else size]
+        observations = Observations.at(context.table, self._sample)
+        self.rows, distances = search.nearest(observations, depth, metric)
+        self._distances = distances.cumsum(axis=1)
+
+    def mean_of(self, values: Floats, k: int) -> Floats:
+        """Each neighbourhood's mean of something that every reference row has."""
+        mean: Floats = values[self.rows[:, :k]].mean(axis=1)
+        return mean
+
+    def distance(self, k: int) -> Floats:
+        return _mean(self._distances, k)
+
+    def spread(self, k: int) -> Floats:
+        return _mean(self._departures, k)
+
+    @lazy
+    def _departures(self) -> Floats:
+        predictions = self._context.reference_predictions
+        return np.abs(predictions[self.rows] - predictions[self._sample, None]).cumsum(axis=1)
+
+
+def baseline(context: Context, metric: Metric, size: int) -> BaselineNeighbourhoods:
+    """Searched once per metric, and again only for a size beyond all that came before."""
+    return _searched(context, metric, REACH << ((size - 1) // REACH).bit_length())
+
+
+@once_per_context
+def _searched(context: Context, metric: Metric, depth: int) -> BaselineNeighbourhoods:
+    return BaselineNeighbourhoods(context, metric, depth)
+
+
+def why_no_rank(here: Neighbourhoods) -> str | None:
+    rows = len(here.context.outcome_search.candidates)
+    if rows >= MIN_ROWS:
+        return None
+    return f"Too few reference rows to tell what is usual: there are {rows}, and it takes {MIN_ROWS}."
+
+
+def rank(values: Floats, usual: Floats) -> Floats:
+    """The share of `usual` that each value exceeds. Ties don't count, even if rounding parts them.
+
+    >>> rank(np.array([0.0, 2.0, 9.0]), np.array([0.0, 1.0, 2.0, 3.0])).tolist()
+    [0.0, 0.5, 1.0]
+    """
+    return np.sort(usual).searchsorted(values - 1e-9 * np.abs(values)) / len(usual)
+
+
+def _mean(sums: Floats, k: int) -> Floats:
+    k = min(k, sums.shape[1])
+    return sums[:, k - 1] / k

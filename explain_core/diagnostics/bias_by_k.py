@@ -1,0 +1,54 @@
+"""How the local bias and its range change with the number of neighbours."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from paribus.explain_core.diagnostics.local_bias import bias_by_size
+from paribus.explain_core.diagnostics.neighbourhoods import REACH, Neighbourhoods
+from paribus.explain_core.result import Result
+from paribus.explain_core.statistics.mean_test import MIN_NEIGHBOURS
+from paribus.explain_core.utils.arrays import Floats, Positions
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+_SIZES = (MIN_NEIGHBOURS, 15, 20, 25, 30, 40, 50, 60, 80, 100, 125, 150, REACH)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class BiasByK(Result):
+    """The mean residual of the k nearest rows, with its 95% range; NaN where that can't be given."""
+
+    k: Positions
+    bias: Floats
+    low: Floats
+    high: Floats
+    #: The number of neighbours that the bias check used.
+    chosen: int
+    #: Why there are no values, if there are none.
+    why_empty: str | None = None
+
+    def frame(self) -> pd.DataFrame:
+        columns = {"k": self.k, "bias": self.bias, "low": self.low, "high": self.high}
+        return self.target.stamp(pd.DataFrame(columns))
+
+    def plot(self) -> "Figure":
+        from paribus.explain_core.plots import as_figure
+        from paribus.explain_core.plots.bias import bias_figure
+
+        return as_figure(bias_figure(self), self.heading)
+
+
+def bias_by_k(here: Neighbourhoods, chosen: int) -> BiasByK:
+    """For one observation, over the usual sizes, its own k and the one that was `chosen` for it."""
+    label, target = here.context.label, here.context.target
+    sizes = np.unique(np.minimum([*_SIZES, here.k, chosen], here.available))
+    sizes = sizes[sizes >= MIN_NEIGHBOURS]
+    if here.context.why_no_evidence or not len(sizes):
+        why = here.context.why_no_evidence or f"This takes {MIN_NEIGHBOURS} other rows with an outcome."
+        return BiasByK(label, target, sizes[:0], np.empty(0), np.empty(0), np.empty(0), chosen, why)
+    bias = bias_by_size(here, sizes)
+    return BiasByK(label, target, sizes, bias.mean, bias.low, bias.high, chosen)

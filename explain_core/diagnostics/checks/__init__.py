@@ -1,0 +1,8 @@
+"""The four checks. Each has a QUESTION, `measure` for many observations, and `describe` for one."""
+
+from paribus.explain_core.diagnostics.checks import bias, error, stability, support
+from paribus.explain_core.diagnostics.checks.base import Check, Findings, Method, Status
+
+METHODS: dict[str, Method] = {"bias": bias, "error": error, "stability": stability, "support": support}
+
+__all__ = ["METHODS", "Check", "Findings", "Status"]

@@ -1,0 +1,105 @@
+"""Support: the distance to the neighbours, ranked among typical rows, and values never seen."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from paribus.explain_core.context import Context, once_per_context
+from paribus.explain_core.data.columns import CategoryColumn, Column
+from paribus.explain_core.data.table import ReferenceTable
+from paribus.explain_core.diagnostics.baseline import UNUSUAL, baseline, rank, why_no_rank
+from paribus.explain_core.diagnostics.checks.base import Findings, Status, above
+from paribus.explain_core.diagnostics.neighbourhoods import Neighbourhoods
+from paribus.explain_core.utils.arrays import Floats, Mask
+from paribus.explain_core.utils.formatting import exact_text, number, value_text
+
+QUESTION = "Has it seen cases like this?"
+
+
+def measure(here: Neighbourhoods) -> Findings:
+    codes = here.observations.codes
+    unseen, gaps = _unseen(here).sum(axis=1), np.isnan(codes).sum(axis=1)
+    distance, usual, ranks = np.full((3, len(here)), np.nan)
+    if not why_no_rank(here):
+        distance, elsewhere = (
+            here.distances.mean(axis=1),
+            baseline(here.context, here.metric, here.size).distance(here.size),
+        )
+        usual, ranks = np.full(len(here), np.median(elsewhere)), rank(distance, elsewhere)
+    figures = {
+        "distance": distance,
+        "usual": usual,
+        "rank": ranks,
+        "unseen": unseen * 1.0,
+        "gaps": gaps * 1.0,
+    }
+    unknown = np.isnan(ranks) | (gaps == codes.shape[1])
+    return Findings.of((unseen > 0) | (ranks > UNUSUAL), figures, unknown)
+
+
+class _Seen:
+    """The values that the reference rows have, laid out so that a wide table takes no loop."""
+
+    def __init__(self, table: ReferenceTable) -> None:
+        columns = table.columns.values()
+        self.low, self.high = np.array([column.bounds for column in columns]).T
+        self.gaps = np.array([column.has_gaps for column in columns])
+        self.empty_levels = {
+            place: np.flatnonzero(column.counts == 0)
+            for place, column in enumerate(columns)
+            if isinstance(column, CategoryColumn) and not column.counts.all()
+        }
+
+    def lacks(self, codes: Floats) -> Mask:
+        # An unknown level's code is below every bound.
+        lacking = np.where(np.isnan(codes), ~self.gaps, ~((self.low <= codes) & (codes <= self.high)))
+        for place, levels in self.empty_levels.items():
+            lacking[:, place] |= np.isin(codes[:, place], levels)
+        return lacking
+
+
+@once_per_context
+def _seen(context: Context) -> _Seen:
+    return _Seen(context.table)
+
+
+def _unseen(here: Neighbourhoods) -> Mask:
+    return _seen(here.context).lacks(here.observations.codes)
+
+
+def describe(here: Neighbourhoods, status: Status, figures: Mapping[str, float]) -> str:
+    names, codes = here.context.table.names, here.observations.codes[0]
+    if figures["unseen"]:
+        first, *others = np.flatnonzero(_unseen(here)[0]).tolist()
+        column = here.context.table.columns[names[first]]
+        problem = _novelty(column, here.observations.rows.iat[0, first], codes[first])
+        return (
+            f"{problem}; also new: {_some([names[place] for place in others])}." if others else f"{problem}."
+        )
+    if status == "unknown":
+        return why_no_rank(here) or "All its values are missing, so there is nothing to compare."
+    gaps = [names[place] for place in np.flatnonzero(np.isnan(codes))]
+    aside = f"; it has no value for {_some(gaps)}" if gaps else ""
+    distance, usual = number(figures["distance"], digits=2), number(figures["usual"], digits=2)
+    size = f"at a mean distance of {distance}, against a usual {usual}"
+    nearest = f"the {here.size:,} nearest are" if here.size > 1 else "the nearest is"
+    if status == "warn":
+        return f"Few cases are like this one: {nearest} {size} {above(figures['rank'])}{aside}."
+    return f"There are cases like this one: {nearest} {size}{aside}."
+
+
+def _novelty(column: Column, value: Any, code: float) -> str:
+    if not exact_text(value) and np.isnan(code):
+        return f"{column.name} is missing here, but in no reference row"
+    if column.is_category or np.isnan(column.bounds[0]):
+        return f'No reference row has {column.name} = "{exact_text(value)}"'
+    values = [value, *column.decode(np.array(column.bounds))]
+    texts = [value_text(each) for each in values]
+    own, low, high = map(exact_text, values) if texts[0] in texts[1:] else texts
+    return f"{column.name} = {own} is outside the range of the reference rows, {low} to {high}"
+
+
+def _some(names: list[Any]) -> str:
+    shown = ", ".join(map(str, names[:2]))
+    return f"{shown} and {len(names) - 2:,} more" if len(names) > 2 else shown

@@ -1,0 +1,99 @@
+"""Everything about one prediction. Each part is computed when it is first read."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from paribus.explain_core.diagnostics.bias_by_k import BiasByK, bias_by_k
+from paribus.explain_core.diagnostics.fidelity import Fidelity
+from paribus.explain_core.diagnostics.interval import intervals, why_no_interval
+from paribus.explain_core.diagnostics.neighbourhoods import Neighbourhoods
+from paribus.explain_core.diagnostics.stability import Stability
+from paribus.explain_core.diagnostics.verdict import Checks, Verdict, score_columns
+from paribus.explain_core.neighbours import Neighbours
+from paribus.explain_core.profiles.grids import GridSpec
+from paribus.explain_core.profiles.importance import ranked_oscillations
+from paribus.explain_core.profiles.profile import Profile
+from paribus.explain_core.result import Result
+from paribus.explain_core.utils.caching import lazy
+from paribus.explain_core.utils.errors import ParibusError
+from paribus.explain_core.utils.formatting import number
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Diagnosis(Result):
+    neighbourhoods: Neighbourhoods
+    #: The variables to profile; None stands for all, the most important first.
+    variables: Sequence[Hashable] | None
+    grid: GridSpec
+
+    def __repr__(self) -> str:
+        span = " (90% range {} to {})".format(*map(number, self.interval)) if self.interval else ""
+        return f"{self.heading}: {number(self.prediction)}{span}\n{self.verdict.checks!r}"
+
+    @property
+    def prediction(self) -> float:
+        return float(self.neighbourhoods.predictions[0])
+
+    @lazy
+    def neighbours(self) -> Neighbours:
+        here = self.neighbourhoods
+        return Neighbours(self.model, self.target, here.rows[0], here.distances[0], here.context.table)
+
+    @lazy
+    def fidelity(self) -> Fidelity:
+        if why := self.neighbourhoods.context.why_no_residuals:
+            raise ParibusError(why)
+        return Fidelity(self.model, self.target, self.neighbourhoods)
+
+    @lazy
+    def verdict(self) -> Verdict:
+        return Verdict(self.model, self.target, Checks(self.neighbourhoods))
+
+    @lazy
+    def interval(self) -> tuple[float, float] | None:
+        """A 90% range for the outcome or, from a classifier, for this case's probability."""
+        if self.why_no_interval:
+            return None
+        low, high = intervals(self.neighbourhoods)
+        return float(low[0]), float(high[0])
+
+    @property
+    def why_no_interval(self) -> str | None:
+        return why_no_interval(self.neighbourhoods)
+
+    @lazy
+    def bias_by_k(self) -> BiasByK:
+        used = self.verdict.checks["bias"].figures["neighbours"]
+        return bias_by_k(self.neighbourhoods, self.neighbourhoods.size if np.isnan(used) else int(used))
+
+    @lazy
+    def stability(self) -> Stability:
+        context, own, near = (
+            self.neighbourhoods.context,
+            self.neighbourhoods.observations,
+            self.neighbours.rows,
+        )
+        names = self.variables or list(ranked_oscillations(context.profiler, self.target, own.rows))
+        rows = own.followed_by(near).set_axis(pd.Index(np.append(-1, near)))
+        grids = context.profiler.grids(names, self.grid, own.rows)
+        profiles = Profile.of(self.model, self.target, context.profiler, rows, grids)
+        if context.why_no_residuals:
+            return Stability(self.model, self.target, profiles, None, None, context.table)
+        residuals, predicted = context.residuals.values[near], context.residuals.predicted[near]
+        return Stability(self.model, self.target, profiles, residuals, predicted, context.table)
+
+    def frame(self) -> pd.DataFrame:
+        """One row, with the columns of `Explainer.score`."""
+        index = self.neighbourhoods.observations.rows.index
+        return self.target.stamp(pd.DataFrame(score_columns(self.neighbourhoods), index=index))
+
+    def plot(self) -> "Figure":
+        """The stability plot."""
+        return self.stability.plot()

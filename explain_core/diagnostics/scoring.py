@@ -1,0 +1,158 @@
+"""Every row's prediction, range and checks, a batch at a time."""
+
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, nullcontext
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from paribus.explain_core.context import Context
+from paribus.explain_core.data.frames import as_frame, select
+from paribus.explain_core.data.observations import Observations
+from paribus.explain_core.diagnostics.checks import METHODS
+from paribus.explain_core.diagnostics.neighbourhoods import Neighbourhoods
+from paribus.explain_core.diagnostics.unscorable import Triage
+from paribus.explain_core.diagnostics.verdict import score_columns
+from paribus.explain_core.neighbours import Metric
+from paribus.explain_core.utils.arrays import Positions
+from paribus.explain_core.utils.errors import ParibusError
+from paribus.explain_core.utils.progress import track
+
+if TYPE_CHECKING:
+    from collections.abc import Generator
+
+
+_BATCH_ROWS = 8192
+_BATCH_CELLS = 500_000
+_BATCH_NEIGHBOURS = 500_000
+_BATCH_COMPARISONS = 20_000_000_000  # about a second's work, so that progress shows and Ctrl-C is prompt
+
+
+class Batch(NamedTuple):
+    """Rows with the model's columns, as they were given."""
+
+    rows: pd.DataFrame
+    #: The reference row that each one is if its values agree, or -1. None goes by the index labels.
+    claims: Positions | None = None
+
+
+class Scorer:
+    """Scores batches. Threads can share it, and it can be pickled with what it has computed."""
+
+    def __init__(self, context: Context, k: int, metric: Metric) -> None:
+        context.require_honest_residuals("Scoring")
+        self.context, self._k, self._metric = context, k, metric
+        self._triage = Triage(context)
+        # scikit-learn keeps its settings by thread, and a pipeline may rely on them.
+        self._settings = sys.modules["sklearn"].get_config() if "sklearn" in sys.modules else None
+        #: A result with no rows.
+        self.template = self.warm_up().iloc[:0]
+
+    @property
+    def batch_rows(self) -> int:
+        rows, variables = self.context.table.data.shape
+        by_memory = min(_BATCH_ROWS, _BATCH_CELLS // variables, _BATCH_NEIGHBOURS // min(self._k, rows))
+        by_time = 0 if callable(self._metric.kind) else _BATCH_COMPARISONS // (rows * variables)
+        return max(1, min(by_memory, max(by_time, 256)))
+
+    def warm_up(self) -> pd.DataFrame:
+        """Score a reference row, which computes all that batches share and raises what is no row's fault."""
+        with self._configured():
+            return self.score(Observations.at(self.context.table, np.arange(1)))
+
+    def __call__(self, batch: Batch) -> pd.DataFrame:
+        """A row of results for each row, by position."""
+        with self._configured():
+            try:
+                return self._score_some(batch, np.arange(len(batch.rows)))
+            except ParibusError:
+                problems = self._triage.problems(batch.rows)
+            fine = np.flatnonzero(pd.isna(problems))
+            scores = self._score_some(batch, fine) if len(fine) else self.template
+        scores = scores.reindex(pd.RangeIndex(len(problems))).fillna(dict.fromkeys(METHODS, "unknown"))
+        return scores.assign(problem=pd.array(problems, dtype="string"))
+
+    def score(self, observations: Observations) -> pd.DataFrame:
+        columns = score_columns(Neighbourhoods(self.context, observations, self._k, self._metric))
+        return pd.DataFrame(columns).assign(problem=pd.Series(dtype="string"))
+
+    def _score_some(self, batch: Batch, which: Positions) -> pd.DataFrame:
+        seen = self._observe(batch, which)
+        odd = _widen_a_dtype(seen)
+        if odd.all() or not odd.any():
+            return self.score(seen).set_axis(which)
+        # One row's gap must not turn the other rows' whole numbers into floats.
+        groups = which[odd], which[~odd]
+        return pd.concat(
+            [self.score(self._observe(batch, some)).set_axis(some) for some in groups]
+        ).sort_index()
+
+    def _observe(self, batch: Batch, which: Positions) -> Observations:
+        seen = self.context.observe(batch.rows if len(which) == len(batch.rows) else batch.rows.take(which))
+        if batch.claims is None:
+            return seen
+        claims = batch.claims[which]
+        same = np.isclose(seen.table.codes_at(claims), seen.codes, rtol=0, atol=0, equal_nan=True).all(axis=1)
+        return Observations(seen.table, seen.rows, np.where(same, claims, -1))
+
+    def _configured(self) -> Any:
+        if self._settings is None:
+            return nullcontext()
+        from sklearn import config_context
+
+        return config_context(**self._settings)
+
+
+def _widen_a_dtype(seen: Observations) -> Any:
+    """The rows for whose sake a column has left its dtype: those with a gap, a fraction or a new level."""
+    columns = seen.table.columns.values()
+    widened = [dtype != column.dtype for dtype, column in zip(seen.rows.dtypes, columns, strict=True)]
+    levelled = np.array([column.is_category for column in columns])[widened]
+    codes = seen.codes[:, widened]
+    return ((np.floor(codes) != codes) | (levelled & (codes < 0))).any(axis=1)
+
+
+def score_table(context: Context, table: Any, k: int, metric: Metric) -> pd.DataFrame:
+    """A row of results for each row of the table, under its index."""
+    context.require_honest_residuals("Scoring")
+    one_row = isinstance(table, Mapping) and not any(map(pd.api.types.is_list_like, table.values()))
+    if one_row or isinstance(table, pd.Series | list | tuple):
+        seen = context.observe(table)
+        return context.target.stamp(Scorer(context, k, metric).score(seen).set_axis(seen.rows.index))
+    rows = select(as_frame(table, context.table.names), context.table.names, "the table")
+    scorer = Scorer(context, k, metric)
+    step, labelled = scorer.batch_rows, isinstance(table, pd.DataFrame)
+    starts = range(0, len(rows), step)
+    parts = (rows.iloc[start : start + step] for start in starts)
+    batches = (Batch(part, None if labelled else np.full(len(part), -1)) for part in parts)
+    with closing(on_threads(scorer, batches)) as results:
+        scores = [next(results) for _ in track(starts, "Scoring")]
+    return context.target.stamp(pd.concat(scores or [scorer.template]).set_axis(rows.index))
+
+
+def on_threads(scorer: Scorer, batches: Iterable[Batch]) -> "Generator[pd.DataFrame]":
+    """The batches' results, in order, from all cores."""
+    from joblib import cpu_count
+
+    cores = cpu_count()
+    pool = ThreadPoolExecutor(cores)
+    try:
+        for future in read_ahead((pool.submit(scorer, batch) for batch in batches), lambda: cores + 1):
+            yield future.result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def read_ahead(futures: Iterable[Any], most: Callable[[], int]) -> Iterator[Any]:
+    """Keep so many futures going, and no more, so that memory does not grow with the rows."""
+    waiting: deque[Any] = deque()
+    for future in futures:
+        waiting.append(future)
+        while len(waiting) >= most():
+            yield waiting.popleft()
+    while waiting:
+        yield waiting.popleft()

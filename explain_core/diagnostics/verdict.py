@@ -1,0 +1,94 @@
+"""The verdict on one prediction, and the same verdict on many as columns of a table."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from paribus.explain_core.diagnostics.checks import METHODS, Check
+from paribus.explain_core.diagnostics.interval import intervals
+from paribus.explain_core.diagnostics.neighbourhoods import Neighbourhoods
+from paribus.explain_core.result import Result
+from paribus.explain_core.statistics.mean_test import WIDEST
+from paribus.explain_core.utils.arrays import Floats, Objects
+from paribus.explain_core.utils.caching import Cache
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+
+class Checks(Mapping[str, Check]):
+    """The four checks by name. Each is made when it is first read."""
+
+    def __init__(self, here: Neighbourhoods) -> None:
+        self._here = here
+        self._made: Cache[Check] = Cache(len(METHODS))
+
+    def __getitem__(self, name: str) -> Check:
+        method = METHODS[name]
+
+        def make() -> Check:
+            found = method.measure(self._here)
+            status = found.statuses[0]
+            figures = {figure: float(values[0]) for figure, values in found.figures.items()}
+            message = found.obstacle or method.describe(self._here, status, figures)
+            return Check(method.QUESTION, status, message, figures)
+
+        return self._made.get(name, make)
+
+    def __contains__(self, name: object) -> bool:
+        return name in METHODS
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(METHODS)
+
+    def __len__(self) -> int:
+        return len(METHODS)
+
+    def __repr__(self) -> str:
+        return "\n".join(f"{name:<10} {check.status:<8} {check.message}" for name, check in self.items())
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Verdict(Result):
+    checks: Mapping[str, Check]
+
+    def __repr__(self) -> str:
+        return f"{self.heading}\n{self.checks!r}"
+
+    def frame(self) -> pd.DataFrame:
+        """A row per check: check, status, question, message."""
+        rows = [(name, check.status, check.question, check.message) for name, check in self.checks.items()]
+        return self.target.stamp(pd.DataFrame(rows, columns=["check", "status", "question", "message"]))
+
+    def plot(self) -> "Figure":
+        from paribus.explain_core.plots import as_figure
+        from paribus.explain_core.plots.verdict import verdict_figure
+
+        return as_figure(verdict_figure(self), self.heading)
+
+
+def score_columns(here: Neighbourhoods) -> dict[str, Floats | Objects]:
+    """Prediction, low, high, the four statuses, then each check's figures, as `bias_mean` and so on.
+
+    A row's values don't depend on the other rows of the batch, of which there must be at least one.
+    """
+    available = here.context.outcome_search.available(here.observations)
+    fewer = available < available.max()
+    if fewer.any() and here.available < max(here.k, WIDEST):
+        # Rows may run out, and they do so one sooner for a reference row than for a new one.
+        groups = np.flatnonzero(fewer), np.flatnonzero(~fewer)
+        first, second = (score_columns(here.take(group)) for group in groups)
+        order = np.argsort(np.concatenate(groups))
+        return {name: np.concatenate([first[name], second[name]])[order] for name in first}
+    low, high = intervals(here)
+    found = {name: method.measure(here) for name, method in METHODS.items()}
+    return {
+        "prediction": here.predictions,
+        "low": low,
+        "high": high,
+        **{name: findings.statuses for name, findings in found.items()},
+        **{f"{name}_{figure}": values for name in found for figure, values in found[name].figures.items()},
+    }

@@ -1,0 +1,136 @@
+"""Where residuals come from, given what the user says about the reference rows."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from paribus.explain_core.models.answers import as_matrix, in_class_order
+from paribus.explain_core.models.out_of_fold import USE_PREDICTIONS, out_of_fold
+from paribus.explain_core.models.predictor import Predictor
+from paribus.explain_core.models.residuals import ResidualFunction, Residuals, Source
+from paribus.explain_core.models.target import Target, align
+from paribus.explain_core.utils.arrays import Floats
+from paribus.explain_core.utils.caching import lazy
+from paribus.explain_core.utils.errors import ParibusError
+from paribus.explain_core.utils.formatting import number
+
+_SAME = (
+    "predictions= equals the model's own predictions, so it is not out-of-fold. "
+    'If the model never saw these rows, pass reference="held-out".'
+)
+
+
+class ResidualSource:
+    """Shared by an explainer's classes, so that the model is refitted once."""
+
+    def __init__(
+        self,
+        predictor: Predictor,
+        y: pd.Series | None,
+        target: Target,
+        predictions: Any,
+        function: ResidualFunction | None,
+    ) -> None:
+        self._predictor = predictor
+        self._y = pd.Series([], dtype=float) if y is None else y
+        self._function = function
+        self._target = target
+        self._given = {} if predictions is None else self._by_class(predictions, target)
+        target.observed(self._y)  # refuses outcomes that don't suit the model
+        self.why_none: str | None = None
+        if not self._y.notna().any():
+            self.why_none = "There are no observed outcomes (y), so there are no residuals."
+        elif target.output == "score":
+            gives = "only labels" if target.labels_only else "decision scores"
+            self.why_none = f"The model gives {gives}, not probabilities, so it has no residuals."
+
+    def checked(self, reference: str | None) -> str | None:
+        if reference not in (None, "held-out", "training"):
+            raise ParibusError(f'reference must be "held-out" or "training", not {reference!r}.')
+        adapter = self._predictor.adapter
+        if reference == "training" and not (self._given or self.why_none or adapter.can_refit):
+            model = "a model with a predict_function" if adapter.predict_function else adapter.name
+            problem = f"Training rows need out-of-fold residuals, but {model} can't be refitted."
+            raise ParibusError(f"{problem} {USE_PREDICTIONS}")
+        return reference
+
+    def source(self, target: Target, reference: str | None) -> Source:
+        """What the user's word implies. Finding out computes nothing."""
+        refits = reference == "training" and self._predictor.adapter.can_refit
+        if target.target_class in self._given or refits:
+            return "out-of-fold"
+        return "held-out" if reference == "held-out" else "unstated"
+
+    def residuals(self, target: Target, reference: str | None) -> Residuals:
+        """Out-of-fold predictions that can't speak for the model give way to its own, with the reason."""
+        source, observed = self.source(target, reference), target.observed(self._y)
+        own = target.pick(self._predictor.at_reference)
+        if source != "out-of-fold":
+            return Residuals(observed, own, source, self._function)
+        if (predicted := self._given.get(target.target_class)) is None:
+            predicted = target.pick(self._refitted)
+            doubt = _why_unlike(observed, own, predicted)
+        else:
+            fitted = self._predictor.adapter.output is not None and reference != "held-out"
+            same = np.isclose(predicted, own, rtol=1e-9, atol=0) | np.isnan(predicted)
+            doubt = _SAME if fitted and same.all() else None
+        if doubt:
+            return Residuals(observed, own, "unstated", self._function, doubt)
+        return Residuals(observed, predicted, source, self._function)
+
+    @lazy
+    def _refitted(self) -> Floats:
+        return out_of_fold(self._predictor, self._target.as_fitted(self._y))
+
+    def _by_class(self, predictions: Any, target: Target) -> dict[Any, Floats]:
+        """The user's predictions for each class that they cover. A regression has the one key None."""
+        index = self._predictor.table.data.index
+        given = pd.DataFrame(in_class_order(align(predictions, index, "predictions"), target.classes))
+        # A row without an outcome needs no prediction.
+        needed = given.notna().all(axis=1).to_numpy() | (self._y.notna().to_numpy() if len(self._y) else True)
+        known = as_matrix(given[needed], int(needed.sum()), "predictions=")
+        if known.shape[1] not in (1, len(target.classes)):
+            raise ParibusError(
+                f"predictions= has {known.shape[1]} columns. It needs one, or one for each class."
+            )
+        if target.is_probability:
+            self._check_probabilities(known)
+        matrix = np.full((len(index), known.shape[1]), np.nan)
+        matrix[needed] = known
+        if matrix.shape[1] > 1:
+            return dict(zip(target.classes, matrix.T, strict=True))
+        opposite = dict.fromkeys(target.classes, 1 - matrix[:, 0]) if len(target.classes) == 2 else {}
+        return opposite | {target.target_class: matrix[:, 0]}
+
+    def _check_probabilities(self, given: Floats) -> None:
+        if not 0 <= given.min() <= given.max() <= 1:
+            raise ParibusError(
+                f"predictions= must be probabilities, but reaches {given.min():g} to {given.max():g}."
+            )
+        if np.isin(given, (0, 1)).all() and not np.isin(self._predictor.at_reference, (0, 1)).all():
+            raise ParibusError(
+                "predictions= holds only 0 and 1, so it looks like labels. It needs probabilities, as from "
+                'cross_val_predict(..., method="predict_proba").'
+            )
+
+
+def _why_unlike(observed: Floats, own: Floats, refitted: Floats) -> str | None:
+    """Refits stand in for the model only if it was fitted as they are, on rows like these.
+
+    One that was fitted with weights, on resampled rows or on another scale predicts at another level.
+    One that was fitted on far fewer rows errs more, even though it has seen some of these.
+    """
+    known = ~np.isnan(observed)
+    observed, own, refitted = observed[known], own[known], refitted[known]
+    own_error, error = (float(np.sqrt(np.mean((observed - one) ** 2))) for one in (own, refitted))
+    slack = max(
+        max(0.2, 3 / np.sqrt(len(observed))) * error, 0.05 * observed.std(), 1e-6 * abs(observed).max()
+    )
+    if abs(own.mean() - refitted.mean()) > slack:
+        how = f"they predict {number(refitted.mean())} on average, and it {number(own.mean())}"
+    elif own_error > error + slack:
+        how = f"they typically err by {number(error)}, and it by {number(own_error)}"
+    else:
+        return None
+    return f"Refitted copies can't stand in for this model: {how}. {USE_PREDICTIONS}"

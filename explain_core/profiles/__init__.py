@@ -1,0 +1,1 @@
+"""Ceteris-paribus profiles: how a prediction moves when one variable does."""

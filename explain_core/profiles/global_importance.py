@@ -1,0 +1,60 @@
+"""How much a model uses each variable, over all rows: the weights of the weighted metric."""
+
+import numpy as np
+
+from paribus.explain_core.models.target import Target
+from paribus.explain_core.profiles.profiler import Profiler
+from paribus.explain_core.utils.arrays import Floats
+
+# The work grows with the square of the table's width, so wide tables get fewer rows and values.
+_CELLS = 20_000_000
+_ROWS, _POINTS = (5, 40), (4, 16)
+#: Against 1 for the most used variable.
+_WEIGHT_OF_ALL_MINOR = 0.2
+
+
+def global_importance(profiler: Profiler, target: Target) -> Floats:
+    """One weight per variable, from the profiles of a seeded sample of rows."""
+    table = profiler.table
+    affordable = _CELLS // len(table.names) ** 2
+    points = int(np.clip(affordable // _ROWS[1], *_POINTS))
+    rows = table.data.take(table.shuffled[: np.clip(affordable // points, *_ROWS)])
+    weighted = {name: profiler.weighted_grid(name, points) for name in table.names}
+    grids = {name: grid for name, (grid, _) in weighted.items()}
+    _, curves = profiler.evaluate(target, rows, grids)
+    effects = [
+        _effect(curves[name], weighted[name][1], grid.column.is_category) for name, grid in grids.items()
+    ]
+    return weights(np.array(effects))
+
+
+def _effect(curves: Floats, shares: Floats, levels: bool) -> float:
+    """How far a variable's curves move: a standard deviation over its values, which have these shares.
+
+    Trees fit noise with wiggles that differ from row to row and from value to value. So the mean curve,
+    in four coarse steps, counts in full, and the rows' own curves, where interactions show, by a quarter.
+    """
+    centred = curves - curves[:, :1]  # exactly 0 if the variable is not used
+    centred -= (centred @ shares)[:, None]
+    steps = np.arange(len(shares)) if levels or len(shares) <= 8 else np.arange(4) * len(shares) // 4
+    sums, step_shares = np.add.reduceat([centred.mean(axis=0) * shares, shares], steps, axis=1)
+    return float(max(np.sqrt((sums**2 / step_shares).sum()), np.sqrt(centred**2 @ shares).mean() / 4))
+
+
+def weights(effects: Floats) -> Floats:
+    """Variables that clearly matter count nearly alike; the minor ones share one small weight.
+
+    A model can be off along any variable that it uses, so weights in proportion would lose the lesser
+    ones. And fitted models use every unrelated column a little, which adds up: where there are many,
+    the median effect is theirs, and what doesn't stand clear of it is minor.
+
+    >>> weights(np.array([8.0, 4.0, 0.8, 0.8, 0.8, 0.8, 0.0])).round(2).tolist()
+    [1.0, 0.84, 0.05, 0.05, 0.05, 0.05, 0.0]
+    """
+    if not effects.any():
+        return np.ones(len(effects))
+    shares: Floats = effects / effects.max()
+    minor = shares < np.clip(2.5 * np.median(shares), 0.06, 0.2)
+    crowding = max(1.0, shares[minor].sum() / _WEIGHT_OF_ALL_MINOR)
+    found: Floats = np.where(minor, shares / crowding, shares**0.25)
+    return found

@@ -1,0 +1,1 @@
+"""Helpers that know nothing of models: caches, errors, limits, progress and number formats."""

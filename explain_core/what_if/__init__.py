@@ -1,0 +1,1 @@
+"""Which changes to an observation are plausible, and which of them would change the decision."""

@@ -1,0 +1,132 @@
+"""What would flip it: the smallest plausible changes that take a prediction across a threshold."""
+
+import math
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from numbers import Real
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from paribus.explain_core.context import Context
+from paribus.explain_core.data.observations import Observations
+from paribus.explain_core.neighbours import NeighbourSearch
+from paribus.explain_core.profiles.grids import Grid
+from paribus.explain_core.result import Result
+from paribus.explain_core.utils.errors import ParibusError
+from paribus.explain_core.utils.formatting import exact_text, number, value_text
+from paribus.explain_core.what_if.crossings import Crossings
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+
+NOT_CAUSES = "These changes describe the model. They are not causes."
+
+
+@dataclass(frozen=True)
+class Change:
+    variable: Hashable
+    current: Any
+    value: Any
+    prediction: float
+    #: The share of the column's range that the change covers; 1 for another level, or for filling a gap.
+    size: float
+
+    @property
+    def text(self) -> str:
+        return f"{self.variable}: {value_text(self.current)} → {exact_text(self.value)}"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Flips(Result):
+    """At most one change per variable. A prediction on the threshold counts as above it.
+
+    >>> import pandas as pd, paribus
+    >>> ex = paribus.Explainer(lambda rows: 10 * rows["age"], pd.DataFrame({"age": range(18, 80)}))
+    >>> ex.flips({"age": 30}, threshold=415).changes[0].text
+    'age: 30 → 42'
+    """
+
+    threshold: float
+    prediction: float
+    #: Smallest first.
+    changes: tuple[Change, ...]
+    #: The position of the nearest reference row that is predicted on the other side, if any is.
+    nearest_row: int | None
+    nearest_distance: float | None
+    nearest_prediction: float | None
+
+    @property
+    def summary(self) -> str:
+        side = "below" if self.prediction >= self.threshold else "up to"
+        goal = f"the {self.target.title} from {number(self.prediction)} {side} {number(self.threshold)}"
+        if not self.changes:
+            return f"No plausible change of a single variable was found that takes {goal}."
+        return f"The smallest plausible change that takes {goal} is {self.changes[0].text}."
+
+    def __repr__(self) -> str:
+        lines = [f"  {change.text} gives {number(change.prediction)}" for change in self.changes]
+        if self.nearest_prediction is not None:
+            gives = number(self.nearest_prediction)
+            lines.append(f"The nearest row on the other side is row {self.nearest_row}, at {gives}.")
+        return "\n".join([self.summary, *lines, NOT_CAUSES])
+
+    def frame(self) -> pd.DataFrame:
+        """A row per change: variable, current, value, prediction, size."""
+        columns = ["variable", "current", "value", "prediction", "size"]
+        frame = pd.DataFrame([vars(change) for change in self.changes], columns=columns, dtype=object)
+        return self.target.stamp(frame.astype({"prediction": float, "size": float}))
+
+    def plot(self) -> "Figure":
+        """Where each change takes the prediction."""
+        from paribus.explain_core.plots import as_figure
+        from paribus.explain_core.plots.flips import flips_figure
+
+        return as_figure(flips_figure(self), self.heading)
+
+
+def find_flips(
+    context: Context, observation: Observations, threshold: float, names: Sequence[Hashable]
+) -> Flips:
+    threshold = _checked(threshold, context.target.is_probability)
+    prediction = float(context.predict(observation)[0])
+    search = Crossings(context, observation, threshold, prediction >= threshold)
+    changes = [_change(search, *found) for found in search.closest(names)]
+    # Of equal changes, the one that gets furthest across comes first.
+    changes.sort(key=lambda change: (change.size, -abs(change.prediction - threshold)))
+    nearest = _nearest_across(search)
+    return Flips(context.label, context.target, threshold, prediction, tuple(changes), *nearest)
+
+
+def _checked(threshold: Any, is_probability: bool) -> float:
+    if not isinstance(threshold, Real) or isinstance(threshold, bool) or not math.isfinite(threshold):
+        raise ParibusError(f"The threshold must be a finite number, not {threshold!r}.")
+    if is_probability and not 0 <= float(threshold) <= 1:
+        raise ParibusError(f"The threshold is a probability, so it must be from 0 to 1, not {threshold}.")
+    return float(threshold)
+
+
+def _change(search: Crossings, name: Hashable, grid: Grid, place: int, prediction: float) -> Change:
+    own, (low, high) = search.own[name], grid.column.bounds
+    size = 1.0
+    if not grid.column.is_category and not math.isnan(own):
+        size = float(abs(grid.codes[place] - own) / (max(high, own) - min(low, own)))
+    return Change(name, search.observation.rows[name].iloc[0], grid.values.iloc[place], prediction, size)
+
+
+def _nearest_across(search: Crossings) -> tuple[int, float, float] | tuple[None, None, None]:
+    context = search.context
+    across = search.crosses(context.reference_predictions)
+    if across.any():
+        metric = context.metric("gower")
+        # The ready search usually reaches the other side; one over just those rows has to be set up first.
+        rows, distances = context.search.nearest(search.observation, 256, metric)
+        if not across[rows].any():
+            others = NeighbourSearch(context.predictor, across)
+            rows, distances = others.nearest(search.observation, 1, metric)
+        for place in np.flatnonzero(across[rows[0]])[:1]:
+            row = int(rows[0, place])
+            return row, float(distances[0, place]), float(context.reference_predictions[row])
+    return None, None, None

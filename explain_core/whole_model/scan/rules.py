@@ -1,0 +1,129 @@
+"""Conditions on one column, and the bins that they are made of."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from paribus.explain_core.data.columns import CategoryColumn, Column
+from paribus.explain_core.data.rounding import round_values
+from paribus.explain_core.utils.arrays import Floats, Mask, Positions
+from paribus.explain_core.utils.formatting import exact_text
+
+ALL_ROWS = "all rows"
+
+_MAX_LEVELS = 250
+_MAX_VALUES = 26
+# A cut is the roundest value between two of these quantiles.
+_QUANTILES = np.array([0.003, 0.008, 0.015, 0.035, *np.arange(0.075, 0.93, 0.05), 0.965, 0.985, 0.992, 0.997])
+
+
+class Bins:
+    """A column's common levels and then the rest, or its stretches between round cuts. Gaps come last."""
+
+    def __init__(self, column: Column, sample: Positions, fewest: int) -> None:
+        self.column = column
+        codes = column.codes[sample]
+        known = np.sort(codes[~np.isnan(codes)])
+        if column.is_category:
+            levels, counts = np.unique(known, return_counts=True)
+            common = np.argsort(-counts, kind="stable")[:_MAX_LEVELS]
+            self.marks: Floats = np.sort(levels[common[2 * counts[common] >= fewest]])
+        else:
+            self.marks = _cuts(column, known)
+        self.gap = len(self.marks) + 1
+        self.of_sample = self.locate(codes).astype(np.uint8)
+
+    def locate(self, codes: Floats) -> Positions:
+        if isinstance(self.column, CategoryColumn):
+            bins = np.full(len(self.column.levels) + 1, len(self.marks))
+            bins[self.marks.astype(int)], bins[-1] = np.arange(len(self.marks)), self.gap
+            located: Positions = bins[np.nan_to_num(codes, nan=-1).astype(int)]
+            return located
+        return np.where(np.isnan(codes), self.gap, np.searchsorted(self.marks, codes, "right"))
+
+    def runs(self) -> Positions:
+        """The first and the after-last bin of every run that makes a readable condition."""
+        if self.column.is_category:
+            starts = np.arange(len(self.marks))
+            stops = starts + 1
+        else:
+            starts, stops = np.triu_indices(self.gap + 1, 1)
+        return np.array([[*starts, self.gap], [*stops, self.gap + 1]])
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A column's value lies in one of the `chosen` bins or, if `negated`, in none of them."""
+
+    bins: Bins
+    chosen: tuple[int, ...]
+    negated: bool = False
+
+    def holds_in(self, located: Positions) -> Mask:
+        inside = np.full(self.bins.gap + 1, self.negated)
+        inside[list(self.chosen)] = not self.negated
+        return inside.take(located)
+
+    def holds_at(self, rows: Positions) -> Mask:
+        return self.holds_in(self.bins.locate(self.bins.column.codes[rows]))
+
+    @property
+    def is_two_sided(self) -> bool:
+        return not self.bins.column.is_category and self.chosen[0] > 0 and self.chosen[-1] < self.bins.gap - 1
+
+    def simpler(self) -> list["Rule"]:
+        """What could stand in its place: nothing, or just one of its two ends."""
+        ends = [range(self.chosen[-1] + 1), range(self.chosen[0], self.bins.gap)] if self.is_two_sided else []
+        return [(), *((Condition(self.bins, tuple(run)),) for run in ends)]
+
+    @property
+    def text(self) -> str:
+        bins, name, verb = self.bins, self.bins.column.name, "is not" if self.negated else "is"
+        if self.chosen == (bins.gap,):
+            return f"{name} {verb} missing"
+        if isinstance(bins.column, CategoryColumn):
+            codes = bins.marks[list(self.chosen)]
+            others = np.setdiff1d(np.flatnonzero(bins.column.counts), codes)
+            if self.negated and len(others) == 1 and not bins.column.has_gaps:
+                verb, codes = "is", others.astype(float)
+            levels = [f'"{self._spelt(code)}"' for code in codes]
+            return f"{name} {verb} {levels[0] if len(levels) == 1 else 'one of ' + ', '.join(levels)}"
+        first, last = self.chosen[0], self.chosen[-1]
+        low = bins.marks[first - 1] if first else -np.inf
+        high = bins.marks[last] if last < len(bins.marks) else np.inf
+        inside = bins.column.codes[(bins.column.codes >= low) & (bins.column.codes < high)]
+        if inside.min() == inside.max():
+            return f"{name} = {self._spelt(inside[0])}"
+        if np.isinf(low):
+            return f"{name} is not missing" if np.isinf(high) else f"{name} < {self._spelt(high)}"
+        if np.isinf(high):
+            return f"{name} ≥ {self._spelt(low)}"
+        return f"{self._spelt(low)} ≤ {name} < {self._spelt(high)}"
+
+    def _spelt(self, code: float) -> str:
+        column = self.bins.column
+        return exact_text(code if column.kind == "number" else column.decode(np.array([code])).iloc[0])
+
+
+Rule = tuple[Condition, ...]
+
+
+def rule_text(rule: Rule) -> str:
+    return " and ".join(condition.text for condition in rule) or ALL_ROWS
+
+
+def _cuts(column: Column, known: Floats) -> Floats:
+    """Ascending values at which a new bin starts."""
+    distinct = known[np.append(True, np.diff(known) > 0)] if len(known) else known
+    ends = distinct
+    if len(distinct) > _MAX_VALUES:
+        ends = known[(_QUANTILES * len(known)).astype(int)]
+        # A value that many rows share, such as 0, gets a bin of its own.
+        at = np.searchsorted(distinct, ends[1:][np.diff(ends) == 0])
+        ends = np.unique([*ends, *distinct.take([at - 1, at + 1], mode="clip").ravel()])
+    cuts = [
+        next((code for code in round_values(column, high, low) if code > low), high)
+        for low, high in pairwise(ends.tolist())
+    ]
+    return np.array(cuts, dtype=float)
