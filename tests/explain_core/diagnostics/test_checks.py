@@ -152,7 +152,7 @@ def test_stability_and_support_never_refit(make):
     explainer = paribus.Explainer(model, given.context.table.data, given.context.y, reference="training")
     checks = explainer.diagnose(MIDDLE).verdict.checks
     assert {checks["stability"].status, checks["support"].status} <= {"ok", "warn"}
-    assert "residuals" not in vars(explainer)
+    assert "residuals" not in vars(explainer.context)
 
 
 def test_typical_neighbourhoods_are_found_once_and_not_for_bias(make):
