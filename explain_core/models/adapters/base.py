@@ -14,17 +14,20 @@ from paribus.explain_core.data.frames import (
     select,
     with_columns,
 )
+from paribus.explain_core.models.adapters.traits import (
+    Rebalancing,
+    is_thread_safe,
+    rebalancing,
+    runs_a_search,
+)
+from paribus.explain_core.models.adapters.wrappers import library_of as library_of
 from paribus.explain_core.models.recorded import Recorded
 from paribus.explain_core.utils.arrays import Positions
+from paribus.explain_core.utils.caching import lazy
 from paribus.explain_core.utils.errors import ModelError, ParibusError, listing
 
 PredictFunction = Callable[[Any, pd.DataFrame], Any]
 Output = Literal["value", "probability", "score"]
-
-
-def library_of(part: object) -> str:
-    """The package that a class comes from. Asking this imports nothing."""
-    return type(part).__module__.partition(".")[0]
 
 
 class Adapter:
@@ -47,6 +50,12 @@ class Adapter:
     #: Whether it writes into the arrays that it is handed.
     overwrites = False
     can_refit = False
+    #: What its number is, such as "hazard ratio", if it is not on the outcome's scale and has no residuals.
+    score_name: str | None = None
+    #: The level, if it predicts a quantile of the outcome rather than the mean.
+    quantile: float | None = None
+    #: Where its own decision changes, on the scale of its output for the last class.
+    threshold: float | None = None
 
     def __init__(self, model: Any, predict_function: PredictFunction | None = None) -> None:
         self.model = model
@@ -59,6 +68,21 @@ class Adapter:
     def name(self) -> str:
         name = str(getattr(self.model, "__name__", type(self.model).__name__))
         return "model" if name == "<lambda>" else name
+
+    @lazy
+    def thread_safe(self) -> bool:
+        """Whether it is known to answer right when several threads call it at once."""
+        return is_thread_safe(self.model)
+
+    @lazy
+    def refit_searches(self) -> bool:
+        """Whether each refit would run a whole search for a model again, as AutoML does."""
+        return runs_a_search(self.model)
+
+    @lazy
+    def rebalanced(self) -> Rebalancing | None:
+        """How the classes' shares were changed for fitting, which shifts its probabilities."""
+        return rebalancing(self.model) if self.classes else None
 
     @property
     def columns(self) -> list[Hashable] | None:

@@ -1,12 +1,14 @@
 """CatBoost's models."""
 
+import re
 from collections.abc import Hashable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from paribus.explain_core.models.adapters.estimator import EstimatorAdapter, unfitted
+from paribus.explain_core.models.adapters.estimator import EstimatorAdapter, several_outcomes, unfitted
+from paribus.explain_core.models.adapters.traits import weighs_classes
 from paribus.explain_core.models.recorded import NUMBER, Recorded
 
 _REPLACED_IN_A_REFIT = {
@@ -14,6 +16,7 @@ _REPLACED_IN_A_REFIT = {
     *("early_stopping_rounds", "od_type", "od_wait", "od_pval", "use_best_model"),
     *("verbose", "verbose_eval", "silent", "logging_level", "cat_features", "text_features"),
 }
+_RANKS = re.compile("PairLogit|YetiRank|LambdaMart|Stochastic|Query|GroupQuantile")
 _PROBE_ROWS = 500
 
 
@@ -25,9 +28,23 @@ class CatBoostAdapter(EstimatorAdapter):
 
     def _read_outputs(self) -> None:
         self.classes = np.asarray(self.model.classes_).tolist() or None
-        if self.model.get_all_params().get("loss_function") == "CrossEntropy":
+        settings = self.model.get_all_params()
+        loss, _, options = str(settings.get("loss_function")).partition(":")
+        if loss in ("MultiLogloss", "MultiCrossEntropy"):
+            raise several_outcomes(self.name)
+        if loss == "CrossEntropy":
             self.classes = self.classes or [0, 1]
         self.output = "probability" if self.classes else "value"
+        self.score_name = (
+            "log hazard ratio" if loss == "Cox" else "ranking score" if _RANKS.match(loss) else None
+        )
+        if loss in ("Quantile", "MAE"):
+            level = re.search(r"alpha=([^;]+)", options)
+            self.quantile = float(level[1]) if level else 0.5
+        self.rebalanced = "class weights" if weighs_classes(settings) else None
+        if len(self.classes or ()) == 2 and hasattr(self.model, "get_probability_threshold"):
+            threshold = self.model.get_probability_threshold()
+            self.threshold = None if threshold == 0.5 else threshold
 
     def _read_inputs(self) -> None:
         self.inputs, self.width = self.model.feature_names_, len(self.model.feature_names_)

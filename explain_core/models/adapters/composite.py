@@ -11,9 +11,11 @@ from paribus.explain_core.models.adapters.estimator import EstimatorAdapter, inp
 from paribus.explain_core.models.adapters.tracing import Tracer
 from paribus.explain_core.models.adapters.wrappers import (
     branches,
+    final_step,
     is_a,
     line_up,
     members,
+    own_threshold,
     stages,
     unused_inputs,
 )
@@ -43,6 +45,16 @@ class CompositeAdapter(EstimatorAdapter):
         super()._read_outputs()
         if self.classes is None and stages(self.model):
             self.output = self._last.output
+        last = self._last
+        if last.score_name and isinstance(last, EstimatorAdapter):
+            self.output, self.score_name, self._method = last.output, last.score_name, last._method
+        final = final_step(self.model)
+        levels = {self._adapt(member).quantile for member in _deciders(final)} or {last.quantile}
+        self.quantile = levels.pop() if len(levels) == 1 else None
+        if is_a(final, "BaseThresholdClassifier"):
+            self.threshold = own_threshold(final, self.output == "probability")
+        elif final is last.model:
+            self.threshold = last.threshold
 
     def _scores_each_class(self) -> bool:
         # A search's own settings don't show the ones that it chose.
@@ -118,6 +130,11 @@ class CompositeAdapter(EstimatorAdapter):
         if core is not self._last.model or not isinstance(self._last, EstimatorAdapter):
             return {}
         return {prefix + key: value for key, value in self._last.fit_options().items()}
+
+
+def _deciders(model: Any) -> list[Any]:
+    """The models whose loss an ensemble's answer follows."""
+    return [model.final_estimator_] if is_a(model, "_BaseStacking") else members(model)
 
 
 def _rebuilt(part: Any, inner: Mapping[str, Any]) -> Any:

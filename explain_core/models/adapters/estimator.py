@@ -9,29 +9,42 @@ import pandas as pd
 
 from paribus.explain_core.models.adapters.base import Adapter, library_of
 from paribus.explain_core.models.adapters.forests import tree_leaves
+from paribus.explain_core.models.adapters.traits import quantile_of
 from paribus.explain_core.models.adapters.wrappers import is_a
 from paribus.explain_core.models.recorded import NUMBER, Recorded
 from paribus.explain_core.utils.errors import ModelError
 
 
 class EstimatorAdapter(Adapter):
+    #: The method that gives its number, if it is no classifier.
+    _method = "predict"
+
     def __init__(self, model: Any) -> None:
         super().__init__(model)
         self._read_outputs()
         self._read_inputs()
         settings = model.get_params() if hasattr(model, "get_params") else {}
         self.can_refit = hasattr(model, "get_params") and not _holds_a_fitted_part(model, settings)
+        self.can_refit &= self.score_name is None
         self.overwrites = any(key.endswith("copy") and value is False for key, value in settings.items())
 
     def _read_outputs(self) -> None:
         model, classes = self.model, getattr(self.model, "classes_", None)
+        if is_a(model, "OutlierMixin"):
+            self.output, self.score_name, self.threshold = "value", "inlier score", 0.0
+            self._method = "decision_function"
+            return
+        if is_a(model, "SurvivalAnalysisMixin") and getattr(model, "_predict_risk_score", True):
+            self.output, self.score_name = "value", "risk score"
+            return
         if classes is None or not len(classes):
+            self.quantile = quantile_of(model)
             self.output = "value" if library_of(model) == "sklearn" or is_a(model, "RegressorMixin") else None
             if self.output is None and hasattr(model, "predict_proba"):
                 self.output = "probability"
             return
-        if np.ndim(classes[0]):
-            raise ModelError(f"{self.name} predicts several outcomes. Pick one with a predict_function.")
+        if np.ndim(classes[0]) or is_multilabel(model):
+            raise several_outcomes(self.name)
         self.classes = np.asarray(classes).tolist()
         self.output = "probability" if hasattr(model, "predict_proba") else "score"
         self.labels_only = self.output == "score" and not self._scores_each_class()
@@ -51,7 +64,7 @@ class EstimatorAdapter(Adapter):
         if self.labels_only:
             return np.asarray(self.model.predict(table)).reshape(-1, 1) == np.asarray(self.classes)
         method = {"probability": "predict_proba", "score": "decision_function"}.get(str(self.output))
-        return getattr(self.model, method or "predict")(table)
+        return getattr(self.model, method or self._method)(table)
 
     def blank(self) -> Any:
         """An unfitted, seeded copy of the model, which needs nothing but rows and outcomes to be fitted."""
@@ -117,6 +130,19 @@ def _native_levels(model: Any) -> dict[int, Recorded]:
         else Recorded.of_levels([*known.tolist(), np.nan])
         for at, known in zip(positions, levels, strict=True)
     }
+
+
+def is_multilabel(model: Any) -> bool:
+    """Whether a row can have several of its classes, so that each output is an outcome of its own."""
+    binarizer = getattr(model, "label_binarizer_", None) or getattr(model, "_label_binarizer", None)
+    return str(getattr(binarizer, "y_type_", "")).startswith("multilabel")
+
+
+def several_outcomes(name: str) -> ModelError:
+    return ModelError(
+        f"{name} predicts several outcomes. Pick one with a predict_function, such as "
+        "lambda model, rows: model.predict_proba(rows)[:, 0]."
+    )
 
 
 def unfitted(model: Any) -> ModelError:

@@ -23,6 +23,8 @@ class FunctionAdapter(Adapter):
         #: How the model would be called without the user's function.
         self._own = own
         self.classes = own.classes if own else None
+        self.rebalanced = own.rebalanced if own else None
+        self.thread_safe = False
 
     @property
     def name(self) -> str:

@@ -11,6 +11,7 @@ import pandas as pd
 from paribus.explain_core.data.columns.spelling import meaning
 from paribus.explain_core.models.adapters.base import Adapter
 from paribus.explain_core.models.adapters.estimator import EstimatorAdapter, unfitted
+from paribus.explain_core.models.adapters.traits import weighs_classes
 from paribus.explain_core.models.recorded import NUMBER, Recorded
 from paribus.explain_core.utils.errors import ParibusError, listing
 
@@ -36,7 +37,11 @@ class LightGBMBoosterAdapter(Adapter):
             self.output, self.classes = "probability", list(range(max(2, int(facts["num_class"]))))
         else:
             self.output = "value"
-        self.can_refit = objective not in ("custom", "lambdarank", "rank_xendcg")
+        self.score_name = "ranking score" if objective in ("lambdarank", "rank_xendcg") else None
+        self.can_refit = objective != "custom" and self.score_name is None
+        settings = dict(re.findall(r"^\[(\w+): (.*)\]$", rest, re.MULTILINE))
+        self.quantile = {"quantile": float(settings.get("alpha", 0.9)), "regression_l1": 0.5}.get(objective)
+        self.rebalanced = "class weights" if self.classes and weighs_classes(settings) else None
         names, self.width = model.feature_name(), model.num_feature()
         self.inputs = None if names == [f"Column_{at}" for at in range(len(names))] else names
         declared = re.search(r"\[categorical_feature: ([\d,]+)\]", rest)
@@ -108,7 +113,11 @@ class LightGBMAdapter(EstimatorAdapter):
             raise unfitted(model)
         self._booster = LightGBMBoosterAdapter(model.booster_)
         super().__init__(model)
+
+    def _read_outputs(self) -> None:
+        super()._read_outputs()
         self.output = self.output or "value"
+        self.score_name, self.quantile = self._booster.score_name, self._booster.quantile
 
     def _read_inputs(self) -> None:
         booster = self._booster

@@ -19,6 +19,7 @@ class OnnxAdapter(Adapter):
 
     def __init__(self, model: Any) -> None:
         super().__init__(model)
+        self.thread_safe = type(model).run.__module__.startswith("onnxruntime.")
         # Plain values, since ONNX Runtime's own descriptions can't be pickled.
         self._feeds = [(node.name, _dtype(node.type), list(node.shape)) for node in model.get_inputs()]
         widths = [shape[1] if len(shape) > 1 else 1 for _, _, shape in self._feeds]

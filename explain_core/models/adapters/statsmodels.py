@@ -60,6 +60,8 @@ class StatsmodelsAdapter(Adapter):
             self._gives_first_class = len(levels) == 2
             self.classes = levels if self._gives_first_class else [0, 1]
         self.output = "probability" if self.classes else "value"
+        self.quantile = self.model.q if is_a(fitted, "QuantReg") else None
+        self.score_name = "log hazard ratio" if is_a(fitted, "PHReg") else None
 
     def _read_formula(self, data: Any) -> None:
         self._frame = frame = pd.DataFrame(data.frame)
@@ -116,7 +118,8 @@ class StatsmodelsAdapter(Adapter):
         if not self._formula:
             table = np.asarray(table, dtype=float)
             table = table if self._constant is None else np.insert(table, self._constant, 1.0, axis=1)
-        answer = np.asarray(self.model.predict(table))
+        answer = self.model.predict(exog=table)
+        answer = np.asarray(answer.predicted_values if self.score_name else answer)
         return np.column_stack([answer, 1 - answer]) if self._gives_first_class else answer
 
 

@@ -6,8 +6,14 @@ _ONE_MEMBER = {
     "BaseSearchCV": "best_estimator_",
     "BaseThresholdClassifier": "estimator_",
     "FrozenEstimator": "estimator",
+    "OptunaSearchCV": "best_estimator_",
     "TransformedTargetRegressor": "regressor_",
 }
+
+
+def library_of(part: object) -> str:
+    """The package that a class comes from. Asking this imports nothing."""
+    return type(part).__module__.partition(".")[0]
 
 
 def is_a(part: object, *class_names: str) -> bool:
@@ -37,6 +43,25 @@ def line_up(model: Any) -> list[Any]:
     """What rows pass through, from the first transformer to the estimator. Of members, the first counts."""
     parts = stages(model) or members(model)[:1]
     return [inner for part in parts for inner in line_up(part)] if parts else [model]
+
+
+def final_step(model: Any) -> Any:
+    """What gives the answer, inside the pipelines and wrappers that pass it on unchanged."""
+    passes_on = is_a(model, "BaseSearchCV", "OptunaSearchCV", "FrozenEstimator")
+    inner = stages(model) or (members(model) if passes_on else [])
+    return final_step(inner[-1]) if inner else model
+
+
+def own_threshold(classifier: Any, on_probability: bool) -> float | None:
+    """A threshold classifier's cut-off for its last class, if that is on the scale that is explained."""
+    tuned = hasattr(classifier, "best_threshold_")
+    threshold = classifier.best_threshold_ if tuned else classifier.threshold
+    if threshold == "auto" or (on_probability and classifier.response_method == "decision_function"):
+        return None
+    positive = classifier._curve_scorer._get_pos_label() if tuned else classifier.pos_label
+    if positive is None or positive == classifier.classes_[-1]:
+        return float(threshold)
+    return float(1 - threshold if on_probability else -threshold)
 
 
 def branches(transformer: Any) -> list[tuple[str, Any, list[int]]]:

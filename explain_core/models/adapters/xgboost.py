@@ -8,9 +8,12 @@ import numpy as np
 import pandas as pd
 
 from paribus.explain_core.models.adapters.base import Adapter
-from paribus.explain_core.models.adapters.estimator import EstimatorAdapter, unfitted
+from paribus.explain_core.models.adapters.estimator import EstimatorAdapter, several_outcomes, unfitted
+from paribus.explain_core.models.adapters.traits import weighs_classes
 from paribus.explain_core.models.recorded import NUMBER, Recorded
 from paribus.explain_core.utils.errors import ModelError, ParibusError
+
+_SCORES = {"survival:cox": "hazard ratio", "rank": "ranking score"}
 
 
 class XGBoostBoosterAdapter(Adapter):
@@ -28,6 +31,12 @@ class XGBoostBoosterAdapter(Adapter):
             self.output = "score" if self._objective in ("binary:logitraw", "binary:hinge") else "probability"
         else:
             self.output = "value"
+        if self.classes and int(learner["learner_model_param"]["num_target"]) > 1:
+            raise several_outcomes(self.name)
+        self.score_name = _SCORES.get(self._objective) or _SCORES.get(self._objective.partition(":")[0])
+        self.quantile = _quantile(learner["objective"])
+        weighted = weighs_classes(learner["objective"].get("reg_loss_param", {}))
+        self.rebalanced = "class weights" if self.classes and weighted else None
 
     @property
     def name(self) -> str:
@@ -75,7 +84,7 @@ class XGBoostAdapter(EstimatorAdapter):
         super().__init__(model)
         # A model file keeps the trees, but not the settings that grew them.
         from_file = model.n_estimators is None and model.booster is not None and model.base_score is not None
-        self.can_refit = not from_file
+        self.can_refit &= not from_file
 
     def _read_inputs(self) -> None:
         booster = self._booster
@@ -84,6 +93,12 @@ class XGBoostAdapter(EstimatorAdapter):
     def _read_outputs(self) -> None:
         super()._read_outputs()
         self.output = self.output or "value"
+        booster = self._booster
+        self.score_name, self.quantile, self.rebalanced = (
+            booster.score_name,
+            booster.quantile,
+            booster.rebalanced,
+        )
         if self.classes and self.model.objective == "binary:logitraw":
             raise ModelError(
                 "With binary:logitraw, predict_proba gives no probabilities. Pass model.get_booster()."
@@ -101,6 +116,15 @@ class XGBoostAdapter(EstimatorAdapter):
 
     def leaves_of(self, prepared: Any) -> Any:
         return self.model.apply(prepared)
+
+
+def _quantile(objective: Mapping[str, Any]) -> float | None:
+    if objective["name"] == "reg:quantileerror":
+        # Written as "0.9", "[0.9]" or "(0.9,)", in single precision.
+        return round(
+            float(objective["quantile_loss_param"]["quantile_alpha"].strip("[(").split(",")[0].strip("])")), 6
+        )
+    return 0.5 if objective["name"] == "reg:absoluteerror" else None
 
 
 def _levels(booster: Any) -> dict[int, Any]:

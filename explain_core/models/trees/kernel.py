@@ -11,6 +11,7 @@ import numba
 import numpy as np
 
 from paribus.explain_core.models.trees.nodes import NODE
+from paribus.explain_core.utils.compiled import compiled
 
 # Inlining by LLVM compiles in half the time of numba's own.
 _inlined = numba.njit(forceinline=True, no_cpython_wrapper=True)
@@ -142,8 +143,4 @@ _SIGNATURE = numba.void(
     _INTEGERS, _given(np.float64), numba.int64[:, ::1],
 )  # fmt: skip
 
-try:
-    walk = numba.njit(_SIGNATURE, nogil=True, cache=True)(_walk)
-except (RuntimeError, OSError):
-    # Neither the install folder nor the user's cache folder can be written to.
-    walk = numba.njit(_SIGNATURE, nogil=True)(_walk)
+walk = compiled(_walk, _SIGNATURE)
