@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from paribus.explain_core.data.table import ReferenceTable
+from paribus.explain_core.neighbours.metric import Metric
 from paribus.explain_core.result import Result
 from paribus.explain_core.utils.arrays import Floats, Positions
 
@@ -19,6 +20,8 @@ class Neighbours(Result):
     rows: Positions
     distances: Floats
     table: ReferenceTable
+    #: The distance that was used, with its `kind`, `weights` and `description`.
+    metric: Metric | None = None
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -1,50 +1,19 @@
 """The nearest reference rows under any metric, for one observation or many."""
 
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from paribus.explain_core.data.observations import Observations
-from paribus.explain_core.data.table import ReferenceTable
 from paribus.explain_core.models.answers import as_matrix
 from paribus.explain_core.models.predictor import Predictor
 from paribus.explain_core.neighbours.finder import Finder, Found, in_steps, smallest
 from paribus.explain_core.neighbours.gower import Space, sort_key
-from paribus.explain_core.utils.arrays import Floats, Mask, Positions
+from paribus.explain_core.neighbours.metric import Metric
+from paribus.explain_core.utils.arrays import Mask, Positions
 from paribus.explain_core.utils.caching import lazy
 from paribus.explain_core.utils.errors import ParibusError
-
-
-@dataclass(frozen=True)
-class Metric:
-    """How distance is measured, and over which variables."""
-
-    kind: str | Callable[[pd.DataFrame, pd.DataFrame], Any]
-    variables: tuple[Hashable, ...]
-    #: One for each of those variables; None if all count alike.
-    weights: tuple[float, ...] | None = None
-
-    @classmethod
-    def checked(cls, table: ReferenceTable, kind: Any, variables: Any) -> Self:
-        if not callable(kind) and kind not in ("gower", "weighted", "proximity"):
-            raise ParibusError(
-                f'metric must be "gower", "weighted", "proximity" or a function, not {kind!r}.'
-            )
-        if kind == "proximity" and variables is not None:
-            raise ParibusError("Proximity goes by the model's own trees, so it takes no choice of variables.")
-        return cls(kind, tuple(table.pick(variables)))
-
-    def weighted_by(self, table: ReferenceTable, weights: Floats) -> Self:
-        """`weights` has one for each of the table's variables."""
-        weight_of = dict(zip(table.names, weights.tolist(), strict=True))
-        return replace(self, weights=tuple(weight_of[name] for name in self.variables))
-
-    def __hash__(self) -> int:
-        # A user's function need not be hashable.
-        return hash((self.kind if isinstance(self.kind, str) else None, self.variables))
 
 
 class NeighbourSearch:

@@ -1,5 +1,7 @@
 """How much a model uses each variable, over all rows: the weights of the weighted metric."""
 
+from collections.abc import Hashable, Sequence
+
 import numpy as np
 
 from paribus.explain_core.models.target import Target
@@ -7,7 +9,7 @@ from paribus.explain_core.profiles.profiler import Profiler
 from paribus.explain_core.utils.arrays import Floats
 
 # The work grows with the square of the table's width, so wide tables get fewer rows and values.
-_CELLS = 20_000_000
+_MAX_CELLS = 20_000_000
 _ROWS, _POINTS = (5, 40), (4, 16)
 #: Against 1 for the most used variable.
 _WEIGHT_OF_ALL_MINOR = 0.2
@@ -15,17 +17,22 @@ _WEIGHT_OF_ALL_MINOR = 0.2
 
 def global_importance(profiler: Profiler, target: Target) -> Floats:
     """One weight per variable, from the profiles of a seeded sample of rows."""
+    names = profiler.table.names
+    return weights(profile_effects(profiler, target, names, _MAX_CELLS // len(names)))
+
+
+def profile_effects(profiler: Profiler, target: Target, names: Sequence[Hashable], budget: int) -> Floats:
+    """How far each of these variables moves the prediction, from about `budget` predictions at most."""
     table = profiler.table
-    affordable = _CELLS // len(table.names) ** 2
-    points = int(np.clip(affordable // _ROWS[1], *_POINTS))
-    rows = table.data.take(table.shuffled[: np.clip(affordable // points, *_ROWS)])
-    weighted = {name: profiler.weighted_grid(name, points) for name in table.names}
+    per_variable = budget // len(names)
+    points = int(np.clip(per_variable // _ROWS[1], *_POINTS))
+    rows = table.data.take(table.shuffled[: np.clip(per_variable // points, *_ROWS)])
+    weighted = {name: profiler.weighted_grid(name, points) for name in names}
     grids = {name: grid for name, (grid, _) in weighted.items()}
     _, curves = profiler.evaluate(target, rows, grids)
-    effects = [
-        _effect(curves[name], weighted[name][1], grid.column.is_category) for name, grid in grids.items()
-    ]
-    return weights(np.array(effects))
+    return np.array(
+        [_effect(curves[name], weighted[name][1], grid.column.is_category) for name, grid in grids.items()]
+    )
 
 
 def _effect(curves: Floats, shares: Floats, levels: bool) -> float:
@@ -41,12 +48,13 @@ def _effect(curves: Floats, shares: Floats, levels: bool) -> float:
     return float(max(np.sqrt((sums**2 / step_shares).sum()), np.sqrt(centred**2 @ shares).mean() / 4))
 
 
-def weights(effects: Floats) -> Floats:
+def weights(effects: Floats, always_minor: float = 0.06) -> Floats:
     """Variables that clearly matter count nearly alike; the minor ones share one small weight.
 
     A model can be off along any variable that it uses, so weights in proportion would lose the lesser
     ones. And fitted models use every unrelated column a little, which adds up: where there are many,
-    the median effect is theirs, and what doesn't stand clear of it is minor.
+    the median effect is theirs, and what doesn't stand clear of it is minor. So is any effect below
+    `always_minor` times the largest.
 
     >>> weights(np.array([8.0, 4.0, 0.8, 0.8, 0.8, 0.8, 0.0])).round(2).tolist()
     [1.0, 0.84, 0.05, 0.05, 0.05, 0.05, 0.0]
@@ -54,7 +62,7 @@ def weights(effects: Floats) -> Floats:
     if not effects.any():
         return np.ones(len(effects))
     shares: Floats = effects / effects.max()
-    minor = shares < np.clip(2.5 * np.median(shares), 0.06, 0.2)
+    minor = shares < np.clip(2.5 * np.median(shares), always_minor, 0.2)
     crowding = max(1.0, shares[minor].sum() / _WEIGHT_OF_ALL_MINOR)
     found: Floats = np.where(minor, shares / crowding, shares**0.25)
     return found
