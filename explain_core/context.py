@@ -1,14 +1,16 @@
 """What analyses need of a model and its reference rows."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 import pandas as pd
 
+from paribus.explain_core.data.groups import Grouping, best_supported, candidate_groupings, is_id_name
 from paribus.explain_core.data.observations import Observations, observe, observe_one
+from paribus.explain_core.data.sampling import Sampling
 from paribus.explain_core.data.table import ReferenceTable
 from paribus.explain_core.models.predictor import Predictor
 from paribus.explain_core.models.residual_source import ResidualSource
@@ -42,6 +44,10 @@ class Context:
     residual_source: ResidualSource
     #: "held-out", "training", or None until the user says whether the model saw the reference rows.
     reference: str | None
+    #: What the user said of the rows. `sampling` adds the groups that Paribus finds.
+    given_sampling: Sampling
+    #: The data's columns that are no variables of the model.
+    unread: pd.DataFrame
     _computed: Cache[Any] = field(default_factory=lambda: Cache(64), init=False)
 
     @property
@@ -98,6 +104,27 @@ class Context:
         if self.why_no_residuals:
             raise ParibusError(self.why_no_residuals)
         return self.residual_source.residuals(self.target, self.reference)
+
+    @lazy
+    def sampling(self) -> Sampling:
+        """Groups, time and weights. Finding groups takes the residuals, and so may refit the model."""
+        given = self.given_sampling
+        if not given.detects_groups or self.why_no_evidence:
+            return given
+        found = best_supported(self._candidate_groupings(), self.residuals.differences)
+        return replace(given, grouping=next(filter(self._is_no_variable, found), None))
+
+    def _candidate_groupings(self) -> list[Grouping]:
+        # A function doesn't say which columns it reads, so any of them may be an id.
+        is_function = self.predictor.adapter.inputs is None
+        maybe_ids = [name for name in self.table.names if is_function or is_id_name(name)]
+        return candidate_groupings(self.table, pd.concat([self.unread, self.table.data[maybe_ids]], axis=1))
+
+    def _is_no_variable(self, grouping: Grouping) -> bool:
+        """Errors that differ between the levels of a variable are the model's bias, not a sign of groups."""
+        if grouping.origin != "column" or (name := grouping.names[0]) not in self.table.columns:
+            return True
+        return is_id_name(name) or not self.global_importance[self.table.names.index(name)]
 
     @lazy
     def noise_shapes(self) -> NoiseShapes:

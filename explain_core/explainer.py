@@ -7,21 +7,19 @@ from typing import Any, Self
 
 import pandas as pd
 
+from paribus.explain_core.arguments import Arguments, make_context
 from paribus.explain_core.context import Context
 from paribus.explain_core.data.observations import reference_row
 from paribus.explain_core.diagnostics.diagnosis import Diagnosis
 from paribus.explain_core.diagnostics.neighbourhoods import Neighbourhoods
 from paribus.explain_core.diagnostics.scoring import score_table
 from paribus.explain_core.models.adapters import PredictFunction
-from paribus.explain_core.models.intake import validate_inputs
-from paribus.explain_core.models.residual_source import ResidualSource
 from paribus.explain_core.models.residuals import ResidualFunction
 from paribus.explain_core.models.target import Target, Task
 from paribus.explain_core.neighbours import Neighbours
 from paribus.explain_core.profiles.grids import GridSpec
 from paribus.explain_core.profiles.importance import Importance, ranked_oscillations
 from paribus.explain_core.profiles.profile import Profile
-from paribus.explain_core.profiles.profiler import Profiler
 from paribus.explain_core.utils.arrays import Floats
 from paribus.explain_core.utils.errors import ParibusError, listing
 from paribus.explain_core.utils.limits import DEFAULT_K, whole_number
@@ -77,15 +75,29 @@ class Explainer:
         residual_function: ResidualFunction | None = None,
         reference: str | None = None,
         predictions: Any = None,
+        groups: Any = None,
+        time: Any = None,
+        weights: Any = None,
+        exposure: Any = None,
     ) -> None:
-        predictor, outcomes, target = validate_inputs(
-            model, data, y, task, target_class, categorical, predict_function
+        arguments = Arguments(
+            model=model,
+            data=data,
+            y=y,
+            label=label,
+            task=task,
+            target_class=target_class,
+            categorical=categorical,
+            predict_function=predict_function,
+            residual_function=residual_function,
+            reference=reference,
+            predictions=predictions,
+            groups=groups,
+            time=time,
+            weights=weights,
+            exposure=exposure,
         )
-        source = ResidualSource(predictor, outcomes, target, predictions, residual_function)
-        name = predictor.adapter.name if label is None else str(label)
-        self._context = Context(
-            name, predictor, Profiler(predictor), target, outcomes, source, source.checked(reference)
-        )
+        self._context = make_context(arguments)
 
     def __repr__(self) -> str:
         size = f"{len(self._context.table):,} rows × {len(self._context.table.names):,} variables"

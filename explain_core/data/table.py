@@ -9,6 +9,7 @@ import pandas as pd
 from paribus.explain_core.data.columns import Column, describe
 from paribus.explain_core.data.columns.numbers import as_codes
 from paribus.explain_core.data.frames import COPY_ON_WRITE, array_of, assemble, is_one_loose_row
+from paribus.explain_core.data.shuffling import content_order
 from paribus.explain_core.utils.arrays import Floats, Positions
 from paribus.explain_core.utils.caching import lazy
 from paribus.explain_core.utils.errors import ParibusError, listing
@@ -20,12 +21,17 @@ class ReferenceTable:
     """The model's columns of the reference rows, in the model's order."""
 
     def __init__(
-        self, data: pd.DataFrame, categorical: Iterable[Hashable] = (), inputs: list[Hashable] | None = None
+        self,
+        data: pd.DataFrame,
+        categorical: Iterable[Hashable] = (),
+        inputs: list[Hashable] | None = None,
+        outcomes: pd.Series | None = None,
     ) -> None:
         self.data = data.copy(deep=not COPY_ON_WRITE)
         #: All the columns that the model was fitted on, with those that it drops.
         self.inputs = inputs
         self.names: list[Hashable] = list(data.columns)
+        self._outcomes = outcomes
         levelled = set(categorical)
         self.columns: dict[Hashable, Column] = {
             name: describe(name, values, name in levelled) for name, values in self.data.items()
@@ -36,8 +42,11 @@ class ReferenceTable:
 
     @lazy
     def shuffled(self) -> Positions:
-        """The row positions in a seeded random order. It breaks ties, and its head is a fair sample."""
-        return np.random.default_rng(0).permutation(len(self))
+        """The row positions in a random order, the same however the rows were sorted.
+
+        It breaks ties, and its head is a fair sample.
+        """
+        return content_order((column.codes for column in self.columns.values()), len(self), self._outcomes)
 
     def sample_codes(self, name: Hashable) -> Floats:
         """A column's codes, of a fair sample if the table is big. Every column has the same rows."""

@@ -24,6 +24,8 @@ class Column(ABC):
 
     def __init__(self, name: Hashable, values: pd.Series) -> None:
         self.name = name
+        #: What the user calls it, and what it is measured in.
+        self.label, self.unit = str(name), ""
         self.values = values
         self.dtype = values.dtype
 

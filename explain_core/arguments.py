@@ -1,0 +1,113 @@
+"""From the arguments of `Explainer` to a context, with each one checked."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from paribus.explain_core.context import Context
+from paribus.explain_core.data.groups import Grouping
+from paribus.explain_core.data.row_values import as_amounts, as_times, column_name, row_values
+from paribus.explain_core.data.sampling import Sampling
+from paribus.explain_core.data.table import ReferenceTable
+from paribus.explain_core.models.adapters import PredictFunction
+from paribus.explain_core.models.intake import validate_inputs
+from paribus.explain_core.models.predictor import Predictor
+from paribus.explain_core.models.residual_source import ResidualSource
+from paribus.explain_core.models.residuals import ResidualFunction
+from paribus.explain_core.models.target import Target, Task
+from paribus.explain_core.profiles.profiler import Profiler
+from paribus.explain_core.utils.errors import ParibusError
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Arguments:
+    """As the user gave them. `Explainer` describes each."""
+
+    model: Any
+    data: Any
+    y: Any
+    label: str | None
+    task: Task | None
+    target_class: Any
+    categorical: Iterable[Hashable] | None
+    predict_function: PredictFunction | None
+    residual_function: ResidualFunction | None
+    reference: str | None
+    predictions: Any
+    groups: Any
+    time: Any
+    weights: Any
+    exposure: Any
+
+
+def make_context(given: Arguments) -> Context:
+    if hasattr(given.data, "to_pandas"):
+        given = replace(given, data=given.data.to_pandas())
+    predictor, y, target = _validated(given)
+    table = predictor.table
+    data = given.data if isinstance(given.data, pd.DataFrame | Mapping) else table.data
+    data = pd.DataFrame(data)
+    sampling = _sampling(given, data, table, y)
+    if y is not None and sampling.weights is not None:
+        y = _counted_outcomes(y, target, sampling)
+    source = ResidualSource(predictor, y, target, given.predictions, given.residual_function)
+    return Context(
+        label=predictor.adapter.name if given.label is None else str(given.label),
+        predictor=predictor,
+        profiler=Profiler(predictor),
+        target=target,
+        y=y,
+        residual_source=source,
+        reference=source.checked(given.reference),
+        given_sampling=sampling,
+        unread=data.drop(columns=table.names, errors="ignore"),
+    )
+
+
+def _validated(given: Arguments) -> tuple[Predictor, pd.Series | None, Target]:
+    """A column that was named as groups, time, weights or exposure goes to the model only if it needs it."""
+    task = given.task or (None if given.exposure is None else "regression")
+
+    def validate(data: Any) -> tuple[Predictor, pd.Series | None, Target]:
+        return validate_inputs(
+            given.model, data, given.y, task, given.target_class, given.categorical, given.predict_function
+        )
+
+    named = [column_name(one) for one in (given.groups, given.time, given.weights, given.exposure)]
+    if isinstance(given.data, pd.DataFrame) and given.data.columns.isin(named).any():
+        try:
+            return validate(given.data.drop(columns=named, errors="ignore"))
+        except ParibusError:
+            pass
+    return validate(given.data)
+
+
+def _sampling(given: Arguments, data: pd.DataFrame, table: ReferenceTable, y: pd.Series | None) -> Sampling:
+    needed = np.zeros(len(table), dtype=bool) if y is None else y.notna().to_numpy()
+    weights, exposure = (
+        None if values is None else as_amounts(row_values(values, data, what), needed, what)
+        for what, values in (("weights", given.weights), ("exposure", given.exposure))
+    )
+    time = None if given.time is None else as_times(row_values(given.time, data, "time"), needed)
+    grouping = None
+    if given.groups is not None and given.groups is not False:
+        labels = row_values(given.groups, data, "groups")
+        grouping = Grouping.of(labels, table.shuffled, "given", () if labels.name is None else (labels.name,))
+        if grouping.count < 2:
+            raise ParibusError("groups puts all rows in one group, so none is left to judge the model on.")
+    return Sampling(grouping, time, weights, exposure, detects_groups=given.groups is None)
+
+
+def _counted_outcomes(y: pd.Series, target: Target, sampling: Sampling) -> pd.Series:
+    """Outcomes per unit of exposure. A row that counts for nothing has none."""
+    assert sampling.weights is not None
+    counts = sampling.weights > 0
+    if sampling.exposure is None:
+        return y if counts.all() else y.where(counts)
+    if target.task != "regression":
+        raise ParibusError("exposure is for counts and amounts. For a classifier, use weights.")
+    per_unit = np.divide(target.observed(y), sampling.exposure, out=np.full(len(y), np.nan), where=counts)
+    return pd.Series(per_unit, name=y.name)
