@@ -10,6 +10,7 @@ import pandas as pd
 
 from paribus.explain_core.data.groups import Grouping, best_supported, candidate_groupings, is_id_name
 from paribus.explain_core.data.observations import Observations, observe, observe_one
+from paribus.explain_core.data.relations import Relation, exact_relations
 from paribus.explain_core.data.sampling import Sampling
 from paribus.explain_core.data.table import ReferenceTable
 from paribus.explain_core.models.predictor import Predictor
@@ -17,6 +18,7 @@ from paribus.explain_core.models.residual_source import ResidualSource
 from paribus.explain_core.models.residuals import ASK_FOR_REFERENCE, Residuals
 from paribus.explain_core.models.target import Target
 from paribus.explain_core.neighbours import Metric, NeighbourSearch
+from paribus.explain_core.profiles.auto_metric import auto_metric
 from paribus.explain_core.profiles.global_importance import global_importance
 from paribus.explain_core.profiles.profiler import Profiler
 from paribus.explain_core.statistics.mean_test import NoiseShapes
@@ -138,7 +140,19 @@ class Context:
     def metric(self, kind: Any, variables: Any = None) -> Metric:
         """The distance that the user asked for, checked."""
         metric = Metric.checked(self.table, kind, variables)
+        if metric.kind == "auto":
+            return self._auto_metric
         return metric.weighted_by(self.table, self.global_importance) if kind == "weighted" else metric
+
+    @lazy
+    def _auto_metric(self) -> Metric:
+        observed = None if self.y is None or self.why_no_residuals else self.target.observed(self.y)
+        return auto_metric(self.profiler, self.target, observed)
+
+    @lazy
+    def relations(self) -> list[Relation]:
+        """The exact relations between variables, such as a total and its parts."""
+        return exact_relations(self.table)
 
     @lazy
     def search(self) -> NeighbourSearch:

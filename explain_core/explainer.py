@@ -185,10 +185,9 @@ class Explainer:
         self, obs: Any, k: int = DEFAULT_K, metric: Any = "gower", variables: Any = None
     ) -> Neighbours:
         """The k reference rows most like the observation, or all of them if there are fewer."""
-        rows, distances = self._context.search.nearest(
-            self._context.observe_one(obs), whole_number("k", k, 1), self._context.metric(metric, variables)
-        )
-        return Neighbours(self.label, self._context.target, rows[0], distances[0], self._context.table)
+        context, distance = self._context, self._context.metric(metric, variables)
+        rows, distances = context.search.nearest(context.observe_one(obs), whole_number("k", k, 1), distance)
+        return Neighbours(self.label, self.target, rows[0], distances[0], context.table, distance)
 
     def diagnose(
         self,
@@ -196,7 +195,7 @@ class Explainer:
         k: int = DEFAULT_K,
         variables: Any = None,
         grid: Any = "uniform",
-        metric: Any = "gower",
+        metric: Any = "auto",
         distance_variables: Any = None,
         *,
         grid_points: int = 101,
@@ -239,7 +238,7 @@ class Explainer:
         return find_spots(self._context)
 
     def score(
-        self, table: Any, k: int = DEFAULT_K, metric: Any = "gower", distance_variables: Any = None
+        self, table: Any, k: int = DEFAULT_K, metric: Any = "auto", distance_variables: Any = None
     ) -> pd.DataFrame:
         """Every row's prediction, interval and four checks, as `diagnose` gives them."""
         distance = self._context.metric(metric, distance_variables)
@@ -267,7 +266,7 @@ def compare(
     explainers: Iterable[Explainer],
     obs: Any,
     k: int = DEFAULT_K,
-    metric: Any = "gower",
+    metric: Any = "auto",
     distance_variables: Any = None,
 ) -> Comparison:
     """Which model has the smaller squared errors on the first one's k neighbours of `obs`."""

@@ -13,10 +13,12 @@ from paribus.explain_core.profiles.grids import Grid
 from paribus.explain_core.result import Result
 from paribus.explain_core.utils.arrays import Mask, Objects
 from paribus.explain_core.utils.formatting import count
-from paribus.explain_core.what_if.dependence import Dependence
+from paribus.explain_core.what_if.dependence import Dependence, RowTest
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
+
+_MAX_TESTED_VARIABLES = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +79,15 @@ class Plausibility(Result):
 @once_per_context
 def _dependence(context: Context) -> Dependence:
     return Dependence(context.table)
+
+
+@once_per_context
+def row_test(context: Context) -> RowTest:
+    """The plausibility test for whole rows. In a wide table it covers the variables that matter most."""
+    places = np.arange(len(context.table.names))
+    if len(places) > _MAX_TESTED_VARIABLES:
+        places = np.sort(np.argsort(-context.global_importance, kind="stable")[:_MAX_TESTED_VARIABLES])
+    return RowTest(_dependence(context).cells, places.tolist())
 
 
 def plausibility(context: Context, observation: Observations, grids: Mapping[Hashable, Grid]) -> Plausibility:

@@ -1,4 +1,4 @@
-"""Support: the distance to the neighbours, ranked among typical rows, and values never seen."""
+"""Support: the distance to the neighbours, ranked among typical rows; new values; impossible rows."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,12 +7,14 @@ import numpy as np
 
 from paribus.explain_core.context import Context, once_per_context
 from paribus.explain_core.data.columns import CategoryColumn, Column
+from paribus.explain_core.data.observations import Observations
 from paribus.explain_core.data.table import ReferenceTable
 from paribus.explain_core.diagnostics.baseline import UNUSUAL, baseline, rank, why_no_rank
 from paribus.explain_core.diagnostics.checks.base import Findings, Status, above
 from paribus.explain_core.diagnostics.neighbourhoods import Neighbourhoods
-from paribus.explain_core.utils.arrays import Floats, Mask
+from paribus.explain_core.utils.arrays import Floats, Mask, Positions
 from paribus.explain_core.utils.formatting import exact_text, number, value_text
+from paribus.explain_core.what_if.plausible import row_test
 
 QUESTION = "Has it seen cases like this?"
 
@@ -27,15 +29,33 @@ def measure(here: Neighbourhoods) -> Findings:
             baseline(here.context, here.metric, here.size).distance(here.size),
         )
         usual, ranks = np.full(len(here), np.median(elsewhere)), rank(distance, elsewhere)
+    conflicts = _conflicts(here.context, codes)
     figures = {
         "distance": distance,
         "usual": usual,
         "rank": ranks,
         "unseen": unseen * 1.0,
         "gaps": gaps * 1.0,
+        "conflicts": conflicts * 1.0,
     }
     unknown = np.isnan(ranks) | (gaps == codes.shape[1])
-    return Findings.of((unseen > 0) | (ranks > UNUSUAL), figures, unknown)
+    return Findings.of((unseen > 0) | (conflicts > 0) | (ranks > UNUSUAL), figures, unknown)
+
+
+def _conflicts(context: Context, codes: Floats) -> Positions:
+    """How many exact relations each row breaks, plus 1 if it has an implausible pair of values."""
+    implausible = row_test(context).conflicts(codes)[:, 0] >= 0
+    broken: Positions = np.sum([implausible, *(one.is_broken(codes) for one in context.relations)], axis=0)
+    return broken
+
+
+def _conflict(context: Context, observation: Observations) -> str:
+    for relation in context.relations:
+        if relation.is_broken(observation.codes)[0]:
+            return f"This case breaks a rule that all reference rows follow: {relation.text}."
+    names = [context.table.names[place] for place in row_test(context).conflicts(observation.codes)[0]]
+    first, second = (f"{name} = {value_text(observation.rows[name].iloc[0])}" for name in names)
+    return f"Hardly any reference row has {first} together with {second}."
 
 
 class _Seen:
@@ -77,6 +97,8 @@ def describe(here: Neighbourhoods, status: Status, figures: Mapping[str, float])
         return (
             f"{problem}; also new: {_some([names[place] for place in others])}." if others else f"{problem}."
         )
+    if figures["conflicts"]:
+        return _conflict(here.context, here.observations)
     if status == "unknown":
         return why_no_rank(here) or "All its values are missing, so there is nothing to compare."
     gaps = [names[place] for place in np.flatnonzero(np.isnan(codes))]

@@ -6,6 +6,8 @@ from scipy.special import chdtrc, pdtr
 from paribus.explain_core.utils.arrays import Floats, Mask, Positions
 from paribus.explain_core.what_if.dependence.cells import Cells, cross_table
 
+#: Divided by the number of columns, this is the p-value below which two columns count as related.
+RELATED_BY_CHANCE = 0.001
 _FAR_RARER = 0.1
 _BY_CHANCE = 0.01
 _AS_ONE = 0.9
@@ -32,17 +34,26 @@ class Pair:
 
     def __init__(self, fixed: Cells, moved: Cells) -> None:
         self._fixed = fixed
-        table = fixed.near @ cross_table(fixed.of_rows, moved.of_rows, (fixed.size, moved.size))
-        independent = np.outer(fixed.near @ fixed.counts, moved.counts) / len(fixed.codes)
-        near, beyond = (_far_rarer(table @ one.T, independent @ one.T) for one in (moved.near, moved.beyond))
-        # Further out there are too few rows to test, but the same conclusion holds.
-        self._holes = near | (beyond @ moved.beyond > 0)
+        self._holes = rarity(fixed, moved) > 0
         self._line = _Line.through(fixed, moved)
 
     def rules_out(self, own: float, codes: Floats, cells: Positions) -> Mask:
         """Which of the moved column's values, given with their cells, don't go with `own`."""
         holes: Mask = self._holes[self._fixed.locate(np.array([own]))[0], cells]
         return holes if self._line is None or np.isnan(own) else holes | self._line.misses(own, codes)
+
+
+def rarity(fixed: Cells, moved: Cells, *, leave_one_out: bool = False) -> Floats:
+    """For each pair of cells, how many times rarer than by chance it is; 0 unless it is clearly far rarer."""
+    table = fixed.near @ cross_table(fixed.of_rows, moved.of_rows, (fixed.size, moved.size))
+    independent = np.outer(fixed.near @ fixed.counts, moved.counts) / len(fixed.codes)
+    (seen, expected), in_tail = (
+        (np.maximum(table @ window.T - leave_one_out, 0), independent @ window.T)
+        for window in (moved.near, moved.beyond)
+    )
+    # Further out there are too few rows to test, but the same conclusion holds.
+    holes = _far_rarer(seen, expected) | (_far_rarer(*in_tail) @ moved.beyond > 0)
+    return np.where(holes, np.maximum(expected / (seen + 1), 1), 0.0)
 
 
 def _far_rarer(seen: Floats, expected: Floats) -> Mask:
