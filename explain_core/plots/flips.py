@@ -2,7 +2,6 @@
 
 from paribus.explain_core.plots.ranges import Range, ranges_figure
 from paribus.explain_core.plots.style import OWN, Spec, plain, value_axis
-from paribus.explain_core.utils.formatting import number
 from paribus.explain_core.what_if.flips import Change, Flips
 
 _MAX_CHANGES = 20
@@ -10,12 +9,12 @@ _MAX_CHANGES = 20
 
 def flips_figure(flips: Flips) -> Spec:
     """A line to each changed prediction. Its tip's `customdata` is its place in `flips.changes`."""
-    ranges = [_range(change, flips.prediction) for change in flips.changes[:_MAX_CHANGES]]
+    ranges = [_range(change, flips) for change in flips.changes[:_MAX_CHANGES]]
     title = f"{plain(flips.target.title)} (dashed: the threshold)"
     return ranges_figure(ranges, value_axis(flips.target, title), flips.threshold, flips.summary)
 
 
-def _range(change: Change, start: float) -> Range:
-    end = change.prediction
+def _range(change: Change, flips: Flips) -> Range:
+    start, end = flips.prediction, change.prediction
     symbol = "triangle-right" if end > start else "triangle-left"
-    return Range(change.text, f"{change.text} gives {number(end)}", end, start, end, OWN, symbol)
+    return Range(change.text, f"{change.text} gives {flips.written[end]}", end, start, end, OWN, symbol)

@@ -2,12 +2,17 @@
 
 import math
 import re
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_float, is_integer
 
 MISSING = "(missing)"
+#: Numbers that agree in this many further digits differ only by floating-point noise.
+_MAX_EXTRA_DIGITS = 11
+_CURRENCY_SIGNS = ("$", "£", "€", "¥", "₹")
 
 
 def number(value: float, *, signed: bool = False, digits: int = 3) -> str:
@@ -19,8 +24,57 @@ def number(value: float, *, signed: bool = False, digits: int = 3) -> str:
     if math.isnan(value):
         return "n/a"
     whole = 10 ** (digits - 1) <= abs(value) < 1e15
-    text = format(value + 0.0, ("+" if signed and value else "") + (",.0f" if whole else f".{digits}g"))
+    text = format(value + 0.0, ("+" if signed and value else "") + (",.0f" if whole else f",.{digits}g"))
     return text.replace("-", "−")
+
+
+def percent(share: float, extra: int = 0) -> str:
+    """A probability with one decimal, and `extra` more. Only 0 reads 0.0%, and only 1 reads 100.0%.
+
+    >>> percent(0.2753), percent(0.0003), percent(0.99996), percent(1e-9), percent(0)
+    ('27.5%', '0.03%', '99.996%', '<0.001%', '0.0%')
+    """
+    if math.isnan(share):
+        return "n/a"
+    share = float(share)
+    for decimals in range(1 + extra, 4 + extra):
+        text = f"{100 * share:z.{decimals}f}"
+        if not 0 < share < 1 or 0 < float(text) < 100:
+            return re.sub(r"(\.\d+?)0+$", r"\1", text).replace("-", "−") + "%"
+    return f"<0.{'0' * (decimals - 1)}1%" if share < 0.5 else f">99.{'9' * decimals}%"
+
+
+def told_apart(
+    values: Sequence[float], write: Callable[[float, int], str], *, from_first: bool = False
+) -> list[str]:
+    """The values, with the fewest extra digits at which unequal ones read differently.
+
+    `write` takes a value and a number of extra digits. All get the same number, which keeps their order.
+    With `from_first`, the others need only differ from the first, as from a threshold.
+
+    >>> told_apart([0.5, 0.49996], percent)
+    ['50.0%', '49.996%']
+    """
+
+    def differences(texts: list[str]) -> int:
+        return len(texts) - texts.count(texts[0]) if from_first else len(set(texts))
+
+    possible = differences([write(value, _MAX_EXTRA_DIGITS) for value in values])
+    attempts = ([write(value, extra) for value in values] for extra in range(_MAX_EXTRA_DIGITS + 1))
+    return next(texts for texts in attempts if differences(texts) >= possible)
+
+
+def numbers(*values: float, signed: bool = False, digits: int = 3, from_first: bool = False) -> list[str]:
+    """As `number`, with enough digits to tell the values apart.
+
+    >>> numbers(0.12341, 0.12349), numbers(1, 2.5)
+    (['0.1234', '0.1235'], ['1', '2.5'])
+    """
+    return told_apart(
+        values,
+        lambda value, extra: number(value, signed=signed, digits=digits + extra),
+        from_first=from_first,
+    )
 
 
 def p_value(value: float) -> str:
@@ -32,7 +86,7 @@ def p_value(value: float) -> str:
 
 
 def exact_text(value: Any) -> str:
-    """A table's value as it would be typed, with nothing lost. A gap is the empty text.
+    """A table's value as it would be typed, with nothing lost. A missing value is the empty text.
 
     >>> exact_text(47.0), exact_text(pd.Timestamp("2020-03-01")), exact_text(None)
     ('47', '2020-03-01', '')
@@ -59,6 +113,35 @@ def value_text(value: Any, digits: int = 5) -> str:
             else exact_text(round(float(value), 1))
         )
     return exact_text(value)
+
+
+def change_text(before: Any, after: Any) -> str:
+    """The new value exactly, and the old one with enough digits to show which way it went.
+
+    >>> change_text(1 / 3, 2.0), change_text(51.50005, 51.5000499), change_text(None, "a")
+    ('0.33333 → 2', '51.50005 → 51.5000499', '(missing) → a')
+    """
+    old, new = value_text(before), MISSING if pd.isna(after) else exact_text(after)
+    if is_float(before) and (is_float(after) or is_integer(after)):
+        end = float(exact_text(after) or "nan")
+        way = np.sign(float(before) - end)
+        texts = (value_text(before, digits) for digits in range(5, 18) if not np.isnan(way))
+        old = next((text for text in texts if np.sign(float(text) - end) == way), old)
+    return f"{old} → {new}"
+
+
+def with_unit(text: str, unit: str) -> str:
+    """A written number with its unit, if there is one.
+
+    >>> with_unit("61", "m²"), with_unit("−1,200", "$"), with_unit("4.5", "%"), with_unit(MISSING, "kg")
+    ('61 m²', '−$1,200', '4.5%', '(missing)')
+    """
+    if not unit or text == MISSING:
+        return text
+    if unit in _CURRENCY_SIGNS:
+        size = text.lstrip("+-−")
+        return text.removesuffix(size) + unit + size
+    return text + unit if unit == "%" else f"{text} {unit}"
 
 
 def ungrouped(text: str) -> str:

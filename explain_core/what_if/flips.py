@@ -11,11 +11,13 @@ import pandas as pd
 
 from paribus.explain_core.context import Context
 from paribus.explain_core.data.observations import Observations
+from paribus.explain_core.models.amounts import amounts
 from paribus.explain_core.neighbours import NeighbourSearch
 from paribus.explain_core.profiles.grids import Grid
 from paribus.explain_core.result import Result
+from paribus.explain_core.utils.caching import lazy
 from paribus.explain_core.utils.errors import ParibusError
-from paribus.explain_core.utils.formatting import exact_text, number, value_text
+from paribus.explain_core.utils.formatting import change_text
 from paribus.explain_core.what_if.crossings import Crossings
 
 if TYPE_CHECKING:
@@ -31,12 +33,12 @@ class Change:
     current: Any
     value: Any
     prediction: float
-    #: The share of the column's range that the change covers; 1 for another level, or for filling a gap.
+    #: The share of the column's range that the change covers; 1 from a level or a missing value.
     size: float
 
     @property
     def text(self) -> str:
-        return f"{self.variable}: {value_text(self.current)} → {exact_text(self.value)}"
+        return f"{self.variable}: {change_text(self.current, self.value)}"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -58,18 +60,26 @@ class Flips(Result):
     nearest_distance: float | None
     nearest_prediction: float | None
 
+    @lazy
+    def written(self) -> dict[float, str]:
+        """The threshold and each prediction as text, with enough digits to show which side it is on."""
+        values = [self.threshold, self.prediction, *(change.prediction for change in self.changes)]
+        values += [] if self.nearest_prediction is None else [self.nearest_prediction]
+        return dict(zip(values, amounts(self.target, *values, from_first=True), strict=True))
+
     @property
     def summary(self) -> str:
         side = "below" if self.prediction >= self.threshold else "up to"
-        goal = f"the {self.target.title} from {number(self.prediction)} {side} {number(self.threshold)}"
+        start, end = self.written[self.prediction], self.written[self.threshold]
+        goal = f"the {self.target.title} from {start} {side} {end}"
         if not self.changes:
             return f"No plausible change of a single variable was found that takes {goal}."
         return f"The smallest plausible change that takes {goal} is {self.changes[0].text}."
 
     def __repr__(self) -> str:
-        lines = [f"  {change.text} gives {number(change.prediction)}" for change in self.changes]
+        lines = [f"  {change.text} gives {self.written[change.prediction]}" for change in self.changes]
         if self.nearest_prediction is not None:
-            gives = number(self.nearest_prediction)
+            gives = self.written[self.nearest_prediction]
             lines.append(f"The nearest row on the other side is row {self.nearest_row}, at {gives}.")
         return "\n".join([self.summary, *lines, NOT_CAUSES])
 
