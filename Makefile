@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint types calibration bench
+.PHONY: run test lint types layers docs calibration bench
 
 run: .venv/has-app
 	$(BIN)/paribus
@@ -10,9 +10,10 @@ run: .venv/has-app
 test: .venv/has-test
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --dist loadfile
 
-lint: .venv/has-lint types
+lint: .venv/has-lint types layers
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/pyright callbacks/install.py paribus/reporting.py  # editors resolve the mapped folders
 
 # mypy does not follow setuptools' package-dir mapping, so it gets the installed layout as symlinks.
 types: .venv/has-lint
@@ -20,6 +21,9 @@ types: .venv/has-lint
 	cd build/typing/paribus && ln -s ../../../paribus/* ../../../explain_core ../../../components ../../../callbacks ../../../assets .
 	ln -sf ../../app.py build/typing/
 	cd build/typing && ../../$(BIN)/mypy --config-file ../../pyproject.toml -p paribus -m app
+
+layers: types
+	cd build/typing && ../../$(BIN)/lint-imports --no-cache --no-logo ../../pyproject.toml
 
 calibration: .venv/has-app
 	$(BIN)/python -m benchmarks.calibration

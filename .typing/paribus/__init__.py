@@ -1,0 +1,1 @@
+../../paribus/__init__.py
