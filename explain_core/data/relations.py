@@ -64,7 +64,7 @@ def exact_relations(table: ReferenceTable) -> list[Relation]:
     ['pay = net + tax']
     """
     columns = list(table.columns.values())
-    places = np.flatnonzero([_is_quantity(column) for column in columns])
+    places: Positions = np.flatnonzero([_is_quantity(column) for column in columns])
     if not 2 <= len(places) <= _MAX_COLUMNS:
         return []
     rows = table.shuffled[: _MAX_CELLS // len(places)]

@@ -42,4 +42,5 @@ class RowTest:
             for (first, second), table in zip(self._pairs, self._rarities, strict=True)
         ]
         worst = np.argmax([np.full(len(codes), self._limit), *rarities], axis=0)
-        return np.array([(-1, -1), *self._pairs])[worst]
+        places: Positions = np.array([(-1, -1), *self._pairs])[worst]
+        return places
