@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass, field, replace
 
-from paribus.explain_core.context import Context
+import numpy as np
+
+from paribus.explain_core.context import Context, once_per_context
 from paribus.explain_core.data.observations import Observations
+from paribus.explain_core.diagnostics.group_search import GroupSearch
 from paribus.explain_core.neighbours import Metric
 from paribus.explain_core.statistics.mean_test import MIN_OFF_MODE, WIDEST
 from paribus.explain_core.statistics.poisson_binomial import EventCounts
@@ -36,10 +39,26 @@ class Neighbourhoods:
     def predictions(self) -> Floats:
         return self.context.predict(self.observations)
 
+    @property
+    def independent(self) -> "Neighbourhoods":
+        """Neighbours to count as evidence: one row per group, and none from the observation's own group.
+
+        Without groups, these are the neighbours themselves. Finding groups may refit the model.
+        """
+        return self if self.context.sampling.groups is None else self._one_per_group
+
+    @lazy
+    def _one_per_group(self) -> "Neighbourhoods":
+        return GroupNeighbourhoods(self.context, self.observations, self.k, self.metric)
+
+    @property
+    def available_to_each(self) -> Positions:
+        return self.context.outcome_search.available(self.observations)
+
     @lazy
     def available(self) -> int:
         """How many neighbours every observation can have."""
-        return int(self.context.outcome_search.available(self.observations).min())
+        return int(self.available_to_each.min())
 
     @property
     def size(self) -> int:
@@ -49,7 +68,10 @@ class Neighbourhoods:
     @lazy
     def _found(self) -> tuple[Positions, Floats]:
         depth = max(self.k, REACH if len(self) == 1 else self._likely_need())
-        return self.context.outcome_search.nearest(self.observations, depth, self.metric)
+        return self._search(self.observations, depth)
+
+    def _search(self, observations: Observations, size: int) -> tuple[Positions, Floats]:
+        return self.context.outcome_search.nearest(observations, size, self.metric)
 
     def _likely_need(self) -> int:
         """Where most outcomes are the same, the bias check will widen most neighbourhoods."""
@@ -75,7 +97,7 @@ class Neighbourhoods:
         if min(size, self.available) <= found.shape[1]:
             return found[slice(None) if which is None else which, :size]
         some = self.observations if which is None else self.observations.take(which)
-        return self.context.outcome_search.nearest(some, size, self.metric)[0]
+        return self._search(some, size)[0]
 
     def event_counts(self, size: int) -> EventCounts:
         """How many of that many neighbours were in the target class, against how many could have been."""
@@ -87,3 +109,26 @@ class Neighbourhoods:
             )
 
         return self._counts.get(min(size, self.available), count)
+
+
+class GroupNeighbourhoods(Neighbourhoods):
+    """Each neighbour is the nearest row of another group. Their distances are not kept."""
+
+    @property
+    def independent(self) -> Neighbourhoods:
+        return self
+
+    @property
+    def available_to_each(self) -> Positions:
+        return _group_search(self.context).available(self.observations)
+
+    def _search(self, observations: Observations, size: int) -> tuple[Positions, Floats]:
+        rows = _group_search(self.context).nearest(observations, min(size, self.available), self.metric)
+        return rows, np.broadcast_to(np.nan, rows.shape)
+
+
+@once_per_context
+def _group_search(context: Context) -> GroupSearch:
+    groups = context.sampling.groups
+    assert groups is not None
+    return GroupSearch(context, groups)

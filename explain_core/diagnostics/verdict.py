@@ -75,14 +75,14 @@ def score_columns(here: Neighbourhoods) -> dict[str, Floats | Objects]:
 
     A row's values don't depend on the other rows of the batch, of which there must be at least one.
     """
-    available = here.context.outcome_search.available(here.observations)
-    fewer = available < available.max()
-    if fewer.any() and here.available < max(here.k, WIDEST):
-        # Rows may run out, and they do so one sooner for a reference row than for a new one.
-        groups = np.flatnonzero(fewer), np.flatnonzero(~fewer)
-        first, second = (score_columns(here.take(group)) for group in groups)
-        order = np.argsort(np.concatenate(groups))
-        return {name: np.concatenate([first[name], second[name]])[order] for name in first}
+    for each in here, here.independent:
+        fewer = each.available_to_each < each.available_to_each.max()
+        if fewer.any() and each.available < max(here.k, WIDEST):
+            # Rows or groups may run out, and they do so one sooner for a reference row than for a new one.
+            parts = np.flatnonzero(fewer), np.flatnonzero(~fewer)
+            first, second = (score_columns(here.take(part)) for part in parts)
+            order = np.argsort(np.concatenate(parts))
+            return {name: np.concatenate([first[name], second[name]])[order] for name in first}
     low, high = intervals(here)
     found = {name: method.measure(here) for name, method in METHODS.items()}
     return {
