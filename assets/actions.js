@@ -24,7 +24,7 @@
     return response;
   }
 
-  paribus.download = async (path, name) => {
+  async function download(path, name) {
     paribus.say("Preparing the download…");
     try {
       const content = await (await post(path, paribus.query())).blob();
@@ -35,7 +35,7 @@
     } catch (error) {
       tell(error.message, 10);
     }
-  };
+  }
 
   const showRow = (row, also) => paribus.change({ row, find: null, example: null, "set.*": false, ...also });
 
@@ -46,9 +46,9 @@
   };
 
   async function upload(file) {
-    const most = Number(document.body.dataset.uploadLimit);
+    const limit = Number(document.body.dataset.uploadLimit);
     if (!file) return;
-    if (file.size > most) return tell(`${file.name} is larger than the limit of ${most / 2 ** 20} MB.`, 10);
+    if (file.size > limit) return tell(`${file.name} is larger than the limit of ${limit / 2 ** 20} MB.`, 10);
     paribus.say(`Sending ${file.name}…`);
     try {
       const response = await post("upload", file, { "X-File-Name": encodeURIComponent(file.name) });
@@ -58,7 +58,7 @@
     }
   }
 
-  // The link can be ahead of the page, so these go by the link.
+  // These read the link rather than the page, which may not have been painted yet.
   const actions = {
     change: (change) => paribus.change(change),
     open: (row) => paribus.openRow(row),
@@ -89,7 +89,12 @@
         prompt("Copy this link:", location.href);
       }
     },
-    report: () => paribus.download("report", "paribus-report.html"),
+    image(card, button) {
+      const plot = button.closest(".chart").querySelector(".js-plotly-plot");
+      Plotly.downloadImage(plot, { format: "png", scale: 2, filename: "paribus-" + card });
+    },
+    numbers: (card) => download("numbers/" + card, `paribus-${card}.csv`),
+    report: () => download("report", "paribus-report.html"),
     upload() {
       const chooser = Object.assign(document.createElement("input"), { type: "file" });
       chooser.onchange = () => upload(chooser.files[0]);
@@ -99,7 +104,7 @@
 
   function showEvidence(id) {
     paribus.change({ tab: null });
-    document.body.dataset.tab = "prediction";
+    paribus.showTab("prediction");
     const card = document.getElementById(id);
     card.focus({ preventScroll: true });
     card.scrollIntoView({ block: "center", behavior: "smooth" });
@@ -114,7 +119,7 @@
     event.preventDefault();
     if (source.dataset.check) return showEvidence(source.getAttribute("href").slice(1));
     const given = JSON.parse(source.dataset.given);
-    if (given !== null) actions[source.dataset.action](given);
+    if (given !== null) actions[source.dataset.action](given, source);
   });
 
   addEventListener("keydown", (event) => {

@@ -1,8 +1,8 @@
-// Form fields. Each shows what the server last said, except while the user is ahead of it.
+// Form fields. Each shows what the server last said, unless the user has changed it since.
 (function () {
   const paribus = (window.paribus = window.paribus || {});
   const h = React.createElement;
-  const MOST_LISTED = 40;
+  const MAX_LISTED = 40;
 
   function useValue(item) {
     const [draft, setDraft] = React.useState(null);
@@ -29,7 +29,7 @@
       ...shared,
       value,
       placeholder: item.placeholder,
-      maxLength: item.most,
+      maxLength: item.max,
       autoComplete: "off",
       spellCheck: isNote,
       list: item.suggestions && list,
@@ -72,10 +72,10 @@
     const found = all.filter((one) => text(one).toLowerCase().includes(search.trim().toLowerCase()));
     const onChange = (event) => setSearch(event.target.value);
     const box = placeholder && h("input", { type: "search", value: search, placeholder, "aria-label": placeholder, onChange });
-    const hidden = found.length - MOST_LISTED;
+    const hidden = found.length - MAX_LISTED;
     const remark = hidden > 0 ? `${hidden.toLocaleString("en")} more: search to find them` : "Nothing matches";
     const rest = placeholder && (hidden > 0 || !found.length) && h("p", { className: "small" }, remark);
-    return { box, rest, shown: placeholder ? found.slice(0, MOST_LISTED) : all };
+    return { box, rest, shown: placeholder ? found.slice(0, MAX_LISTED) : all };
   }
 
   function Checklist({ item }) {
@@ -85,7 +85,7 @@
     const boxes = shown.map((name) => {
       const checked = value.includes(name);
       const onChange = () => commit(checked ? value.filter((other) => other !== name) : [...value, name]);
-      const disabled = !checked && value.length >= item.most;
+      const disabled = !checked && value.length >= item.max;
       const input = h("input", { type: "checkbox", name: item.key, value: name, checked, disabled, onChange });
       return h("label", { key: name, title: name }, input, h("span", null, name));
     });
@@ -113,9 +113,9 @@
     );
   }
 
-  paribus.Controls = ({ id, items, search }) => {
+  paribus.Controls = ({ name, items, search }) => {
     const { box, rest, shown } = useSearch(items, (item) => item.label, search);
     const fields = shown.map((item) => h(Field, { key: item.key, item }));
-    return h("div", { id, className: "controls" }, box, h("div", { className: search ? "fields scrolls" : "fields" }, fields, rest));
+    return h("div", { id: name + "-controls", className: "controls" }, box, h("div", { className: search ? "fields scrolls" : "fields" }, fields, rest));
   };
 })();

@@ -33,6 +33,11 @@
     ask();
   };
 
+  paribus.showTab = (tab) => {
+    document.body.dataset.tab = tab;
+    for (const view of document.querySelectorAll(".view")) view.classList.toggle("current", view.dataset.tab === tab);
+  };
+
   function chartWidth() {
     const room = (document.querySelector("main").clientWidth || innerWidth) - 44;
     return Math.floor(room / 20) * 20;
@@ -68,13 +73,13 @@
     Object.assign(painted, reply.sent);
     if (reply.query !== query) return;
     const body = document.body;
-    body.dataset.tab = reply.tab;
+    paribus.showTab(reply.tab);
     body.dataset.uploadLimit = reply.uploadLimit;
     for (const state of ["stale", "empty"]) body.classList.toggle(state, reply[state]);
     body.classList.remove("lost");
     const pending = Object.keys(reply.wanted).filter((name) => painted[name] !== reply.wanted[name]);
     for (const name of Object.keys(reply.wanted)) {
-      const drafted = name === "profiles" && painted.profiles === "";
+      const drafted = painted[name] === "";
       document.getElementById(name).classList.toggle("pending", pending.includes(name) && !drafted);
     }
     if (pending.length) {

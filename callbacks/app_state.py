@@ -37,12 +37,12 @@ class AppState:
     def reporting_progress(self, page: str) -> AbstractContextManager[None]:
         latest = self._progress.get(page, dict)
         latest.clear()
-        return listening(lambda what, done, total: latest.update(text=_worded(what, done, total)))
+        return listening(lambda what, done, total: latest.update(text=_progress_text(what, done, total)))
 
     def progress(self, page: str) -> str:
-        """What this process is doing for that page. Another worker knows nothing, and says so briefly."""
+        """What this process is doing for that page. Any other worker just says "Working"."""
         return (self._progress.find(page) or {}).get("text", "Working")
 
 
-def _worded(what: str, done: int, total: int) -> str:
+def _progress_text(what: str, done: int, total: int) -> str:
     return what if total == 1 else f"{what}: step {done + 1:,} of {total:,}"

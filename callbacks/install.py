@@ -1,27 +1,34 @@
 """Adds the page to a Dash app.
 
-Every control changes the page's link. One callback then paints the sections that the change affects.
+Every control changes the page's link. One callback then paints the cards that the change affects.
 """
 
 from typing import Any
 
-from dash import ClientsideFunction, Dash, Input, Output, no_update
+from dash import MATCH, ClientsideFunction, Dash, Input, Output, State, no_update
 from flask import abort
 
 from paribus.callbacks.app_state import AppState
+from paribus.callbacks.cards import CARDS
 from paribus.callbacks.painter import Request, paint
 from paribus.callbacks.review import Review
 from paribus.callbacks.routes import add_routes
-from paribus.callbacks.sections import SLOTS
 from paribus.callbacks.uploads import Uploads
-from paribus.components.shell import shell
+from paribus.components.shell import Slot, shell
+
+_CONTAINERS = [
+    *(Slot(card.name, card.place, card.wide) for card in CARDS if card.place),
+    Slot("own", "own", True),
+]
+#: The ids of all the elements that the server fills.
+SLOTS = ("notice", "tabs", *(slot.name for slot in _CONTAINERS))
 
 
 def install(app: Dash, review: Review | None, uploads: Uploads | None = None) -> None:
     """Give `app` the page for `review`. With `uploads`, visitors can bring tables of their own."""
-    site = AppState(review, uploads)
-    app.layout = shell()
-    add_routes(app, site)
+    state = AppState(review, uploads)
+    app.layout = shell(_CONTAINERS)
+    add_routes(app, state)
 
     # One callback for everything, because Dash drops a reply once the same callback is asked again.
     @app.callback(
@@ -35,8 +42,16 @@ def install(app: Dash, review: Review | None, uploads: Uploads | None = None) ->
             request = Request.checked(data)
         except TypeError as error:
             abort(400, str(error))
-        with site.reporting_progress(request.page):
-            reply, content = paint(site, request)
-        return [reply, *(content.get(slot, no_update) for slot in SLOTS)]
+        with state.reporting_progress(request.page):
+            painting = paint(state, request)
+        return [painting.reply, *(painting.content.get(slot, no_update) for slot in SLOTS)]
 
     app.clientside_callback(ClientsideFunction("paribus", "receive"), Input("reply", "data"))  # type: ignore[no-untyped-call]
+    chart = {"chart": MATCH, "part": MATCH}
+    app.clientside_callback(  # type: ignore[no-untyped-call]
+        ClientsideFunction("charts", "follow"),
+        Output(chart, "clickData"),
+        Input(chart, "clickData"),
+        State(chart, "figure"),
+        prevent_initial_call=True,
+    )

@@ -1,9 +1,10 @@
-"""The results behind one view. Each is computed when first read, and kept under what it depends on."""
+"""The results that several cards need for one view. Each is computed when first read."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
+from paribus.callbacks.dependencies import CASE, MODEL, NEIGHBOURS, RESIDUALS, cached_by
 from paribus.callbacks.resolve import resolve
 from paribus.callbacks.row_table import RowTable
 from paribus.callbacks.selection import SelectedObservation, find_selection
@@ -16,67 +17,58 @@ from paribus.explain_core.utils.caching import lazy
 from paribus.explain_core.utils.errors import ModelError, ParibusError
 from paribus.explain_core.utils.formatting import exact_text
 
-T = TypeVar("T")
-
-# The fields of a view that each kind of result depends on.
-MODEL = ("model", "target_class")
-CASE = (*MODEL, "case")
-NEAR = (*CASE, "reference", "k", "metric", "distance_variables")
-GRID = ("grid", "points", "range")
-
 DEFAULT_PANELS = 6
 #: Up to this many variables keep the table's order in forms and tables. More go by importance.
 FEW_VARIABLES = 12
 
 
 class PageResults:
-    def __init__(self, workspace: Workspace, view: View, subject: SelectedObservation | None = None) -> None:
-        """`subject` takes the place of the view's case."""
+    """A result that only one card needs belongs in that card's module, under `@cached_by`."""
+
+    def __init__(
+        self, workspace: Workspace, view: View, selection: SelectedObservation | None = None
+    ) -> None:
+        """`selection`, an observation given in Python, takes the place of the view's case."""
         self.workspace = workspace
         self.review = workspace.review
         self.view = resolve(view, workspace)
         self.explainer = self.model(str(self.view.model))
         self.target = self.explainer.context.target
+        #: The variables, by their names as text.
         self.names: dict[str, Hashable] = {str(name): name for name in self.explainer.context.table.names}
         if self.view.order not in self.orders:
             self.view = replace(self.view, order="file")
-        if subject is None:
-            self.view = replace(self.view, case=self._named(self.view.case))
+        if selection is None:
+            self.view = replace(self.view, case=self._case_or_default(self.view.case))
+        #: Variables that are left off the charts.
         self.withheld: tuple[Hashable, ...] = ()
-        self.subject = subject or self.find(self.view.case)
-
-    def key(self, fields: Sequence[str]) -> tuple[Any, ...]:
-        return tuple(getattr(self.view, name) for name in fields)
-
-    def kept(self, name: Hashable, fields: Sequence[str], compute: Callable[[], T]) -> T:
-        value: T = self.workspace.results.get((name, self.key(fields)), compute)
-        return value
+        self._given = selection
+        self.selection = selection or self.find(self.view.case)
 
     def model(self, label: str) -> Explainer:
-        """Any of the models, about the class that is being explained."""
+        """The model with this label, for the class that is being explained."""
         wanted = self.view.target_class
         if wanted is None and label != self.view.model and self.target.classes:
             wanted = exact_text(self.target.target_class)
         return self.workspace.explainer(label, wanted, self.view.reference)
 
+    @cached_by()
     def find(self, case: Case) -> SelectedObservation:
-        return self.kept(case, (), lambda: find_selection(self.review, case))
+        return find_selection(self.review, case)
 
-    def _named(self, case: Case) -> Case:
+    def _case_or_default(self, case: Case) -> Case:
         """A link that names no observation opens the first example, or the first row in its order."""
         if case.row or case.find or case.example is not None:
             return case
         if self.view.order != "file":
-            return replace(case, row=str(self.book.order(f"-{self.view.order}")[0]))
-        return (
-            replace(case, example=next(iter(self.review.examples)))
-            if self.review.examples
-            else replace(case, row="0")
-        )
+            return replace(case, row=str(self.row_table.order(f"-{self.view.order}")[0]))
+        if self.review.examples:
+            return replace(case, example=next(iter(self.review.examples)))
+        return replace(case, row="0")
 
     @lazy
     def rivals(self) -> list[Explainer]:
-        """The other models that can explain the same thing."""
+        """The other models that predict the same output."""
         found = []
         for label in self.review.labels:
             try:
@@ -86,40 +78,58 @@ class PageResults:
         return [rival for rival in found if rival.context.target.output == self.target.output]
 
     @lazy
-    def book(self) -> RowTable:
-        return self.kept("book", (*MODEL, "reference"), lambda: RowTable([self.explainer, *self.rivals]))
+    @cached_by(*RESIDUALS)
+    def row_table(self) -> RowTable:
+        return RowTable([self.explainer, *self.rivals])
 
     @property
     def orders(self) -> list[str]:
-        """The orders that the rows can be stepped through in."""
-        return ["file", *(key for key in ("error", "disagreement") if key in self.book.figures)]
+        """The orders in which the user can step through the rows."""
+        return ["file", *(key for key in ("error", "disagreement") if key in self.row_table.computed)]
 
     def without(self, names: Iterable[Hashable]) -> "PageResults":
-        """This scene with some variables left off its charts."""
-        scene = PageResults(self.workspace, self.view, self.subject)
-        scene.withheld = (*self.withheld, *names)
-        return scene
+        """A copy with some variables left off its charts."""
+        copy = PageResults(self.workspace, self.view, self._given)
+        copy.withheld = (*self.withheld, *names)
+        return copy
+
+    @property
+    def name_row_in_report(self) -> Callable[[int], str] | None:
+        """Gives another row's name from its position. None if the report must name no other row."""
+        return self.review.name_of if self.view.with_rows else None
 
     @lazy
+    def unedited(self) -> SelectedObservation:
+        """The selection without the user's edits."""
+        if self._given is not None:
+            return replace(self._given, edits={})
+        return self.find(replace(self.view.case, edits=()))
+
+    @lazy
+    @cached_by(*CASE)
     def observation(self) -> Observations:
-        return self.kept("observation", CASE, lambda: self.subject.edited(self.explainer))
+        """The selected observation as the model gets it, edits included."""
+        return self.selection.edited(self.explainer)
 
     @lazy
     def original(self) -> Observations:
-        return self.subject.original(self.explainer) if self.subject.edits else self.observation
+        """The same, before the edits."""
+        return self.selection.original(self.explainer) if self.selection.edits else self.observation
 
     @lazy
     def ranked(self) -> list[Hashable]:
         """All variables by importance before any edit, so that panels stay put while values change."""
+        return [
+            name for name in self._ranking(replace(self.view.case, edits=())) if name not in self.withheld
+        ]
 
-        def rank() -> list[Hashable]:
-            try:
-                return list(self.explainer.importance(self.original).oscillations)
-            except ModelError:  # it refuses some values, but the other variables still have curves
-                return list(self.names.values())
-
-        ranked = self.kept(("importance", replace(self.view.case, edits=())), MODEL, rank)
-        return [name for name in ranked if name not in self.withheld]
+    @cached_by(*MODEL)
+    def _ranking(self, unedited: Case) -> list[Hashable]:
+        """`unedited` is only the key, so that an edit finds the ranking in the cache."""
+        try:
+            return list(self.explainer.importance(self.original).oscillations)
+        except ModelError:  # it refuses some values, but the other variables still have curves
+            return list(self.names.values())
 
     @lazy
     def variables(self) -> list[Hashable]:
@@ -127,7 +137,7 @@ class PageResults:
         chosen = self.view.variables
         if chosen:
             return [name for name in self.ranked if str(name) in chosen]
-        edited = [name for name in self.ranked[DEFAULT_PANELS:] if str(name) in self.subject.edits]
+        edited = [name for name in self.ranked[DEFAULT_PANELS:] if str(name) in self.selection.edits]
         return [*self.ranked[:DEFAULT_PANELS], *edited[:DEFAULT_PANELS]]
 
     @property
@@ -135,18 +145,22 @@ class PageResults:
         return {"grid": self.view.grid, "grid_points": self.view.points, "grid_range": self.view.grid_range}
 
     @lazy
+    @cached_by(*NEIGHBOURS)
     def diagnosis(self) -> Diagnosis:
         view = self.view
-        over = [self.names[name] for name in view.distance_variables] or None
-        return self.kept(
-            "diagnosis",
-            NEAR,
-            lambda: self.explainer.diagnose(
-                self.observation, view.k, metric=view.metric, distance_variables=over
-            ),
-        )
+        names = [self.names[name] for name in view.distance_variables] or None
+        return self.explainer.diagnose(self.observation, view.k, metric=view.metric, distance_variables=names)
 
     @property
-    def undeclared(self) -> list[str]:
-        """The models whose residuals wait for the user to say if they have seen the rows."""
+    def awaiting_reference(self) -> list[str]:
+        """The models for which the user has yet to say if they were fitted on the rows."""
         return [one.label for one in (self.explainer, *self.rivals) if one.context.awaits_reference]
+
+
+def require_honest_residuals(*models: Explainer) -> None:
+    """Like the core's check, but its message speaks of the page's question and not of arguments."""
+    for model in models:
+        if model.context.awaits_reference:
+            raise ParibusError(f"This waits for one answer: was {model.label} fitted on any of these rows?")
+        if model.context.why_no_evidence:
+            raise ParibusError(f"{model.label}: {model.context.why_no_evidence}")

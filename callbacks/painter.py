@@ -1,35 +1,33 @@
-"""Decides what to send for a request: only what changed, and the answer before its evidence."""
+"""Decides what to send for a request: only the cards that changed, and quick ones before slow ones."""
 
 import hashlib
-import logging
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from paribus.callbacks.app_state import AppState, visitor
+from paribus.callbacks.app_state import AppState
+from paribus.callbacks.card import Card, Draft, Priority
+from paribus.callbacks.cards import CARDS, observation, prediction
+from paribus.callbacks.dependencies import SOURCE, Dependencies, values_of
+from paribus.callbacks.failures import message_for
+from paribus.callbacks.own_data import own_data
 from paribus.callbacks.page_results import PageResults
-from paribus.callbacks.sections import CONTROLS, OWN_CURVES, SECTIONS, Section
-from paribus.components import answer, views
-from paribus.components.evidence import unavailable
+from paribus.components import answer
 from paribus.components.view import TABS, View, parse_view
 from paribus.components.widgets import Node, as_data
-from paribus.explain_core.utils.errors import ParibusError
 
-_log = logging.getLogger(__name__)
-_FAULT = "Something went wrong here. The server's log has the details."
-#: Sending the rest first costs a request and a second drawing, so it pays only from here on.
+#: Sending the quick cards first costs a request and a second drawing, which pays only from here on.
 _SLOW_SECONDS = 0.3
-_SOURCE = ("upload", "target", "id_column", "reading")
 
 
 @dataclass(frozen=True)
 class Request:
     query: str
     width: int
-    #: A random name of the browser tab, under which it asks for progress.
+    #: A random name of the browser tab.
     page: str
-    #: The fingerprint of what each section shows now.
+    #: The fingerprint of what each slot shows now.
     painted: Mapping[str, str]
 
     @classmethod
@@ -42,123 +40,130 @@ class Request:
         return cls(data["query"], min(max(data["width"], 280), 4000), data["page"][:64], data["painted"])
 
 
-def paint(site: AppState, request: Request) -> tuple[dict[str, Any], dict[str, Node]]:
-    """The reply, and the content by slot. The page asks again until it has all that is `wanted`."""
+@dataclass
+class Painting:
+    """The answer to one request. The page asks again until it holds every fingerprint that is `wanted`."""
+
+    request: Request
+    content: dict[str, Node] = field(default_factory=dict)
+    wanted: dict[str, str] = field(default_factory=dict)
+    sent: dict[str, str] = field(default_factory=dict)
+    #: How the page as a whole should look.
+    state: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def reply(self) -> dict[str, Any]:
+        return {"query": self.request.query, "wanted": self.wanted, "sent": self.sent, **self.state}
+
+    def is_due(self, slot: str) -> bool:
+        return self.request.painted.get(slot) != self.wanted[slot]
+
+    def add_frame(self, slot: str, content: Node) -> None:
+        """Fill a slot that is no card. It is cheap to make, so its content serves as its fingerprint."""
+        data = as_data(content)
+        self.wanted[slot] = _fingerprint(data)
+        if self.is_due(slot):
+            self.content[slot], self.sent[slot] = data, self.wanted[slot]
+
+
+def paint(state: AppState, request: Request) -> Painting:
+    painting = Painting(request)
     view = replace(parse_view(request.query), width=request.width)
-    scene, trouble = _open(site, view)
-    tabs = [tab for tab in TABS if (site.uploads if tab == "own" else scene)]
+    results, trouble = _open(state, view)
+    tabs = [tab for tab in TABS if (state.uploads if tab == "own" else results)]
     tab = view.tab if view.tab in tabs else next(iter(tabs), "none")
-    problems = list((scene.view if scene else view).problems)
-    blockers = _blockers(scene) if scene else []
-    if trouble and tab != "own":
-        problems.append(trouble)
+    problems = [
+        *(results.view if results else view).problems,
+        *([trouble] if trouble and tab != "own" else []),
+    ]
+    blockers = _blockers(results) if results else []
 
-    frame = {"notice": answer.notice([*problems, *blockers], bool(blockers)), "tabs": answer.tabs(tab, tabs)}
-    if tab == "own":
-        frame["own"] = _own_data(site, view, trouble)
-    wanted = {name: _fingerprint(repr(content)) for name, content in frame.items()}
-    content = {name: frame[name] for name in frame if request.painted.get(name) != wanted[name]}
-    sent = {name: wanted[name] for name in content}
-    if scene is not None:
-        # While an entry can't be used, the last good result stays, and the page shows it as stale.
-        keep = blockers and "prediction" in request.painted
-        sections = [one for one in SECTIONS if one.tab in (None, tab)]
-        if keep:
-            sections = [one for one in sections if one is CONTROLS or one.name not in request.painted]
-        wanted |= {section.name: _key(scene, section) for section in sections}
-        due = [section for section in sections if request.painted.get(section.name) != wanted[section.name]]
-        _paint_some(scene, due, request.painted, content, sent)
-    limit = site.uploads.MAX_BYTES if site.uploads else 0
-    state = {"tab": tab, "stale": bool(blockers), "empty": scene is None, "uploadLimit": limit}
-    return {"query": request.query, "wanted": wanted, "sent": sent, **state}, content
+    painting.add_frame("notice", answer.notice([*problems, *blockers], bool(blockers)))
+    painting.add_frame("tabs", answer.tabs(tab, tabs))
+    if tab == "own" and state.uploads:
+        painting.add_frame("own", own_data(state.uploads, view, trouble))
+    if results is not None:
+        cards = [card for card in CARDS if card.render and (card.place == tab or card.place not in TABS)]
+        if blockers and prediction.CARD.name in request.painted:
+            # While an entry can't be used, the last good result stays, and the page shows it as stale.
+            cards = [card for card in cards if card is observation.CARD or card.name not in request.painted]
+        _paint_cards(painting, results, cards)
+    limit = state.uploads.MAX_BYTES if state.uploads else 0
+    painting.state = {"tab": tab, "stale": bool(blockers), "empty": results is None, "uploadLimit": limit}
+    return painting
 
 
-def _open(site: AppState, view: View) -> tuple[PageResults | None, str | None]:
-    """The scene, or why there is none."""
+def _open(state: AppState, view: View) -> tuple[PageResults | None, str | None]:
+    """The view's results, or why there are none."""
     try:
-        workspace = site.workspace(view)
+        workspace = state.workspace(view)
         return None if workspace is None else PageResults(workspace, view), None
     except Exception as error:
-        return None, _explained(error)
+        return None, message_for(error)
 
 
-def _explained(error: Exception) -> str:
-    if isinstance(error, ParibusError):
-        return str(error)
-    _log.error("A part of the page failed", exc_info=error)
-    return _FAULT
-
-
-def _blockers(scene: PageResults) -> list[str]:
+def _blockers(results: PageResults) -> list[str]:
     """Why there can be no prediction for what was asked."""
     try:
-        _ = scene.diagnosis.prediction
+        _ = results.diagnosis.prediction
     except Exception as error:
-        return [*scene.subject.errors.values(), _explained(error)]
-    return list(scene.subject.errors.values())
+        return [*results.selection.errors.values(), message_for(error)]
+    return list(results.selection.errors.values())
 
 
-def _own_data(site: AppState, view: View, trouble: str | None) -> Node:
-    assert site.uploads is not None
-    name, columns = None, []
-    try:
-        if view.upload is not None:
-            name = site.uploads.file(visitor(), view).name
-            columns = [str(column) for column in site.uploads.table(visitor(), view).columns]
-    except Exception as error:
-        trouble = _explained(error)
-    return views.own_data(site.uploads.MAX_BYTES, view, name, columns, trouble)
-
-
-def _fingerprint(text: str) -> str:
-    return hashlib.blake2s(text.encode(errors="replace"), digest_size=8).hexdigest()
-
-
-def _key(scene: PageResults, section: Section) -> str:
-    return _fingerprint(repr(scene.key((*_SOURCE, *section.depends_on))))
-
-
-def _paint_some(
-    scene: PageResults,
-    due: list[Section],
-    painted: Mapping[str, str],
-    content: dict[str, Node],
-    sent: dict[str, str],
-) -> None:
-    """Paint in order, and stop before whatever would hold up what is ready."""
-    done: list[Section] = []
-    for section in due:
-        folds = section.below_fold and done and not done[-1].below_fold
-        if folds or (done and _is_slow(scene, section)):
+def _paint_cards(painting: Painting, results: PageResults, cards: list[Card]) -> None:
+    """Paint by priority, and stop before a card that would hold up those that are ready."""
+    painting.wanted |= {card.name: _key(results, card.depends_on) for card in cards}
+    due = sorted((card for card in cards if painting.is_due(card.name)), key=lambda card: card.priority)
+    previous = None
+    while due:
+        card = due[0]
+        if previous and (previous.priority < Priority.BELOW_FOLD <= card.priority or _is_slow(results, card)):
             break
-        content[section.name], sent[section.name] = _rendered(scene, section), _key(scene, section)
-        done.append(section)
-    own_curves = _key(scene, OWN_CURVES)
-    if "profiles" in sent:
-        sent[OWN_CURVES.name] = own_curves
-    elif "profiles" in [section.name for section in due] and painted.get(OWN_CURVES.name) != own_curves:
-        content["profiles"] = _rendered(scene, OWN_CURVES)
-        sent |= {OWN_CURVES.name: own_curves, "profiles": ""}
-    if done == due:
-        _ = scene.workspace.walks_requested
+        painting.content[card.name] = _rendered(results, card, card)
+        painting.sent[card.name] = painting.wanted[card.name]
+        previous = due.pop(0)
+    for card in cards:
+        if card.draft is None:
+            continue
+        # A full card includes its draft, so a change to the rest of it doesn't bring the draft back.
+        draft, key = f"{card.name} draft", _key(results, card.draft.depends_on)
+        if card.name in painting.sent:
+            painting.sent[draft] = key
+        elif card in due and painting.request.painted.get(draft) != key:
+            painting.content[card.name] = _rendered(results, card, card.draft)
+            painting.sent |= {draft: key, card.name: ""}
+    if not due:
+        _ = results.workspace.walks_requested
 
 
-def _is_slow(scene: PageResults, section: Section) -> bool:
-    """Going by last time. The first time, anything that can be slow is taken to be."""
-    last = scene.workspace.seconds.get((section.name, scene.view.model, scene.view.reference))
-    return section.heavy and (last is None or last > _SLOW_SECONDS)
+def _fingerprint(value: object) -> str:
+    return hashlib.blake2s(repr(value).encode(errors="replace"), digest_size=8).hexdigest()
 
 
-def _rendered(scene: PageResults, section: Section) -> Node:
+def _key(results: PageResults, depends_on: Dependencies) -> str:
+    return _fingerprint(values_of(results.view, (*SOURCE, *depends_on)))
+
+
+def _is_slow(results: PageResults, card: Card) -> bool:
+    """Whether it was slow last time. The first time, any card that can be slow is taken to be."""
+    last = results.workspace.seconds.get((card, results.view.model, results.view.reference))
+    return card.can_be_slow and (last is None or last > _SLOW_SECONDS)
+
+
+def _rendered(results: PageResults, card: Card, version: Card | Draft) -> Node:
+    """`version` is the card itself, or its draft."""
+
     def render() -> Node:
+        assert version.render is not None
         start = time.perf_counter()
         try:
-            return as_data(section.render(scene))
+            return as_data(card.titled(version.render(results)))
         finally:
-            timing = (section.name, scene.view.model, scene.view.reference)
-            scene.workspace.seconds[timing] = time.perf_counter() - start
+            timing = (version, results.view.model, results.view.reference)
+            results.workspace.seconds[timing] = time.perf_counter() - start
 
     try:
-        return scene.workspace.sections.get((section.name, _key(scene, section)), render)
+        return results.workspace.rendered.get((version, _key(results, version.depends_on)), render)
     except Exception as error:
-        return unavailable("profiles" if section is OWN_CURVES else section.name, _explained(error))
+        return card.unavailable(message_for(error))

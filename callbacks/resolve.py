@@ -9,12 +9,12 @@ from paribus.explain_core.utils.errors import ParibusError, listing
 
 
 def resolve(view: View, workspace: Workspace) -> View:
-    """What the review lacks is dropped, and added to the view's problems."""
+    """Names that the review lacks are dropped, and added to the view's problems."""
     problems = list(view.problems)
 
     def known(wanted: Sequence[str | None], options: Collection[str], what: str) -> tuple[str, ...]:
-        if strangers := [name for name in wanted if name is not None and name not in options]:
-            problems.append(f"There is no {what} {listing(strangers)}. Choose from {listing(options)}.")
+        if unknown := [name for name in wanted if name is not None and name not in options]:
+            problems.append(f"There is no {what} {listing(unknown)}. Choose from {listing(options)}.")
         return tuple(name for name in wanted if name is not None and name in options)
 
     labels = workspace.review.labels

@@ -36,11 +36,11 @@ class Review:
     def remarks(self) -> list[str]:
         """The notes, and a count of the rows that have no outcome."""
         y = self.explainers[0].context.y
-        if y is None or not (gaps := int(y.isna().sum())):
+        if y is None or not (missing := int(y.isna().sum())):
             return list(self.notes)
         outcome = "The outcome" if y.name is None else repr(y.name)
         lacking = (
-            f"{outcome} is missing in {count(gaps, 'row')}. Those can be explained, but are no evidence."
+            f"{outcome} is missing in {count(missing, 'row')}. Those can be explained, but are no evidence."
         )
         return [*self.notes, lacking]
 

@@ -1,25 +1,24 @@
-"""What the page fetches besides its sections: Plotly, progress, downloads and uploads."""
+"""What the page fetches besides its cards: progress, downloads and uploads."""
 
 import secrets
 from collections.abc import Callable
 from functools import wraps
-from importlib.resources import files
 from urllib.parse import unquote
 
 from dash import Dash
-from flask import Response, abort, jsonify, request, send_file
+from flask import Response, abort, jsonify, request
 
 from paribus.callbacks.app_state import VISITOR_COOKIE, AppState, visitor
+from paribus.callbacks.cards import CARDS
 from paribus.callbacks.page_results import PageResults
 from paribus.callbacks.report import report_html
-from paribus.callbacks.sections import SECTIONS
 from paribus.callbacks.uploads import File
 from paribus.components.view import parse_view
 from paribus.explain_core.utils.errors import ParibusError
 from paribus.explain_core.utils.spreadsheet import to_csv
 
 
-def add_routes(app: Dash, site: AppState) -> None:
+def add_routes(app: Dash, state: AppState) -> None:
     def route(path: str, method: str = "GET") -> Callable[[Callable[..., Response]], None]:
         def add(respond: Callable[..., Response]) -> None:
             @wraps(respond)
@@ -34,49 +33,45 @@ def add_routes(app: Dash, site: AppState) -> None:
 
         return add
 
-    @route("plotly.js")
-    def plotly() -> Response:
-        return send_file(str(files("plotly") / "package_data" / "plotly.min.js"), mimetype="text/javascript")
-
     @route("progress")
     def progress() -> Response:
-        return Response(site.progress(request.args.get("page", "")), mimetype="text/plain")
+        return Response(state.progress(request.args.get("page", "")), mimetype="text/plain")
 
     @route("report", "POST")
     def report() -> Response:
         return Response(
-            report_html(_scene(site)), mimetype="text/html", headers=_saved_as("paribus-report.html")
+            report_html(_results(state)), mimetype="text/html", headers=_saved_as("paribus-report.html")
         )
 
     @route("numbers/<name>", "POST")
     def numbers(name: str) -> Response:
-        table = next((section.numbers for section in SECTIONS if section.name == name), None) or abort(404)
+        table = next((card.numbers for card in CARDS if card.name == name), None) or abort(404)
         # The byte-order mark tells Excel that the text is UTF-8.
-        content = to_csv(table(_scene(site))).encode("utf-8-sig")
+        content = to_csv(table(_results(state))).encode("utf-8-sig")
         return Response(content, mimetype="text/csv", headers=_saved_as(f"paribus-{name}.csv"))
 
     @route("upload", "POST")
     def upload() -> Response:
-        if site.uploads is None:
+        if state.uploads is None:
             abort(403, "Uploads are off on this server.")
         # Another site's form can't send this header, so it can't upload in a visitor's name.
         name = request.headers.get("X-File-Name") or abort(400, "The file needs a name.")
         owner = visitor() or secrets.token_urlsafe(24)
-        response = jsonify(site.uploads.add(owner, File(unquote(name)[-200:], request.get_data())))
+        response = jsonify(state.uploads.add(owner, File(unquote(name)[-200:], request.get_data())))
         response.set_cookie(VISITOR_COOKIE, owner, httponly=True, samesite="Lax")
         return response
 
 
-def _scene(site: AppState) -> PageResults:
-    """The scene of the link in the request's body. There is no download of a stale result."""
+def _results(state: AppState) -> PageResults:
+    """The results of the link in the request's body. There is no download of a stale result."""
     view = parse_view(request.get_data(as_text=True))
-    workspace = site.workspace(view)
+    workspace = state.workspace(view)
     if workspace is None:
         raise ParibusError("There is nothing to download yet: choose a table and its target first.")
-    scene = PageResults(workspace, view)
-    for problem in scene.subject.errors.values():
+    results = PageResults(workspace, view)
+    for problem in results.selection.errors.values():
         raise ParibusError(problem)
-    return scene
+    return results
 
 
 def _saved_as(name: str) -> dict[str, str]:

@@ -16,35 +16,35 @@ from paribus.explain_core.utils.errors import ParibusError
 
 
 class RowTable:
-    """The rows as the first explainer sees them.
+    """The reference rows, with the first explainer's predictions and errors.
 
-    A column's key is a variable's name after a dot, such as ".age", or one of the words in `figures`.
+    A column's key is a variable's name after a dot, such as ".age", or one of the words in `computed`.
     """
 
     def __init__(self, explainers: Sequence[Explainer]) -> None:
         self._explainer = first = explainers[0]
         self._rivals = explainers[1:]
         index = first.context.table.data.index
-        self.figures: dict[str, Callable[[], Any]] = {
+        self.computed: dict[str, Callable[[], Any]] = {
             "row": lambda: np.arange(len(index)),
             "id": index.to_flat_index,
             "prediction": lambda: first.context.reference_predictions,
         }
         if first.context.y is not None:
-            self.figures["outcome"] = lambda: first.context.y
+            self.computed["outcome"] = lambda: first.context.y
         if not first.context.why_no_residuals:
-            self.figures["residual"] = lambda: first.context.residuals.values
-            self.figures["error"] = self._errors
+            self.computed["residual"] = lambda: first.context.residuals.values
+            self.computed["error"] = self._errors
             if first.context.residual_source.source(first.context.target, first.reference) == "out-of-fold":
-                self.figures["out-of-fold"] = lambda: first.context.residuals.predicted
+                self.computed["out-of-fold"] = lambda: first.context.residuals.predicted
         if self._rivals:
-            self.figures["disagreement"] = self._disagreement
+            self.computed["disagreement"] = self._disagreement
         self._variables = {f".{name}": column for name, column in first.context.table.columns.items()}
-        self._columns: Cache[Column] = Cache(len(self.figures))
+        self._columns: Cache[Column] = Cache(len(self.computed))
         self._orders: Cache[Positions] = Cache(4)
 
     def _errors(self) -> Floats:
-        """With many classes, a row's error is how much chance its own class was denied."""
+        """With many classes, a row's error is 1 minus the probability of its true class."""
         explainer = self._explainer
         errors = np.abs(explainer.context.residuals.values)
         for label in explainer.context.target.choices if len(explainer.context.target.choices) > 2 else ():
@@ -61,9 +61,9 @@ class RowTable:
     def column(self, key: str) -> Column:
         if key in self._variables:
             return self._variables[key]
-        if key not in self.figures:
+        if key not in self.computed:
             raise ParibusError(f"The rows have no column {key.removeprefix('.')!r}.")
-        return self._columns.get(key, lambda: describe(key, pd.Series(self.figures[key]())))
+        return self._columns.get(key, lambda: describe(key, pd.Series(self.computed[key]())))
 
     def values(self, key: str, positions: Positions) -> tuple[list[Any], bool, int]:
         """Some rows' values in a column, whether they are numbers, and the digits that those need."""
@@ -75,7 +75,7 @@ class RowTable:
     def matching(self, key: str, text: str) -> Mask:
         """The rows that a filter typed over a column keeps."""
         in_percent = self._explainer.context.target.is_probability and key not in ("row", "id", "outcome")
-        return matching(self.column(key), text, in_percent and key in self.figures)
+        return matching(self.column(key), text, in_percent and key in self.computed)
 
     def order(self, sort: str, filters: Mapping[str, str] | None = None) -> Positions:
         """The positions of the rows that pass the filters. A minus before the `sort` key reverses it."""

@@ -68,13 +68,13 @@ def selection_of(review: Review, given: Any) -> SelectedObservation:
 
 
 def find_selection(review: Review, case: Case) -> SelectedObservation:
-    """What can't be found or read is left out, and listed in the subject's errors."""
+    """What can't be found or read is left out, and listed in the selection's errors."""
     errors = {}
     try:
-        subject = _unedited(review, case)
+        selection = _unedited(review, case)
     except ParibusError as error:
         errors["find"] = str(error)
-        subject = SelectedObservation(review.name_of(0), 0)
+        selection = SelectedObservation(review.name_of(0), 0)
     edits = {}
     for name, text in case.edits:
         try:
@@ -83,9 +83,9 @@ def find_selection(review: Review, case: Case) -> SelectedObservation:
         except ParibusError as error:
             errors[f"set.{name}"] = str(error)
             continue
-        if exact_text(value) != exact_text(subject.original(explainer).rows[column.name].iloc[0]):
+        if exact_text(value) != exact_text(selection.original(explainer).rows[column.name].iloc[0]):
             edits[name] = value
-    return SelectedObservation(subject.name, subject.position, subject.given, edits, errors)
+    return SelectedObservation(selection.name, selection.position, selection.given, edits, errors)
 
 
 def _unedited(review: Review, case: Case) -> SelectedObservation:

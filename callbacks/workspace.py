@@ -14,8 +14,8 @@ class Workspace:
         self.review = review
         self.models = dict(zip(review.labels, review.explainers, strict=True))
         self.results: Cache[Any] = Cache(64)
-        self.sections: Cache[Any] = Cache(48)
-        #: How long each section last took, by model.
+        self.rendered: Cache[Any] = Cache(48)
+        #: How long each card last took, by model.
         self.seconds: dict[Hashable, float] = {}
         self._variants: Cache[Explainer] = Cache(32)
 
@@ -26,7 +26,7 @@ class Workspace:
         return self
 
     def explainer(self, label: str, target_class: str | None, reference: str | None) -> Explainer:
-        """A model, about one class. The page's answer on the reference rows counts only if none was given."""
+        """A model, for one class. `reference` counts only if the explainer was made without one."""
         explainer = self.models[label]
         if not explainer.context.awaits_reference:
             reference = None

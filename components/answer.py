@@ -45,18 +45,18 @@ def interval(diagnosis: Diagnosis, outcome: str) -> Node:
         about = "this case's true chance" if target.is_probability else "the outcome"
         meaning = f"Judged by the neighbours, {about} lies in such a range 9 times in 10."
         likely = html.P(["90% range: ", html.B(f"{low} to {high}")], className="fact", title=meaning)
-    least, most = diagnosis.interval or (-math.inf, math.inf)
-    way = "higher" if diagnosis.prediction < least else "lower" if diagnosis.prediction > most else None
+    lowest, highest = diagnosis.interval or (-math.inf, math.inf)
+    way = "higher" if diagnosis.prediction < lowest else "lower" if diagnosis.prediction > highest else None
     beyond = [html.P(f"Similar rows turned out {way}", className="fact")] if way else []
     return [likely, *beyond, html.P(outcome, className="fact")]
 
 
-def checks(diagnosis: Diagnosis, undeclared: Sequence[str] = ()) -> list[Node]:
-    """If any models are `undeclared`, the one question that their bias, error and range wait for is first."""
-    parts = [_question(undeclared)] if undeclared else []
+def checks(diagnosis: Diagnosis, awaiting: Sequence[str] = ()) -> list[Node]:
+    """If any models are `awaiting` an answer on whether they saw the rows, that question comes first."""
+    parts = [_question(awaiting)] if awaiting else []
     for name, check in diagnosis.verdict.checks.items():
         mark, word = _MARKS[check.status]
-        waits = diagnosis.model in undeclared and name in ("bias", "error")
+        waits = diagnosis.model in awaiting and name in ("bias", "error")
         parts.append(
             html.A(
                 [

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from dash import html
 
+from paribus.components.controls import Control, Controls, Extras, control, select
 from paribus.components.view import FRESH_CASE, ORDERS, Case, Pin
-from paribus.components.widgets import Control, Controls, Node, action, button, control, select
+from paribus.components.widgets import Node, action, button, group
 from paribus.explain_core.data.columns import CategoryColumn, Column
 from paribus.explain_core.models.amounts import digits_for
 from paribus.explain_core.utils.formatting import MISSING, exact_text, value_text
@@ -32,10 +33,10 @@ def picker(
         action(mark, "step", rows or None, "step", label)
         for mark, rows, label in (("‹", steps.before, "Previous row"), ("›", steps.after, "Next row"))
     ]
-    walk = select("order", "Step through", order, {key: ORDERS[key] for key in orders}, also=FRESH_CASE)
+    choice = select("order", "Step through", order, {key: ORDERS[key] for key in orders}, also=FRESH_CASE)
     return [
-        html.Div([Controls("find", [find]), *arrows], className="find", disable_n_clicks=True),
-        Controls("order", [walk] if len(orders) > 1 else []),
+        group([Controls("find", [find]), *arrows], "find"),
+        Controls("order", [choice] if len(orders) > 1 else []),
     ]
 
 
@@ -44,24 +45,26 @@ def examples(names: Sequence[str], current: str | None) -> Node:
         button(name, FRESH_CASE | {"example": name}, "chip", aria_pressed=str(name == current).lower())
         for name in names
     ]
-    return html.Div(chips, className="chips", disable_n_clicks=True)
+    return group(chips, "chips")
 
 
 def field(column: Column, original: Any, typed: str | None, edited: bool, error: str | None) -> Control:
     """One value of the observation. `typed` is what the link says it was changed to."""
     key, name, before = f"set.{column.name}", str(column.name), exact_text(original)
-    state = {
+    state: Extras = {
         "default": before,
         "was": value_text(original, digits_for(column)) if edited else None,
         "error": error,
+        "placeholder": MISSING,
     }
     value = before if typed is None else typed
     if not isinstance(column, CategoryColumn):
-        return control("text", key, name, value, placeholder=MISSING, **state)
+        return control("text", key, name, value, **state)
     frequent = np.sort(column.commonest(_MAX_OPTIONS))
     levels = [exact_text(level) for level in column.levels[frequent]]
     if len(column.levels) > _MAX_OPTIONS:
-        return control("text", key, name, value, suggestions=levels, placeholder=MISSING, **state)
+        state["suggestions"] = levels
+        return control("text", key, name, value, **state)
     options = [*levels, before, value, *([""] if column.has_gaps else [])]
     blank = "(empty)" if "" in levels else MISSING
     return select(key, name, value, {option: option or blank for option in options}, **state)
@@ -89,8 +92,13 @@ def pinned(pins: Sequence[Pin], predictions: Sequence[str]) -> Node:
     return Controls(
         "pins",
         [
-            control("text", f"name.{pin.slot}", f"Pinned: {predicted}", pin.name)
-            | {"remove": {f"pin.{pin.slot}": None, f"name.{pin.slot}": None}}
+            control(
+                "text",
+                f"name.{pin.slot}",
+                f"Pinned: {predicted}",
+                pin.name,
+                remove={f"pin.{pin.slot}": None, f"name.{pin.slot}": None},
+            )
             for pin, predicted in zip(pins, predictions, strict=True)
         ],
     )

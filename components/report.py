@@ -23,9 +23,9 @@ for (const plot of document.querySelectorAll("[data-figure]")) {{
 }}"""
 
 
-def facts(title: str, values: Mapping[str, str]) -> Node:
+def facts(values: Mapping[str, str]) -> Node:
     pairs = [html.Div([html.Dt(name), html.Dd(value)]) for name, value in values.items()]
-    return [html.H2(title), html.Dl(pairs, className="facts")]
+    return [html.Dl(pairs, className="facts")]
 
 
 def document(

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from dash import html
 
+from paribus.components.controls import Control, Controls, control, select, switch
 from paribus.components.view import GRIDS, MAX_NOTE_LETTERS, MAX_PANELS, METRICS, RANGES, View
-from paribus.components.widgets import Control, Controls, Node, action, button, control, select, switch
+from paribus.components.widgets import Node, action, button, group
 from paribus.explain_core.models.target import Target
 from paribus.explain_core.utils.formatting import exact_text
 from paribus.explain_core.utils.limits import DEFAULT_K
@@ -16,24 +17,28 @@ _WIDE_FROM = 15
 
 def variables(ranked: Sequence[str], shown: Sequence[str], view: View) -> list[Node]:
     chooser = control(
-        "checklist", "var", "Variables, most important first", shown, options=ranked, most=MAX_PANELS
+        "checklist", "var", "Variables, most important first", shown, options=ranked, max=MAX_PANELS
     )
     automatic = [button("Show the most important", {"var": None}, "link")] if view.variables else []
     return [
         html.H2("Variables"),
-        html.Div([Controls("variables", [chooser]), *automatic], disable_n_clicks=True),
+        group([Controls("variables", [chooser]), *automatic]),
     ]
 
 
 def neighbours(view: View, rows: int, columns: int) -> list[Node]:
-    most = max(view.k, min(_SLIDER_END, rows))
-    slider = control("range", "k", "How many", str(view.k), str(DEFAULT_K), min=min(5, view.k), max=most)
+    end = max(view.k, min(_SLIDER_END, rows))
+    slider = control(
+        "range", "k", "How many", str(view.k), default=str(DEFAULT_K), min=min(5, view.k), max=end
+    )
     parts = [Controls("k", [slider])]
     if columns >= _WIDE_FROM:
-        # Among many columns, the ones that the model ignores drown out the ones that matter.
-        on = control("switch", "metric", "Match on what the model uses", view.metric, "gower", on="weighted")
+        # Among many columns, the ones that the model ignores outweigh the ones that matter.
+        on = control(
+            "switch", "metric", "Match on what the model uses", view.metric, default="gower", on="weighted"
+        )
         parts.append(Controls("weighted", [on]))
-    return [html.H2("Neighbours"), html.Div(parts, disable_n_clicks=True)]
+    return [html.H2("Neighbours"), group(parts)]
 
 
 def models(view: View, labels: Sequence[str], rivals: Sequence[str], target: Target) -> list[Node]:
@@ -64,19 +69,20 @@ def rare_settings(view: View, names: Sequence[str], metrics: Sequence[str]) -> N
         switch("bars", "Levels as bars", view.bars),
         switch("alone", "Hide the neighbours", view.alone),
         select("grid", "Grid", view.grid, GRIDS),
-        control("text", "points", "Grid points", str(view.points), "101"),
+        control("text", "points", "Grid points", str(view.points), default="101"),
         select("range", "Grid range", view.range, RANGES),
         select("metric", "Distance", view.metric, {key: METRICS[key] for key in (*metrics, view.metric)}),
     ]
     if view.metric != "proximity":
         label = "Distance over (all, if none is ticked)"
         items.append(control("checklist", "by", label, view.distance_variables, options=names, titled=True))
-    return html.Details([html.Summary("Settings"), Controls("rare", items)], id="rare", disable_n_clicks=True)
+    content: list[Node] = [html.Summary("Settings"), Controls("rare", items)]
+    return html.Details(content, id="rare", disable_n_clicks=True)
 
 
 def share(view: View) -> Node:
     items = [
-        control("note", "note", "Your note", view.note, "", most=MAX_NOTE_LETTERS),
+        control("note", "note", "Your note", view.note, default="", max=MAX_NOTE_LETTERS),
         switch("records", "Include other rows' ids and values", view.with_rows),
     ]
     download = action("Download report", "report", True, "primary")

@@ -1,69 +1,64 @@
-"""The fixed frame of the page. Each part with an id is filled by the section of that name."""
+"""The fixed frame of the page, with an empty slot for each card."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from dash import dcc, html
 
+from paribus.components.view import TABS
 from paribus.components.widgets import Node, action, attributes
 
+#: The places outside the tabs, and the CSS class of a slot in each.
+AREAS = {
+    "header": "context",
+    "popover": "popover",
+    "sidebar": "card",
+    "headline": "",
+    "verdict": "checks",
+    "footer": "notes",
+}
 
-def _slot(name: str, style: str = "card") -> Node:
-    return html.Div(id=name, className=style, disable_n_clicks=True, tabIndex=-1)
+
+class Slot(NamedTuple):
+    name: str
+    #: A key of `AREAS` or of `TABS`.
+    place: str
+    wide: bool
 
 
-def _tab(name: str, *slots: Node) -> Node:
-    return html.Div(list(slots), className="view", disable_n_clicks=True, **attributes(data_tab=name))
+def shell(slots: Sequence[Slot]) -> Node:
+    def at(place: str) -> list[Node]:
+        return [_container(slot) for slot in slots if slot.place == place]
 
-
-def shell() -> Node:
     header = html.Header(
         [
             html.H1("Paribus"),
-            _slot("context", "context"),
+            *at("header"),
             html.Div(id="status", role="status"),
             action("Copy link", "copy", True, "quiet"),
-            html.Details([html.Summary("Report"), _slot("share", "popover")], id="report"),
+            html.Details([html.Summary("Report"), *at("popover")], id="report"),
             action("Theme", "theme", True, "quiet"),
         ],
         disable_n_clicks=True,
     )
     answer = html.Section(
-        [
-            html.Div(
-                [_slot("prediction", ""), _slot("interval", ""), _slot("others", "")],
-                className="headline",
-                disable_n_clicks=True,
-            ),
-            _slot("checks", "checks"),
-        ],
+        [html.Div(at("headline"), className="headline", disable_n_clicks=True), *at("verdict")],
         id="answer",
         className="card",
         disable_n_clicks=True,
         **attributes(aria_label="The prediction, and whether it can be trusted"),
     )
-    views = [
-        _tab(
-            "prediction",
-            _slot("profiles", "card wide"),
-            _slot("flips"),
-            _slot("comparison"),
-            _slot("fidelity"),
-            _slot("bias"),
-            _slot("neighbours", "card wide"),
-        ),
-        _tab("rows", _slot("rows", "card wide")),
-        _tab("pair", _slot("pair", "card wide")),
-        _tab("spots", _slot("spots", "card wide")),
-        _tab("own", _slot("own", "card wide")),
+    tabs = [
+        html.Div(at(tab), className="view", disable_n_clicks=True, **attributes(data_tab=tab)) for tab in TABS
     ]
-    sidebar = html.Aside(
-        [_slot("observation"), _slot("settings")], disable_n_clicks=True, **attributes(aria_label="Controls")
-    )
+    sidebar = html.Aside(at("sidebar"), disable_n_clicks=True, **attributes(aria_label="Controls"))
     main = html.Main(
         [
             html.Div(id="notice", role="alert"),
             answer,
             html.Nav(id="tabs", disable_n_clicks=True, **attributes(aria_label="Views")),
-            *views,
-            _slot("notes", "notes"),
+            *tabs,
+            *at("footer"),
         ],
         disable_n_clicks=True,
     )
@@ -72,3 +67,8 @@ def shell() -> Node:
     return html.Div(
         [skip, header, page, dcc.Store(id="request"), dcc.Store(id="reply")], disable_n_clicks=True
     )
+
+
+def _container(slot: Slot) -> Node:
+    style = AREAS.get(slot.place, "card wide" if slot.wide else "card")
+    return html.Div(id=slot.name, className=style, disable_n_clicks=True, tabIndex=-1)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 from html import escape
-from typing import Any
 
 from plotly.io.json import to_json_plotly
 
+from paribus.components.tables import Heading, StyledCell, TableRow
 from paribus.components.widgets import Node
 
 _ATTRIBUTES = {"className": "class", "href": "href", "role": "role", "id": "id", "title": "title"}
@@ -21,9 +21,9 @@ def to_html(node: Node) -> str:
         return "".join(map(to_html, node))
     described = node.to_plotly_json()
     kind, props = described["type"], described["props"]
-    if kind in ("Controls", "Button"):
+    if kind in ("Controls", "Button") or props.get("className") == "tools":
         return ""
-    if kind == "Chart":
+    if kind == "Graph":
         return _element("div", "", {"class": "plot", "data-figure": to_json_plotly(props["figure"])})
     if kind == "Table":
         return _table(props["columns"], props["rows"])
@@ -36,12 +36,12 @@ def to_html(node: Node) -> str:
 
 
 def _element(tag: str, content: str, attributes: dict[str, str] | None = None) -> str:
-    spelt = "".join(f' {name}="{escape(value)}"' for name, value in (attributes or {}).items())
-    return f"<{tag}{spelt}>{content}</{tag}>"
+    written = "".join(f' {name}="{escape(value)}"' for name, value in (attributes or {}).items())
+    return f"<{tag}{written}>{content}</{tag}>"
 
 
-def _table(columns: list[dict[str, Any]], rows: list[dict[str, Any]]) -> str:
-    def line(tag: str, cells: Iterable[Any]) -> str:
+def _table(columns: list[Heading], rows: list[TableRow]) -> str:
+    def line(tag: str, cells: Iterable[str | StyledCell]) -> str:
         parts = []
         for column, cell in zip(columns, cells, strict=True):
             text, style = (cell["text"], cell["style"]) if isinstance(cell, dict) else (cell, "")

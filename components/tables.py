@@ -3,24 +3,54 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
 from dash import html
 
-from paribus.components.evidence import TITLES
 from paribus.components.view import View
-from paribus.components.widgets import Node, Table, button, card
+from paribus.components.widgets import Node, Widget, button, reading
 from paribus.explain_core.models.amounts import amount, difference, observed, size
 from paribus.explain_core.models.target import Target
-from paribus.explain_core.plots.style import Spec
 from paribus.explain_core.utils.formatting import count, exact_text, value_text
 
 PAGE_ROWS = 25
 
 
+class StyledCell(TypedDict):
+    text: str
+    #: A CSS class.
+    style: str
+
+
+class TableRow(TypedDict):
+    #: The reference row that a click opens, if any.
+    position: int | None
+    cells: list[str | StyledCell]
+    current: bool
+
+
+class Heading(TypedDict):
+    label: str
+    numeric: bool
+    #: With a key, the column can be sorted and filtered.
+    key: NotRequired[str]
+    filter: NotRequired[str]
+    error: NotRequired[str | None]
+
+
 @dataclass(frozen=True)
-class Field:
-    """One column of a table. `key` is its key in the row book, which also says how to spell its values."""
+class Table(Widget):
+    """Rows that open on a click. assets/table.js draws it."""
+
+    label: str
+    columns: Sequence[Heading]
+    rows: Sequence[TableRow]
+    sort: str | None = None
+
+
+@dataclass(frozen=True)
+class TableField:
+    """One column of a table. `key` is its key in `RowTable`, which also decides how it is formatted."""
 
     key: str
     label: str
@@ -29,7 +59,7 @@ class Field:
     digits: int = 5
 
 
-def _cell(target: Target, field: Field, value: Any) -> Any:
+def _cell(target: Target, field: TableField, value: Any) -> str | StyledCell:
     key = field.key
     if key in ("residual", "error", "disagreement", "out-of-fold") and math.isnan(value):
         return ""
@@ -53,8 +83,8 @@ def _cell(target: Target, field: Field, value: Any) -> Any:
 
 
 def _rows(
-    target: Target, fields: Sequence[Field], positions: Sequence[int], current: int | None
-) -> list[Spec]:
+    target: Target, fields: Sequence[TableField], positions: Sequence[int], current: int | None
+) -> list[TableRow]:
     columns = [[_cell(target, field, value) for value in field.values] for field in fields]
     return [
         {"position": position, "cells": cells, "current": position == current}
@@ -63,24 +93,24 @@ def _rows(
 
 
 def neighbours(
-    target: Target, fields: Sequence[Field], positions: Sequence[int], own: Mapping[str, Any]
+    target: Target, fields: Sequence[TableField], positions: Sequence[int], own: Mapping[str, Any]
 ) -> Node:
-    """`own` holds the observation's values by key; they head the table, and the others' differences show."""
+    """`own` holds the observation's values by key; they are the table's first row."""
     rows = _rows(target, fields, positions, None)
     first = [_cell(target, field, own[field.key]) if field.key in own else "" for field in fields]
     for row in rows:
-        for place, field in enumerate(fields):
-            if field.key.startswith(".") and row["cells"][place] == first[place]:
-                row["cells"][place] = {"text": first[place], "style": "same"}
-    header = [{"label": field.label, "numeric": field.numeric} for field in fields]
-    observation = {"position": None, "cells": ["This one", *first[1:]], "current": True}
-    reading = "The rows that the checks rest on, nearest first. Values that match this observation are faded."
-    return card(TITLES["neighbours"], reading, Table(TITLES["neighbours"], header, [observation, *rows]))
+        for place, (field, own_cell) in enumerate(zip(fields, first, strict=True)):
+            if field.key.startswith(".") and isinstance(own_cell, str) and row["cells"][place] == own_cell:
+                row["cells"][place] = {"text": own_cell, "style": "same"}
+    header: list[Heading] = [{"label": field.label, "numeric": field.numeric} for field in fields]
+    observation: TableRow = {"position": None, "cells": ["This one", *first[1:]], "current": True}
+    about = "The rows that the checks rest on, nearest first. Values that match this observation are faded."
+    return [reading(about), Table("The most similar rows", header, [observation, *rows])]
 
 
 def all_rows(
     target: Target,
-    fields: Sequence[Field],
+    fields: Sequence[TableField],
     positions: Sequence[int],
     view: View,
     found: int,
@@ -89,9 +119,14 @@ def all_rows(
 ) -> Node:
     """One page of the rows. `view.page` must exist; `errors` holds the filters that could not be read."""
     typed = dict(view.filters)
-    header = [
-        {"key": field.key, "label": field.label, "numeric": field.numeric}
-        | {"filter": typed.get(field.key, ""), "error": errors.get(field.key)}
+    header: list[Heading] = [
+        {
+            "key": field.key,
+            "label": field.label,
+            "numeric": field.numeric,
+            "filter": typed.get(field.key, ""),
+            "error": errors.get(field.key),
+        }
         for field in fields
     ]
     pages = max(1, math.ceil(found / PAGE_ROWS))
@@ -101,11 +136,10 @@ def all_rows(
         button("‹", {"page": view.page - 1} if view.page > 1 else None, "step", "Previous page"),
         button("›", {"page": view.page + 1} if view.page < pages else None, "step", "Next page"),
     ]
-    reading = "Click a heading to sort, and a row to open it. Filter by a word, or by 30, >30 or 20..30."
-    return card(
-        TITLES["rows"],
-        reading,
+    about = "Click a heading to sort, and a row to open it. Filter by a word, or by 30, >30 or 20..30."
+    return [
+        reading(about),
         html.Div(paging, className="paging", disable_n_clicks=True),
-        Table(TITLES["rows"], header, _rows(target, fields, positions, current), view.sort),
+        Table("All rows", header, _rows(target, fields, positions, current), view.sort),
         *(html.P(error, className="error") for error in errors.values()),
-    )
+    ]

@@ -6,9 +6,9 @@ People save links, so what a key means never changes. docs/dashboard.md lists th
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
-from urllib.parse import parse_qsl, urlencode
+from urllib.parse import urlencode
 
-from paribus.explain_core.utils.errors import listing
+from paribus.components.link_reader import LinkReader, Pairs
 from paribus.explain_core.utils.limits import DEFAULT_K
 
 MAX_NEIGHBOURS = 1_000
@@ -34,7 +34,6 @@ METRICS = {
     "proximity": "Shared tree leaves",
 }
 
-Pairs: TypeAlias = tuple[tuple[str, str], ...]
 #: A change to a link. None removes a key, and {"set.*": False} removes all that start with "set.".
 Change: TypeAlias = dict[str, str | int | Sequence[str] | None]
 
@@ -127,12 +126,12 @@ def parse_view(query: str) -> View:
         return View(
             problems=(f"The link is longer than {MAX_LINK_LETTERS:,} characters, so it was not read.",)
         )
-    link = _Link(query)
+    link = LinkReader(query)
     names = dict(link.under("name."))
-    pins = [Pin(slot, names.get(slot, ""), _Link(case).case()) for slot, case in link.under("pin.")]
+    pins = [Pin(slot, names.get(slot, ""), _case(LinkReader(case))) for slot, case in link.under("pin.")]
     return View(
         tab=link.choice("tab", list(TABS)),
-        case=link.case(),
+        case=_case(link),
         order=link.choice("order", list(ORDERS)),
         pins=tuple(pins[: link.allowed(len(pins), MAX_PINS, "pinned observations")]),
         model=link.text("model"),
@@ -167,54 +166,5 @@ def parse_view(query: str) -> View:
     )
 
 
-class _Link:
-    """Reads typed values from a query string, and collects what it had to refuse."""
-
-    def __init__(self, query: str) -> None:
-        self._pairs = parse_qsl(query.removeprefix("?"), keep_blank_values=True)
-        self._last = dict(self._pairs)
-        self.problems: list[str] = []
-
-    def text(self, key: str) -> str | None:
-        return self._last.get(key)
-
-    def texts(self, key: str) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(value for name, value in self._pairs if name == key))
-
-    def under(self, prefix: str) -> Pairs:
-        return tuple(
-            (key.removeprefix(prefix), text) for key, text in self._last.items() if key.startswith(prefix)
-        )
-
-    def case(self) -> Case:
-        return Case(
-            self.text("row") or None, self.text("find") or None, self.text("example"), self.under("set.")
-        )
-
-    def flag(self, key: str) -> bool:
-        return self.choice(key, ["0", "1"]) == "1"
-
-    def choice(self, key: str, options: Sequence[str]) -> str:
-        """The first option is the default."""
-        value = self._last.get(key, options[0])
-        if value in options:
-            return value
-        self._refuse(key, "one of " + listing(option for option in options if option))
-        return options[0]
-
-    def whole(self, key: str, default: int, least: int, most: int) -> int:
-        value = self._last.get(key, str(default)).strip()
-        if value.isdecimal() and len(value) < 12 and least <= int(value) <= most:
-            return int(value)
-        self._refuse(key, f"a whole number from {least:,} to {most:,}")
-        return default
-
-    def allowed(self, amount: int, most: int, what: str) -> int:
-        if amount > most:
-            self.problems.append(
-                f"The page shows at most {most} {what}, so the last {amount - most} were left out."
-            )
-        return most
-
-    def _refuse(self, key: str, valid: str) -> None:
-        self.problems.append(f"{key} must be {valid}, not {self._last[key][:40]!r}. The default is shown.")
+def _case(link: LinkReader) -> Case:
+    return Case(link.text("row") or None, link.text("find") or None, link.text("example"), link.under("set."))

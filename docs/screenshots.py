@@ -11,7 +11,8 @@ from paribus.web.server import Server, listen
 from paribus.web.settings import Settings
 
 SETTLED = """() => document.body.dataset.tab && !document.body.dataset.busy
-    && ![...document.querySelectorAll("[data-drawing]")].some((chart) => chart.offsetParent)"""
+    && [...document.querySelectorAll(".chart")].filter((chart) => chart.offsetParent)
+        .every((chart) => chart.querySelector(".main-svg") && !chart.querySelector(".dash-graph--pending"))"""
 #: Name, demo, link, theme, and what to scroll to.
 SHOTS = [
     ("dashboard", "apartments", "row=1900", "light", "header"),

@@ -17,7 +17,7 @@ _OUTSIDE = re.compile(rf"^(?!http://{re.escape(HOST)}:)")
 
 
 @dataclass(frozen=True)
-class AppState:
+class Selectors:
     """Where a dashboard keeps things, as CSS selectors."""
 
     find: str
@@ -34,12 +34,12 @@ _OURS = {
     "find": "input[name=find]",
     "prediction": "#prediction .figure[data-value]",
     "chart": "#profiles .js-plotly-plot",
-    "busy": "body[data-busy], [data-drawing]",
+    "busy": "body[data-busy], .dash-graph--pending",
 }
-WITH_NEIGHBOURS = AppState(**_OURS, panels=6)
-ALONE = AppState(**_OURS, query="?alone=1")
+WITH_NEIGHBOURS = Selectors(**_OURS, panels=6)
+ALONE = Selectors(**_OURS, query="?alone=1")
 #: For the first page, which shows the row's own curves as soon as it has them.
-OPENING = AppState(**_OURS)
+OPENING = Selectors(**_OURS)
 
 
 @contextmanager

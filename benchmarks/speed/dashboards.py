@@ -9,12 +9,12 @@ import numpy as np
 from sklearn.ensemble import RandomForestRegressor
 
 from benchmarks.speed import data, peers
-from benchmarks.speed.browser import ALONE, OPENING, WITH_NEIGHBOURS, AppState, Visit, chromium
+from benchmarks.speed.browser import ALONE, OPENING, WITH_NEIGHBOURS, Selectors, Visit, chromium
 from benchmarks.speed.processes import free_port, serve_command, started
 from benchmarks.speed.timing import RATIO_COLUMNS, Timing, against, duration, markdown, section
 
 ROWS, COLUMNS, DEPTH, STARTS, CHANGES = 1_000, 10, 8, 4, 12
-WHAT_IF = AppState(
+WHAT_IF = Selectors(
     find="input[id^=feature-input-index]",
     prediction="[id^=reg-prediction-div] tbody tr:first-child td:last-child",
     chart="[id^=pdp-graph] .js-plotly-plot",

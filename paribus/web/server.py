@@ -93,6 +93,8 @@ class Server:
             sockets=[listener],
             threads=_THREADS,
             max_request_body_size=app.server.config["MAX_CONTENT_LENGTH"] + 1,
+            # Keeps plotly.js and reports in memory rather than in temporary files.
+            outbuf_overflow=16 * 2**20,
             # They are only ever read to be stricter: to refuse, or to mark the cookie as secure.
             clear_untrusted_proxy_headers=False,
         )

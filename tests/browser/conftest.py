@@ -14,7 +14,8 @@ from paribus.web.server import Server, listen
 from paribus.web.settings import Settings
 
 _SETTLED = """() => document.body.dataset.tab && !document.body.dataset.busy
-    && ![...document.querySelectorAll("[data-drawing]")].some((chart) => chart.offsetParent)"""
+    && [...document.querySelectorAll(".chart")].filter((chart) => chart.offsetParent)
+        .every((chart) => chart.querySelector(".main-svg") && !chart.querySelector(".dash-graph--pending"))"""
 _TRACES = """(chart) => chart._fullData.map((trace) => ({
     name: trace.name, type: trace.type, panel: trace.xaxis, meta: trace.meta, z: trace.z,
     ...Object.fromEntries(["x", "y", "customdata"].map((key) => [key, Array.from(trace[key] || [])])),

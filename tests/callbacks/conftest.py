@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import paribus
-from paribus.callbacks.sections import SLOTS
+from paribus.callbacks.install import SLOTS
 
 
 class Page:

@@ -44,9 +44,9 @@ def test_filters(key, typed, rows):
 
 def test_chances_are_filtered_as_the_table_shows_them():
     chances = paribus.Explainer(lambda rows: rows["age"].fillna(0) / 70, TABLE, task="classification")
-    book = RowTable([chances])
+    table_of_rows = RowTable([chances])
     for typed, rows in {">40": [0, 3], ">40%": [0, 3], ">0.4": [0, 3], "42.9%": [0], "11": [2]}.items():
-        assert book.order("row", {"prediction": typed}).tolist() == rows
+        assert table_of_rows.order("row", {"prediction": typed}).tolist() == rows
 
 
 def test_with_many_classes_the_error_is_about_a_rows_own_class():
@@ -57,10 +57,12 @@ def test_with_many_classes_the_error_is_about_a_rows_own_class():
 
 
 def test_sorting_puts_gaps_last_either_way():
-    book = RowTable([constant(0), constant(1)])
-    assert book.order(".age").tolist() == [2, 0, 3, 1]
-    assert book.order("-.age").tolist() == book.order("-disagreement").tolist() == [3, 0, 2, 1]
-    assert book.order("-error").tolist() == [2, 1, 3, 0]
+    table_of_rows = RowTable([constant(0), constant(1)])
+    assert table_of_rows.order(".age").tolist() == [2, 0, 3, 1]
+    assert (
+        table_of_rows.order("-.age").tolist() == table_of_rows.order("-disagreement").tolist() == [3, 0, 2, 1]
+    )
+    assert table_of_rows.order("-error").tolist() == [2, 1, 3, 0]
 
 
 def test_an_unreadable_filter_is_named():

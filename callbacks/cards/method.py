@@ -1,0 +1,26 @@
+"""The settings that a report was made with."""
+
+from paribus.callbacks.card import Card
+from paribus.callbacks.cards.notes import remarks
+from paribus.callbacks.page_results import PageResults
+from paribus.components.report import facts
+from paribus.components.view import GRIDS, METRICS, RANGES
+
+
+def _settings(results: PageResults) -> dict[str, str]:
+    view = results.view
+    curves = f" and the curves of {', '.join(map(str, results.withheld))}" if results.withheld else ""
+    withheld = f"Left out, and with them the neighbours' residual bars{curves}"
+    return {
+        "Model": results.explainer.label,
+        "Neighbours": f"{len(results.diagnosis.neighbours):,}",
+        "Distance": METRICS[view.metric],
+        "Distance over": ", ".join(view.distance_variables) or "All variables",
+        "Grid": f"{GRIDS[view.grid]}, {view.points} points",
+        "Grid range": RANGES[view.range],
+        "Other rows": "Included" if view.with_rows else withheld,
+        "About the data": " ".join(remarks(results)),
+    }
+
+
+CARD = Card(name="method", title="Settings", report=lambda results: facts(_settings(results)))

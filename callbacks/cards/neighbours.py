@@ -1,0 +1,41 @@
+"""The table of the observation's nearest neighbours."""
+
+from typing import Any
+
+from paribus.callbacks.card import Card, Priority
+from paribus.callbacks.dependencies import NEIGHBOURS
+from paribus.callbacks.page_results import PageResults
+from paribus.callbacks.table_fields import table_fields
+from paribus.components import tables
+from paribus.components.tables import TableField
+from paribus.components.widgets import Node
+
+
+def _render(results: PageResults) -> Node:
+    found = results.diagnosis.neighbours
+    fields = table_fields(results, ["prediction", "out-of-fold", "outcome", "residual"], found.rows, [])
+    fields.insert(
+        1 + results.review.has_ids, TableField("distance", "distance", found.distances.tolist(), True)
+    )
+    row = results.observation.cells
+    own: dict[str, Any] = {f".{name}": value for name, value in row.items()}
+    own["prediction"] = results.diagnosis.prediction
+    if (
+        results.explainer.context.y is not None
+        and results.selection.position is not None
+        and not results.selection.edits
+    ):
+        own["outcome"] = results.explainer.context.y.iloc[results.selection.position]
+    return tables.neighbours(results.target, fields, found.rows.tolist(), own)
+
+
+CARD = Card(
+    name="neighbours",
+    title="The most similar rows",
+    place="prediction",
+    depends_on=(*NEIGHBOURS, "variables"),
+    render=_render,
+    report=lambda results: _render(results) if results.view.with_rows else None,
+    wide=True,
+    priority=Priority.BELOW_FOLD,
+)

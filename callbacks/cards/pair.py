@@ -1,0 +1,61 @@
+"""The prediction over two variables at once."""
+
+from collections.abc import Hashable
+
+from paribus.callbacks.card import Card
+from paribus.callbacks.dependencies import CASE, GRID, NEIGHBOURS, cached_by
+from paribus.callbacks.page_results import PageResults
+from paribus.components.controls import Controls, select, switch
+from paribus.components.widgets import Node, reading
+from paribus.explain_core.plots.surfaces import surface_figure
+from paribus.explain_core.utils.errors import ParibusError
+from paribus.explain_core.what_if.surfaces import Surface
+
+_MAX_SURFACE_POINTS = 101
+_READING = (
+    "Darker means a higher prediction if both values changed. The diamond is now; dots are similar rows."
+)
+
+
+def _pair(results: PageResults) -> tuple[Hashable, Hashable]:
+    """The chosen variables, or else the most important."""
+    if len(results.names) < 2:
+        raise ParibusError("This view needs a model with at least two variables.")
+    x, y = (None if name is None else results.names[name] for name in (results.view.x, results.view.y))
+    if x is None:
+        x = next(name for name in results.ranked if name != y)
+    return x, y if y is not None and y != x else next(name for name in results.ranked if name != x)
+
+
+@cached_by(*CASE, *GRID)
+def _surface(results: PageResults, names: tuple[Hashable, Hashable]) -> Surface:
+    # Half the points each way are plenty for a colour map, and cost a quarter.
+    options = results.grid_options
+    options |= {"grid_points": min(results.view.points // 2 + 1, _MAX_SURFACE_POINTS)}
+    return results.explainer.profile_2d(results.observation, names, **options)
+
+
+def _render(results: PageResults) -> Node:
+    view, surface = results.view, _surface(results, _pair(results))
+    rows = None if view.alone else results.diagnosis.neighbours.rows
+    kind = "surface" if view.surface else "heatmap"
+    figure = surface_figure(surface, kind, rows, results.review.name_of, view.width)
+    x, y = map(str, surface.names)
+    names = [str(name) for name in results.ranked]
+    items = [
+        select("x", "Across", x, [name for name in names if name != y], default=None, also={"y": y}),
+        select("y", "Up", y, [name for name in names if name != x], default=None, also={"x": x}),
+        switch("surface", "As a 3D surface", view.surface),
+    ]
+    return [reading(_READING), Controls("pair", items), CARD.chart(figure)]
+
+
+CARD = Card(
+    name="pair",
+    title="Two variables at once",
+    place="pair",
+    depends_on=(*NEIGHBOURS, *GRID, "x", "y", "surface", "alone", "width"),
+    render=_render,
+    numbers=lambda results: _surface(results, _pair(results)).frame(),
+    wide=True,
+)
