@@ -5,8 +5,9 @@ Every control changes the page's link. One callback then paints the cards that t
 
 from typing import Any
 
+import flask
 from dash import MATCH, ClientsideFunction, Dash, Input, Output, State, no_update
-from flask import abort
+from werkzeug import Response
 
 from paribus.callbacks.app_state import AppState
 from paribus.callbacks.cards import CARDS
@@ -15,6 +16,7 @@ from paribus.callbacks.review import Review
 from paribus.callbacks.routes import add_routes
 from paribus.callbacks.uploads import Uploads
 from paribus.components.shell import Slot, shell
+from paribus.explain_core.neighbours.metric import MAX_NARROW_VARIABLES
 
 _CONTAINERS = [
     *(Slot(card.name, card.place, card.wide) for card in CARDS if card.place),
@@ -29,6 +31,8 @@ def install(app: Dash, review: Review | None, uploads: Uploads | None = None) ->
     state = AppState(review, uploads)
     app.layout = shell(_CONTAINERS)
     add_routes(app, state)
+    if review is not None and len(review.explainers[0].context.table.names) > MAX_NARROW_VARIABLES:
+        app.server.before_request(_start_with_automatic_distance)
 
     # One callback for everything, because Dash drops a reply once the same callback is asked again.
     @app.callback(
@@ -41,7 +45,7 @@ def install(app: Dash, review: Review | None, uploads: Uploads | None = None) ->
         try:
             request = Request.checked(data)
         except TypeError as error:
-            abort(400, str(error))
+            flask.abort(400, str(error))
         with state.reporting_progress(request.page):
             painting = paint(state, request)
         return [painting.reply, *(painting.content.get(slot, no_update) for slot in SLOTS)]
@@ -55,3 +59,9 @@ def install(app: Dash, review: Review | None, uploads: Uploads | None = None) ->
         State(chart, "figure"),
         prevent_initial_call=True,
     )
+
+
+def _start_with_automatic_distance() -> Response | None:
+    """A link without a metric means Gower, so a new visit to a wide table gets the default in its link."""
+    is_new_visit = flask.request.path == "/" and not flask.request.query_string
+    return flask.redirect("?metric=auto") if is_new_visit else None

@@ -8,11 +8,11 @@ from paribus.components.controls import Control, Controls, control, select, swit
 from paribus.components.view import GRIDS, MAX_NOTE_LETTERS, MAX_PANELS, METRICS, RANGES, View
 from paribus.components.widgets import Node, action, button, group
 from paribus.explain_core.models.target import Target
+from paribus.explain_core.neighbours.metric import MAX_NARROW_VARIABLES
 from paribus.explain_core.utils.formatting import exact_text
 from paribus.explain_core.utils.limits import DEFAULT_K
 
 _SLIDER_END = 200
-_WIDE_FROM = 15
 
 
 def variables(ranked: Sequence[str], shown: Sequence[str], view: View) -> list[Node]:
@@ -32,12 +32,12 @@ def neighbours(view: View, rows: int, columns: int) -> list[Node]:
         "range", "k", "How many", str(view.k), default=str(DEFAULT_K), min=min(5, view.k), max=end
     )
     parts = [Controls("k", [slider])]
-    if columns >= _WIDE_FROM:
+    if columns > MAX_NARROW_VARIABLES:
         # Among many columns, the ones that the model ignores outweigh the ones that matter.
-        on = control(
-            "switch", "metric", "Match on what the model uses", view.metric, default="gower", on="weighted"
-        )
-        parts.append(Controls("weighted", [on]))
+        on = "weighted" if view.metric == "weighted" else "auto"
+        label = "Match on what the model uses"
+        toggle = control("switch", "metric", label, view.metric, default="gower", on=on)
+        parts.append(Controls("weighted", [toggle]))
     return [html.H2("Neighbours"), group(parts)]
 
 

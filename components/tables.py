@@ -8,7 +8,7 @@ from typing import Any, NotRequired, TypedDict
 from dash import html
 
 from paribus.components.view import View
-from paribus.components.widgets import Node, Widget, button, reading
+from paribus.components.widgets import Node, Widget, button, reading, small
 from paribus.explain_core.models.amounts import amount, difference, observed, size
 from paribus.explain_core.models.target import Target
 from paribus.explain_core.utils.formatting import count, exact_text, value_text
@@ -93,7 +93,11 @@ def _rows(
 
 
 def neighbours(
-    target: Target, fields: Sequence[TableField], positions: Sequence[int], own: Mapping[str, Any]
+    target: Target,
+    fields: Sequence[TableField],
+    positions: Sequence[int],
+    own: Mapping[str, Any],
+    distance: str,
 ) -> Node:
     """`own` holds the observation's values by key; they are the table's first row."""
     rows = _rows(target, fields, positions, None)
@@ -105,7 +109,11 @@ def neighbours(
     header: list[Heading] = [{"label": field.label, "numeric": field.numeric} for field in fields]
     observation: TableRow = {"position": None, "cells": ["This one", *first[1:]], "current": True}
     about = "The rows that the checks rest on, nearest first. Values that match this observation are faded."
-    return [reading(about), Table("The most similar rows", header, [observation, *rows])]
+    return [
+        reading(about),
+        Table("The most similar rows", header, [observation, *rows]),
+        small(f"{distance}."),
+    ]
 
 
 def all_rows(

@@ -7,6 +7,7 @@ from dash import html
 from paribus.components.controls import Controls, control, select
 from paribus.components.view import Change, View
 from paribus.components.widgets import Node, action, button, reading
+from paribus.explain_core.neighbours.metric import MAX_NARROW_VARIABLES
 
 
 def upload_form(
@@ -32,6 +33,8 @@ def upload_form(
             "set.*": False,
             "threshold": None,
         }
+        if len(columns) - 1 > MAX_NARROW_VARIABLES and view.target is None:
+            fresh["metric"] = "auto"
         choices = [
             select(
                 "id",

@@ -28,8 +28,10 @@ TABS = {
 ORDERS = {"file": "File order", "error": "Worst errors", "disagreement": "Models disagree most"}
 GRIDS = {"uniform": "Even steps", "quantile": "Quantiles"}
 RANGES = {"100": "All observed", "98": "Middle 98%", "90": "Middle 90%", "50": "Middle half"}
+#: A link without a metric has always meant Gower, so links spell out "auto".
 METRICS = {
     "gower": "Gower: all count alike",
+    "auto": "Automatic",
     "weighted": "Weighted by the model",
     "proximity": "Shared tree leaves",
 }

@@ -34,7 +34,13 @@ def report(
         review = explainers
     else:
         review = Review([explainers] if isinstance(explainers, Explainer) else list(explainers))
-    view = View(k=whole_number("k", k, 1), overlays=tuple(review.labels[1:]), note=note, with_rows=with_rows)
+    view = View(
+        k=whole_number("k", k, 1),
+        metric="auto",
+        overlays=tuple(review.labels[1:]),
+        note=note,
+        with_rows=with_rows,
+    )
     path = Path(path).expanduser()
     check_output(path, ())
     content = report_html(PageResults(Workspace(review), view, selection_of(review, obs)))

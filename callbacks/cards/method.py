@@ -4,7 +4,7 @@ from paribus.callbacks.card import Card
 from paribus.callbacks.cards.notes import remarks
 from paribus.callbacks.page_results import PageResults
 from paribus.components.report import facts
-from paribus.components.view import GRIDS, METRICS, RANGES
+from paribus.components.view import GRIDS, RANGES
 
 
 def _settings(results: PageResults) -> dict[str, str]:
@@ -14,7 +14,7 @@ def _settings(results: PageResults) -> dict[str, str]:
     return {
         "Model": results.explainer.label,
         "Neighbours": f"{len(results.diagnosis.neighbours):,}",
-        "Distance": METRICS[view.metric],
+        "Distance": results.diagnosis.neighbourhoods.metric.description,
         "Distance over": ", ".join(view.distance_variables) or "All variables",
         "Grid": f"{GRIDS[view.grid]}, {view.points} points",
         "Grid range": RANGES[view.range],

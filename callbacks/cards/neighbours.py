@@ -26,7 +26,8 @@ def _render(results: PageResults) -> Node:
         and not results.selection.edits
     ):
         own["outcome"] = results.explainer.context.y.iloc[results.selection.position]
-    return tables.neighbours(results.target, fields, found.rows.tolist(), own)
+    distance = results.diagnosis.neighbourhoods.metric.description
+    return tables.neighbours(results.target, fields, found.rows.tolist(), own, distance)
 
 
 CARD = Card(

@@ -18,7 +18,12 @@ def variable_lists(results: PageResults) -> tuple[list[str], list[str]]:
 
 def _render(results: PageResults) -> Node:
     view, table = results.view, results.explainer.context.table
-    metrics = ["gower", "weighted", *(["proximity"] if view.model in results.workspace.with_trees else [])]
+    metrics = [
+        "gower",
+        "auto",
+        "weighted",
+        *(["proximity"] if view.model in results.workspace.with_trees else []),
+    ]
     return [
         *settings.neighbours(view, len(table), len(table.names)),
         *settings.variables(*variable_lists(results), view),

@@ -1,7 +1,10 @@
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import paribus
 from paribus.components.view import Case, Pin, View, parse_view
 
 # People keep links. This one must open as the same view in every later release.
@@ -106,3 +109,12 @@ def test_no_link_breaks_the_page(page):
         assert "Something went wrong" not in str(page.content)
 
     check()
+
+
+def test_a_wide_table_starts_with_the_automatic_distance_and_old_links_keep_gower(page_of):
+    table = pd.DataFrame(np.random.default_rng(0).random((80, 12))).add_prefix("x")
+    page = page_of(paribus.create_app(paribus.Explainer(lambda rows: rows["x0"], table)))
+    assert page.client.get("/").location == "?metric=auto"
+    assert page.client.get("/?row=3").status_code == 200
+    assert "all variables alike" in page.open("row=3").content["neighbours"]
+    assert "how much the model uses" in page.open("row=3&metric=auto").content["neighbours"]

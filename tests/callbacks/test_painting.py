@@ -102,3 +102,10 @@ def test_uploads_are_off_when_a_model_is_served(page):
         page.client.post("/_paribus/upload", data="a,b", headers={"X-File-Name": "a.csv"}).status_code == 403
     )
     assert "Own data" not in page.open("").content["tabs"]
+
+
+@pytest.mark.parametrize("name", ["plausible", "stability", "importance", "pin"])
+def test_a_variables_name_is_not_taken_for_a_cached_result(page_of, people, name):
+    table = people[0][["age", "pay"]].rename(columns={"age": name})
+    page = page_of(paribus.create_app(paribus.Explainer(lambda rows: rows[name] + rows["pay"], table)))
+    assert '"heatmap"' in page.open("var=pay").open(f"var=pay&tab=pair&x={name}&y=pay").content["pair"]
