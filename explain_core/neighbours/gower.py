@@ -14,18 +14,21 @@ STEPS = 1e12
 
 
 def difference(code: Any, own: Any, width: Any) -> Any:
-    """From 0 to 1, or NaN at a gap. Levels have whole codes and a width of 1, so unequal ones give 1."""
+    """From 0 to 1, or NaN if missing. Levels have whole codes and a width of 1, so unequal ones give 1."""
     return np.minimum(np.abs(code - own) / width, 1.0)
 
 
 def mean_difference(total: Any, shared: Any, known: Any) -> Any:
-    """The distance, given the weights of the variables that both rows have and that the query has."""
+    """The distance: `total` / `shared`, or 1 if the two rows have no known variable in common.
+
+    `shared` is the weight of the variables that both rows have, and `known` of those that the query has.
+    """
     nothing = shared == 0
     return (total + (nothing & (known > 0))) / (shared + nothing)
 
 
 def sort_key(distance: Any, shared: Any = 1.0, known: Any = 1.0) -> Any:
-    """Rows that share under half of what is known of the query come after all others."""
+    """Rows that share under half of the query's known variables come after all others."""
     return np.rint(distance * STEPS) + 2 * STEPS * (2 * shared < known * (1 - 1e-12))
 
 
@@ -36,7 +39,7 @@ class Queries(NamedTuple):
     places: Positions
     codes: Floats
     widths: Floats
-    #: 0 where the query has a gap, or the column is constant with the query included.
+    #: 0 where the query's value is missing, or the column is constant with the query included.
     weights: Floats
 
     def take(self, which: slice | Positions) -> "Queries":
@@ -51,19 +54,13 @@ class Space:
     low: Floats
     high: Floats
     is_category: Mask
-    has_gaps: Mask
+    has_missing: Mask
 
     @classmethod
     def of_columns(cls, columns: Sequence[Column]) -> Self:
         low, high = np.array([column.bounds for column in columns]).T.copy()
         flags = np.array([(column.is_category, column.has_gaps) for column in columns]).T.copy()
         return cls([column.codes for column in columns], low, high, *flags)
-
-    @classmethod
-    def of_leaves(cls, leaves: Positions) -> Self:
-        """Proximity is Gower distance with trees for variables and leaves for levels. Every tree counts."""
-        unbounded, yes = np.full(leaves.shape[1], np.inf), np.ones(leaves.shape[1], dtype=bool)
-        return cls(list(np.ascontiguousarray(leaves.T, dtype=float)), -unbounded, unbounded, yes, ~yes)
 
     def queries(self, codes: Floats, places: Positions, weights: Floats) -> Queries:
         """Rows of codes, to be compared on the variables at `places`."""
@@ -82,7 +79,7 @@ class Space:
         for at, place in enumerate(queries.places):
             part = difference(self.codes[place], own[at], widths[at])
             part *= weights[at]
-            if self.has_gaps[place]:
+            if self.has_missing[place]:
                 np.fmax(part, 0.0, out=part)
                 shared = shared + weights[at] * ~np.isnan(self.codes[place])
             else:

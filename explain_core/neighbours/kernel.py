@@ -1,165 +1,169 @@
-"""The compiled search. Importing this module loads numba, and compiles or loads the kernel.
+"""The compiled searches. Importing this module loads numba.
 
-Each row gets a budget: the most that its differences may add up to if it is to beat the neighbours found
-so far. Every variable takes from it a little less than the true difference, in 16-bit arithmetic on a whole
-tile of rows at once. Only the few rows that have some budget left are measured exactly.
+Both take a tile of rows at a time and run every query over it while it is in the processor's cache. The loops
+over a tile's rows are kept simple, so that the compiler turns them into vector instructions.
+
+Rows come in tie-breaking order, so one that only equals a query's cutoff has lost.
 """
 
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numba
 import numpy as np
 from numba.extending import register_jitable
 
-from paribus.explain_core.neighbours import lanes
 from paribus.explain_core.neighbours.gower import STEPS, difference, mean_difference, sort_key
-from paribus.explain_core.neighbours.lanes import repeat
-from paribus.explain_core.neighbours.sketch import GAP, HAS_GAPS, HAS_LEVELS, TILE
+from paribus.explain_core.neighbours.ranking import BLOCK, TILE
+from paribus.explain_core.utils.compiled import compiled
 
-_TILES_IN_CACHE = 16
-_MOST = 65_535
-# A variable's prices: the query's mark, the cost per mark apart, the flat cost, and the cost of a gap.
-_OWN, _RATE, _FLAT, _AT_GAP = range(4)
-
-_helper = register_jitable(_nrt=False, error_model="numpy", forceinline=True)  # no counting of references
-for _shared_with_numpy in (difference, mean_difference, sort_key):
-    _helper(_shared_with_numpy)
+_EPSILON = float(np.finfo(np.float32).eps)
+_ROWS = np.arange(TILE, dtype=np.int32)
 
 
-@_helper  # type: ignore[untyped-decorator]
-def _set_prices(
-    prices: Any, cutoff: float, known: float, weights: Any, slopes: Any, flats: Any, kinds: Any
-) -> Any:
-    """Scale one query's costs so that its budget fills 16 bits, and give that budget."""
-    if cutoff > STEPS or known == 0:
-        prices[:, _RATE:] = 0  # any row may do, whatever its distance
-        return np.uint16(1)
-    limit = (cutoff - 0.49) / STEPS
-    budget, heaviest, steepest = limit * known, 0.0, 0.0
-    for at in range(len(prices)):
-        heaviest, steepest = max(heaviest, weights[at]), max(steepest, slopes[at])
-        budget += slopes[at]  # marks are rounded, so they may be one too far apart
-        budget -= flats[at] if kinds[at] == 0 else 0.0
-    # With a whole scale, levels cost exactly their share, so rows that only tie on them drop out.
-    scale = np.floor(heaviest / max(budget / (_MOST - 1), steepest)) / heaviest
-    for at in range(len(prices)):
-        prices[at, _RATE] = min(slopes[at] * scale * 65_536, _MOST)
-        prices[at, _FLAT] = min(flats[at] * scale, _MOST)
-        # A gap leaves the mean, which is the same as differing by just the limit.
-        prices[at, _AT_GAP] = min(weights[at] * limit * scale, _MOST)
-    return np.uint16(max(0.0, np.ceil(budget * scale)) if scale else 1.0)
+def _gower(tiles: Any, exact: Any, queries: Any, rough: Any, lists: Any) -> None:
+    """Adds up each row's differences in float32, and measures exactly only the rows that may be near.
+
+    `tiles` and `exact` are a `GowerFinder`'s layout. The rest are `Queries`, `RoughQueries` and `Shortlists`.
+    """
+    totals, near = np.empty(TILE, dtype=np.float32), np.empty(TILE, dtype=np.intp)
+    # The most by which float32 arithmetic can overstate a sum.
+    factor = 1 + _EPSILON * (len(rough.places) + 8)
+    for tile in range(len(tiles)):
+        for query in range(len(lists.cutoffs)):
+            limit, known = lists.cutoffs[query] / STEPS, rough.known[query]
+            if limit == 0:
+                continue
+            _add_up(totals, tiles[tile], rough, query, np.float32(min(limit, 1.0)))
+            # A limit above 1 means that even rows which share few variables with the query may do.
+            budget = np.float32((limit * known + rough.slack[query]) * factor if limit <= 1 else np.inf)
+            for at in range(_select(near, totals, budget)):
+                seen = tile * TILE + near[at]
+                if seen < len(exact):
+                    total, shared = _measure(exact[seen], queries, query)
+                    distance = mean_difference(total, shared, known)
+                    _offer(lists, query, seen, distance, sort_key(distance, shared, known))
 
 
-@_helper  # type: ignore[untyped-decorator]
-def _spend(left: Any, kind: int, tile: int, by_kind: Any, ends: Any, places: Any, prices: Any) -> Any:
-    """What each row of the tile at that address has left, after the variables of one kind."""
-    for entry in range(ends[kind], ends[kind + 1]):
-        at = np.uint64(by_kind[np.uint64(entry)])
-        marks, own = lanes.lanes_at(tile + places[at] * TILE * 2), repeat(prices[at, _OWN])
-        if kind & HAS_LEVELS:
-            cost = lanes.if_equal(marks, own, repeat(0), repeat(prices[at, _FLAT]))
+def _add_up(totals: Any, tile: Any, rough: Any, query: int, limit: Any) -> None:
+    """Each row's weighted sum of differences. Four variables at a time save trips to `totals`."""
+    totals[:] = 0
+    for block in range(len(rough.places) // BLOCK):
+        at = block * BLOCK
+        a, b = _variable(tile, rough, query, at), _variable(tile, rough, query, at + 1)
+        c, d = _variable(tile, rough, query, at + 2), _variable(tile, rough, query, at + 3)
+        if block < rough.plain_blocks:
+            for row in range(TILE):
+                totals[row] += _plain(a, row) + _plain(b, row) + _plain(c, row) + _plain(d, row)
         else:
-            cost = lanes.times(lanes.apart(marks, own), repeat(prices[at, _RATE]))
-        if kind == HAS_GAPS:
-            cost = lanes.plus(cost, repeat(prices[at, _FLAT]))
-        if kind & HAS_GAPS:
-            cost = lanes.if_equal(marks, repeat(GAP), repeat(prices[at, _AT_GAP]), cost)
-        left = lanes.less(left, cost)
-    return left
+            for row in range(TILE):
+                half = _capped(a, row, limit) + _capped(b, row, limit)
+                totals[row] += half + _capped(c, row, limit) + _capped(d, row, limit)
 
 
-@_helper  # type: ignore[untyped-decorator]
-def _measure(row: int, addresses: Any, strides: Any, codes: Any, widths: Any, weights: Any) -> Any:
-    """Reads the columns where they lie: one matrix of them would double the memory of a big table."""
+def _variable(tile: Any, rough: Any, query: int, at: int) -> Any:
+    return tile[rough.places[at]], rough.codes[query, at], rough.rates[query, at], rough.weights[query, at]
+
+
+def _plain(variable: Any, row: int) -> Any:
+    codes, own, rate, _ = variable
+    return abs(codes[row] - own) * rate
+
+
+def _capped(variable: Any, row: int, limit: Any) -> Any:
+    """Levels differ by at most the weight. A missing value leaves the mean, as would differing by `limit`."""
+    part, weight = _plain(variable, row), variable[3]
+    capped = part if part < weight else weight
+    return capped if part == part else weight * limit
+
+
+def _measure(row: Any, queries: Any, query: int) -> tuple[float, float]:
+    """The exact weighted sum of a row's differences, and the weight of the variables that both have."""
     total = shared = 0.0
-    for at in range(len(codes)):
-        code = lanes.float_at(addresses[at] + strides[at] * row)
+    for at in range(len(queries.places)):
+        code, weight = row[np.uint64(queries.places[at])], queries.weights[query, at]
         if not np.isnan(code):
-            total += difference(code, codes[at], widths[at]) * weights[at]
-            shared += weights[at]
+            total += difference(code, queries.codes[query, at], queries.widths[query, at]) * weight
+            shared += weight
     return total, shared
 
 
-def _search(
-    marks: Any, order: Any, addresses: Any, strides: Any, kinds: Any, by_kind: Any, ends: Any,
-    places: Any, codes: Any, widths: Any, weights: Any, slopes: Any, flats: Any, prices: Any,
-    own_rows: Any, hopeful: bool, rows: Any, distances: Any, keys: Any, cutoffs: Any,
-) -> None:  # fmt: skip
-    """Fill each query's `rows`, `distances` and `keys`, nearest first. See `Sketch` for the arguments.
+def _proximity(tiles: Any, leaves: Any, lists: Any) -> None:
+    """Counts the trees in which each row and the query reach different leaves. The count is the key."""
+    counts, near, trees = np.empty(TILE, dtype=np.int32), np.empty(TILE, dtype=np.intp), leaves.shape[1]
+    for tile in range(len(tiles)):
+        for query in range(len(leaves)):
+            counts[:] = 0
+            for tree in range(trees):
+                own = leaves[query, tree]
+                for row in range(TILE):
+                    counts[row] += tiles[tile, tree, row] != own
+            for at in range(_select(near, counts, np.int32(min(lists.cutoffs[query] - 1, trees)))):
+                seen, count = tile * TILE + near[at], counts[near[at]]
+                if seen < len(lists.candidates):
+                    _offer(lists, query, seen, count / trees, count)
 
-    A query takes only rows whose key is below its cutoff. Rows come in tie-breaking order, so one that
-    merely equals the cutoff has lost. A `hopeful` search lowers the cutoff to where it will very likely end.
+
+def _select(near: Any, totals: Any, budget: Any) -> int:
+    """Write the rows whose total is within the budget to `near`, and give their number.
+
+    There are seldom more than two, so repeated vector passes beat a branch per row. `_ROWS` keeps the
+    comparison in 32 bits.
     """
-    k, start = keys.shape[1], 0
-    while start < len(marks):
-        # The first blocks of tiles are short, since the cutoffs fall quickly then.
-        stop = min(start + min(1 + start // 2, _TILES_IN_CACHE), len(marks))
-        expected = k * stop / len(marks)
-        last = min(k - 1, int(expected + 3.5 * np.sqrt(expected)) + 3) if hopeful else k - 1
-        for query in range(len(keys)):
-            cutoff, known = cutoffs[query], 0.0
-            if cutoff == 0:
-                continue
-            for weight in weights[query]:
-                known += weight
-            budget = _set_prices(
-                prices[query], cutoff, known, weights[query], slopes[query], flats[query], kinds
-            )
-            for tile in range(start, stop):
-                task = (marks.ctypes.data + tile * marks.strides[0], by_kind, ends, places, prices[query])
-                # A call per kind, so that each compiles to a loop without branches.
-                left = _spend(repeat(budget), 0, *task)
-                left = _spend(left, HAS_GAPS, *task)
-                left = _spend(left, HAS_LEVELS, *task)
-                left = _spend(left, HAS_LEVELS | HAS_GAPS, *task)
-                for word in range(TILE // 64):
-                    bits = lanes.above_zero(left, word)
-                    while bits:
-                        place = tile * TILE + word * 64 + lanes.lowest_bit(bits)
-                        bits &= bits - np.uint64(1)
-                        if place >= len(order) or order[place] == own_rows[query]:
-                            continue
-                        row = order[place]
-                        total, shared = _measure(
-                            row, addresses, strides, codes[query], widths[query], weights[query]
-                        )
-                        distance = mean_difference(total, shared, known)
-                        key = sort_key(distance, shared, known)
-                        if key < cutoff:
-                            _insert(
-                                key,
-                                row,
-                                distance,
-                                min(k - 1, place),
-                                keys[query],
-                                rows[query],
-                                distances[query],
-                            )
-                            cutoff = min(cutoff, keys[query, last])
-            cutoffs[query] = cutoff
-        start = stop
+    count, start = 0, np.int32(0)
+    while True:
+        first = np.int32(TILE)
+        for row in range(TILE):
+            first = min(first, np.int32(row if (totals[row] <= budget) & (_ROWS[row] >= start) else TILE))
+        if first == TILE:
+            return count
+        near[count], count, start = first, count + 1, np.int32(first + 1)
 
 
-@_helper  # type: ignore[untyped-decorator]
-def _insert(key: float, row: int, distance: float, slot: int, keys: Any, rows: Any, distances: Any) -> None:
-    while slot and keys[slot - 1] > key:
+def _offer(lists: Any, query: int, seen: int, distance: float, key: float) -> None:
+    """Insert candidate number `seen` among the query's neighbours, if it beats the cutoff."""
+    if key >= lists.cutoffs[query] or lists.candidates[seen] == lists.own_rows[query]:
+        return
+    keys, rows, distances = lists.keys[query], lists.rows[query], lists.distances[query]
+    slot = min(lists.sizes[query], len(keys) - 1)
+    lists.sizes[query] += 1
+    while slot > 0 and keys[slot - 1] > key:
         keys[slot], rows[slot], distances[slot] = keys[slot - 1], rows[slot - 1], distances[slot - 1]
         slot -= 1
-    keys[slot], rows[slot], distances[slot] = key, row, distance
+    keys[slot], rows[slot], distances[slot] = key, lists.candidates[seen], distance
+    last = len(keys) - 1
+    if lists.bet:
+        # The candidates are shuffled, so those seen so far very likely hold at most this many neighbours.
+        expected = len(keys) * seen / len(lists.candidates)
+        last = min(last, int(expected + 3 * np.sqrt(expected)) + 3)
+    lists.cutoffs[query] = min(lists.cutoffs[query], keys[last])
 
 
-def _given(dtype: Any, dimensions: int = 1) -> Any:
-    return numba.types.Array(dtype, dimensions, "C", readonly=True)
+# `_nrt=False` spares the helpers from counting references to each array that they are handed.
+for _helper in (
+    difference,
+    mean_difference,
+    sort_key,
+    _add_up,
+    _variable,
+    _plain,
+    _capped,
+    _measure,
+    _select,
+    _offer,
+):
+    register_jitable(_nrt=False, error_model="numpy", forceinline=True)(_helper)
 
 
-_INTEGERS, _MATRIX, _FILLED = _given(numba.int64), _given(numba.float64, 2), numba.float64[:, ::1]
-_SIGNATURE = numba.void(
-    _given(numba.uint16, 3), _INTEGERS, _INTEGERS, _INTEGERS, _INTEGERS, _INTEGERS, _INTEGERS,
-    _INTEGERS, _MATRIX, _MATRIX, _MATRIX, _MATRIX, _MATRIX, numba.uint16[:, :, ::1],
-    _INTEGERS, numba.boolean, numba.int64[:, ::1], _FILLED, _FILLED, numba.float64[::1],
-)  # fmt: skip
+def gower_search(*arguments: Any) -> None:
+    _compiled(_gower, numba.typeof(arguments).types)(*arguments)
 
-try:
-    search = numba.njit(_SIGNATURE, nogil=True, cache=True, error_model="numpy", _nrt=False)(_search)
-except (RuntimeError, OSError):
-    search = numba.njit(_SIGNATURE, nogil=True, error_model="numpy", _nrt=False)(_search)
+
+def proximity_search(*arguments: Any) -> None:
+    _compiled(_proximity, numba.typeof(arguments).types)(*arguments)
+
+
+@cache
+def _compiled(function: Callable[..., None], types: tuple[Any, ...]) -> Callable[..., None]:
+    return compiled(function, numba.void(*types), error_model="numpy")

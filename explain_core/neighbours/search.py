@@ -8,9 +8,11 @@ import numpy as np
 from paribus.explain_core.data.observations import Observations
 from paribus.explain_core.models.answers import as_matrix
 from paribus.explain_core.models.predictor import Predictor
-from paribus.explain_core.neighbours.finder import Finder, Found, in_steps, smallest
 from paribus.explain_core.neighbours.gower import Space, sort_key
+from paribus.explain_core.neighbours.gower_finder import GowerFinder
 from paribus.explain_core.neighbours.metric import Metric
+from paribus.explain_core.neighbours.proximity import ProximityFinder
+from paribus.explain_core.neighbours.ranking import Found, in_steps, smallest
 from paribus.explain_core.utils.arrays import Mask, Positions
 from paribus.explain_core.utils.caching import lazy
 from paribus.explain_core.utils.errors import ParibusError
@@ -41,21 +43,19 @@ class NeighbourSearch:
         if callable(metric.kind):
             return self._by_function(observations, k, metric.kind, list(metric.variables))
         if metric.kind == "proximity":
-            finder, codes = self._by_leaves, self.predictor.adapter.leaves(observations.rows).astype(float)
-            places = np.arange(codes.shape[1])
-        else:
-            finder, codes = self._by_values, observations.codes
-            places = np.array([self._place_of[name] for name in metric.variables])
+            return self._by_leaves.nearest(observations.rows, observations.positions, k)
+        places = np.array([self._place_of[name] for name in metric.variables])
         weights = np.ones(len(places)) if metric.weights is None else np.array(metric.weights)
-        return finder.nearest(finder.space.queries(codes, places, weights), observations.positions, k)
+        queries = self._by_values.space.queries(observations.codes, places, weights)
+        return self._by_values.nearest(queries, observations.positions, k)
 
     @lazy
-    def _by_values(self) -> Finder:
-        return Finder(Space.of_columns(list(self.table.columns.values())), self.candidates)
+    def _by_values(self) -> GowerFinder:
+        return GowerFinder(Space.of_columns(list(self.table.columns.values())), self.candidates)
 
     @lazy
-    def _by_leaves(self) -> Finder:
-        return Finder(Space.of_leaves(self.predictor.reference_leaves), self.candidates)
+    def _by_leaves(self) -> ProximityFinder:
+        return ProximityFinder(self.predictor, self.candidates)
 
     def _by_function(
         self, observations: Observations, k: int, metric: Callable[..., Any], names: list[Any]

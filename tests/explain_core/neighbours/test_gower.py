@@ -122,7 +122,7 @@ def test_the_two_ways_agree_on_big_tables(use, kinds, n, gaps):
     np.testing.assert_equal(ex.context.search.nearest(queries, 50, metric), (rows, distances))
 
 
-def test_more_levels_than_marks(way):
+def test_very_many_levels(way):
     n = 40_000
     ex = explain(pd.DataFrame({"name": pd.Categorical(np.arange(n))}))
     found = ex.neighbours({"name": 32_767 + 5}, k=2)

@@ -72,9 +72,10 @@ def explain(rows):
     return paribus.Explainer(lambda rows: rows[0], data, data[:, 1], reference="held-out")
 small, big = explain(3000), explain(100_000)
 print(small.diagnose(small.row(0)).verdict.checks["support"].status != "unknown")
-for _ in range(2):
-    big.neighbours(big.row(0))
-    print("numba" in sys.modules)
+big.neighbours(big.row(0))
+print("numba" in sys.modules)
+big.diagnose(big.row(0)).verdict.checks["support"]
+print("numba" in sys.modules)
 """
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert run.stdout.split() == ["True", "False", "True"]
