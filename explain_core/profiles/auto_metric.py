@@ -12,7 +12,7 @@ import pandas as pd
 from paribus.explain_core.data.table import ReferenceTable
 from paribus.explain_core.models.target import Target
 from paribus.explain_core.neighbours import Metric
-from paribus.explain_core.profiles.global_importance import profile_effects, weights
+from paribus.explain_core.profiles.global_importance import WEIGHT_OF_ALL_MINOR, profile_effects, weights
 from paribus.explain_core.profiles.profiler import Profiler
 from paribus.explain_core.statistics.association import associations, bins_of, standardised
 from paribus.explain_core.utils.arrays import Floats, Positions
@@ -38,10 +38,14 @@ def auto_metric(profiler: Profiler, target: Target, observed: Floats | None) -> 
     """
     table = profiler.table
     predictions = target.pick(profiler.predictor.at_reference)
-    found = weights(_effects(profiler, target, predictions), _ALWAYS_MINOR)
+    names = tuple(table.names)
+    try:
+        found = weights(_effects(profiler, target, predictions), _ALWAYS_MINOR)
+    except ModelError:
+        # A model may refuse rows with one value changed, and must still get a verdict.
+        return Metric("gower", names)
     errors = [] if observed is None else _error_variables(table, predictions, observed, found)
     found[errors] = 1.0
-    names = tuple(table.names)
     return Metric("weighted", names, tuple(found.tolist()), tuple(names[place] for place in errors))
 
 
@@ -54,11 +58,7 @@ def _effects(profiler: Profiler, target: Target, predictions: Floats) -> Floats:
         scores = standardised(pd.Series(predictions[rows]).rank().to_numpy(), np.zeros_like(rows))
         ranked = np.argsort(-associations(scores, _binned(table, rows)), kind="stable")
     profiled = ranked[:_MAX_PROFILED_VARIABLES]
-    try:
-        effects = profile_effects(profiler, target, [table.names[at] for at in profiled], _MAX_PREDICTIONS)
-    except ModelError:
-        # A model may refuse rows with one value changed. It still gets a verdict, by plain Gower distance.
-        return np.ones(len(ranked))
+    effects = profile_effects(profiler, target, [table.names[at] for at in profiled], _MAX_PREDICTIONS)
     # The others are taken to be like the least associated of those.
     found = np.full(len(ranked), np.median(effects[-len(effects) // 4 :]))
     found[profiled] = effects
@@ -81,7 +81,8 @@ def _error_variables(table: ReferenceTable, predictions: Floats, observed: Float
     strength = np.maximum(
         associations(signed, columns), associations(standardised(np.abs(signed), bands), columns)
     )
-    clear = (strength > -NormalDist().inv_cdf(_FALSE_ALARMS / (2 * len(columns)))) & (used < 0.25)
+    critical = -NormalDist().inv_cdf(_FALSE_ALARMS / (2 * len(columns)))
+    clear = (strength > critical) & (used <= WEIGHT_OF_ALL_MINOR)
     return [place for place in np.argsort(-strength).tolist() if clear[place]][:_MAX_ERROR_VARIABLES]
 
 

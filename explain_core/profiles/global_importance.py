@@ -12,7 +12,7 @@ from paribus.explain_core.utils.arrays import Floats
 _MAX_CELLS = 20_000_000
 _ROWS, _POINTS = (5, 40), (4, 16)
 #: Against 1 for the most used variable.
-_WEIGHT_OF_ALL_MINOR = 0.2
+WEIGHT_OF_ALL_MINOR = 0.2
 
 
 def global_importance(profiler: Profiler, target: Target) -> Floats:
@@ -25,7 +25,7 @@ def profile_effects(profiler: Profiler, target: Target, names: Sequence[Hashable
     """How far each of these variables moves the prediction, from about `budget` predictions at most."""
     table = profiler.table
     per_variable = budget // len(names)
-    points = int(np.clip(per_variable // _ROWS[1], *_POINTS))
+    points = int(np.clip(np.sqrt(per_variable), *_POINTS))
     rows = table.data.take(table.shuffled[: np.clip(per_variable // points, *_ROWS)])
     weighted = {name: profiler.weighted_grid(name, points) for name in names}
     grids = {name: grid for name, (grid, _) in weighted.items()}
@@ -42,10 +42,12 @@ def _effect(curves: Floats, shares: Floats, levels: bool) -> float:
     in four coarse steps, counts in full, and the rows' own curves, where interactions show, by a quarter.
     """
     centred = curves - curves[:, :1]  # exactly 0 if the variable is not used
+    scale = np.abs(centred).max() or 1.0  # squares of huge or tiny predictions would not fit a float
+    centred /= scale
     centred -= (centred @ shares)[:, None]
     steps = np.arange(len(shares)) if levels or len(shares) <= 8 else np.arange(4) * len(shares) // 4
     sums, step_shares = np.add.reduceat([centred.mean(axis=0) * shares, shares], steps, axis=1)
-    return float(max(np.sqrt((sums**2 / step_shares).sum()), np.sqrt(centred**2 @ shares).mean() / 4))
+    return float(scale * max(np.sqrt((sums**2 / step_shares).sum()), np.sqrt(centred**2 @ shares).mean() / 4))
 
 
 def weights(effects: Floats, always_minor: float = 0.06) -> Floats:
@@ -63,6 +65,6 @@ def weights(effects: Floats, always_minor: float = 0.06) -> Floats:
         return np.ones(len(effects))
     shares: Floats = effects / effects.max()
     minor = shares < np.clip(2.5 * np.median(shares), always_minor, 0.2)
-    crowding = max(1.0, shares[minor].sum() / _WEIGHT_OF_ALL_MINOR)
+    crowding = max(1.0, shares[minor].sum() / WEIGHT_OF_ALL_MINOR)
     found: Floats = np.where(minor, shares / crowding, shares**0.25)
     return found

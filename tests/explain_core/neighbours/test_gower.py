@@ -65,7 +65,7 @@ def naive_gower(data, query, weights):
 )
 @given(
     kinds=st.lists(st.sampled_from(list(COLUMNS)), min_size=1, max_size=6),
-    n=st.sampled_from([2, 7, 128, 129, 400]),
+    n=st.sampled_from([2, 7, 256, 257, 700]),
     k=st.sampled_from([1, 3, 20, 500]),
     gaps=st.sampled_from([0, 0.1, 0.7]),
     weighted=st.booleans(),
@@ -104,6 +104,7 @@ def test_agrees_with_a_naive_gower(way, kinds, n, k, gaps, weighted, seed):
         (["normal"] * 12, 20_000, 0),
         (["normal", "skewed", "sentinel", "whole", "two levels", "many levels"], 20_000, 0.15),
         (["sentinel"] * 4, 20_000, 0),
+        (["far from zero", "tiny", "skewed", "constant", "empty"], 20_000, 0),
         (["two levels"] * 11, 20_000, 0),
         (["whole"] * 3, 20_000, 0.05),
         (["normal", "two levels"] * 500, 700, 0),
@@ -120,6 +121,15 @@ def test_the_two_ways_agree_on_big_tables(use, kinds, n, gaps):
     rows, distances = ex.context.search.nearest(queries, 50, metric)
     use("kernel")
     np.testing.assert_equal(ex.context.search.nearest(queries, 50, metric), (rows, distances))
+
+
+def test_rows_that_float32_cannot_tell_apart(way):
+    rng = np.random.default_rng(0)
+    values = np.append(rng.random(3000), 1000 + 1e-6 * rng.random(1000))
+    found = explain(pd.DataFrame({"x": values})).neighbours({"x": 1000.0000005}, k=5)
+    assert found.distances == pytest.approx(
+        np.sort(abs(values - 1000.0000005))[:5] / np.ptp(values), abs=1e-12
+    )
 
 
 def test_very_many_levels(way):

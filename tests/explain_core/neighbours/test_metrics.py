@@ -79,3 +79,18 @@ print("numba" in sys.modules)
 """
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert run.stdout.split() == ["True", "False", "True"]
+
+
+@pytest.mark.parametrize("highest", [254, 255, 70_000])
+def test_proximity_keeps_leaves_apart_in_a_small_dtype(way, monkeypatch, highest):
+    # Each value is a leaf. The highest comes in a late batch, and the query's are higher than all.
+    monkeypatch.setattr("paribus.explain_core.neighbours.proximity._LEAVES_PER_BATCH", 1)
+    data = DATA.copy()
+    data.loc[0, "a"] = highest
+    ex = paribus.Explainer(lambda rows: rows["a"], data)
+    monkeypatch.setattr(ex.context.predictor.adapter, "leaves", lambda rows: rows.to_numpy(np.int32))
+    for own in ([highest, 1, 2], [256, 65_537, 2], [highest + 1, 1, 2]):
+        found = ex.neighbours(dict(zip(data, own, strict=True)), k=400, metric="proximity")
+        expected = (data.to_numpy() != own).mean(axis=1)
+        assert found.distances == pytest.approx(expected[found.rows])
+        assert found.distances == pytest.approx(np.sort(expected))
