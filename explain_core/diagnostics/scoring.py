@@ -1,10 +1,9 @@
 """Every row's prediction, range and checks, a batch at a time."""
 
-import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, nullcontext
+from contextlib import closing
+from multiprocessing.pool import ThreadPool
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -18,8 +17,8 @@ from paribus.explain_core.diagnostics.neighbourhoods import Neighbourhoods
 from paribus.explain_core.diagnostics.unscorable import Triage
 from paribus.explain_core.diagnostics.verdict import score_columns
 from paribus.explain_core.neighbours import Metric
-from paribus.explain_core.utils.arrays import Positions
-from paribus.explain_core.utils.errors import ParibusError
+from paribus.explain_core.utils.arrays import Objects, Positions
+from paribus.explain_core.utils.errors import ModelChangedError, ParibusError
 from paribus.explain_core.utils.progress import track
 
 if TYPE_CHECKING:
@@ -40,6 +39,15 @@ class Batch(NamedTuple):
     claims: Positions | None = None
 
 
+class Predicted(NamedTuple):
+    """A batch whose rows the model has answered or refused."""
+
+    #: Positions in the batch, and those rows as the model took them.
+    groups: list[tuple[Positions, Observations]]
+    #: Why each row can't be scored, or None for a row that can. None if all can.
+    problems: Objects | None
+
+
 class Scorer:
     """Scores batches. Threads can share it, and it can be pickled with what it has computed."""
 
@@ -47,8 +55,7 @@ class Scorer:
         context.require_honest_residuals("Scoring")
         self.context, self._k, self._metric = context, k, metric
         self._triage = Triage(context)
-        # scikit-learn keeps its settings by thread, and a pipeline may rely on them.
-        self._settings = sys.modules["sklearn"].get_config() if "sklearn" in sys.modules else None
+        self.thread_safe = context.predictor.adapter.thread_safe
         #: A result with no rows.
         self.template = self.warm_up().iloc[:0]
 
@@ -61,18 +68,29 @@ class Scorer:
 
     def warm_up(self) -> pd.DataFrame:
         """Score a reference row, which computes all that batches share and raises what is no row's fault."""
-        with self._configured():
-            return self.score(Observations.at(self.context.table, np.arange(1)))
+        return self.score(Observations.at(self.context.table, self.context.outcome_search.candidates[:1]))
 
     def __call__(self, batch: Batch) -> pd.DataFrame:
         """A row of results for each row, by position."""
-        with self._configured():
-            try:
-                return self._score_some(batch, np.arange(len(batch.rows)))
-            except ParibusError:
-                problems = self._triage.problems(batch.rows)
-            fine = np.flatnonzero(pd.isna(problems))
-            scores = self._score_some(batch, fine) if len(fine) else self.template
+        return self.finish(self.predict(batch))
+
+    def predict(self, batch: Batch) -> Predicted:
+        """The part of the work that calls the model."""
+        try:
+            return Predicted(self._predict_some(batch, np.arange(len(batch.rows))), None)
+        except ModelChangedError:
+            raise
+        except ParibusError:
+            problems = self._triage.problems(batch.rows)
+        fine = np.flatnonzero(pd.isna(problems))
+        return Predicted(self._predict_some(batch, fine) if len(fine) else [], problems)
+
+    def finish(self, predicted: Predicted) -> pd.DataFrame:
+        """The neighbours, ranges and checks."""
+        parts = [self.score(seen).set_axis(which) for which, seen in predicted.groups]
+        scores = pd.concat(parts or [self.template]).sort_index()
+        if (problems := predicted.problems) is None:
+            return scores
         scores = scores.reindex(pd.RangeIndex(len(problems))).fillna(dict.fromkeys(METHODS, "unknown"))
         return scores.assign(problem=pd.array(problems, dtype="string"))
 
@@ -80,16 +98,16 @@ class Scorer:
         columns = score_columns(Neighbourhoods(self.context, observations, self._k, self._metric))
         return pd.DataFrame(columns).assign(problem=pd.Series(dtype="string"))
 
-    def _score_some(self, batch: Batch, which: Positions) -> pd.DataFrame:
+    def _predict_some(self, batch: Batch, which: Positions) -> list[tuple[Positions, Observations]]:
         seen = self._observe(batch, which)
         odd = _widen_a_dtype(seen)
-        if odd.all() or not odd.any():
-            return self.score(seen).set_axis(which)
-        # One row's gap must not turn the other rows' whole numbers into floats.
-        groups = which[odd], which[~odd]
-        return pd.concat(
-            [self.score(self._observe(batch, some)).set_axis(some) for some in groups]
-        ).sort_index()
+        groups = [(which, seen)]
+        if odd.any() and not odd.all():
+            # One row's missing value must not turn the other rows' whole numbers into floats.
+            groups = [(some, self._observe(batch, some)) for some in (which[odd], which[~odd])]
+        for _, observations in groups:
+            self.context.predict(observations)  # they keep the answer
+        return groups
 
     def _observe(self, batch: Batch, which: Positions) -> Observations:
         seen = self.context.observe(batch.rows if len(which) == len(batch.rows) else batch.rows.take(which))
@@ -99,16 +117,9 @@ class Scorer:
         same = np.isclose(seen.table.codes_at(claims), seen.codes, rtol=0, atol=0, equal_nan=True).all(axis=1)
         return Observations(seen.table, seen.rows, np.where(same, claims, -1))
 
-    def _configured(self) -> Any:
-        if self._settings is None:
-            return nullcontext()
-        from sklearn import config_context
-
-        return config_context(**self._settings)
-
 
 def _widen_a_dtype(seen: Observations) -> Any:
-    """The rows for whose sake a column has left its dtype: those with a gap, a fraction or a new level."""
+    """The rows that change a column's dtype: those with a missing value, a fraction or a new level."""
     columns = seen.table.columns.values()
     widened = [dtype != column.dtype for dtype, column in zip(seen.rows.dtypes, columns, strict=True)]
     levelled = np.array([column.is_category for column in columns])[widened]
@@ -139,12 +150,17 @@ def on_threads(scorer: Scorer, batches: Iterable[Batch]) -> "Generator[pd.DataFr
     from joblib import cpu_count
 
     cores = cpu_count()
-    pool = ThreadPoolExecutor(cores)
-    try:
-        for future in read_ahead((pool.submit(scorer, batch) for batch in batches), lambda: cores + 1):
-            yield future.result()
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+    # This pool's threads are daemons, so that the process need not wait for them after Ctrl-C.
+    with ThreadPool(cores) as pool:
+        if scorer.thread_safe:
+            jobs = (pool.apply_async(scorer, (batch,)) for batch in batches)
+        else:
+            # Some models work only in the thread that made them, where Ctrl-C also reaches them.
+            jobs = (pool.apply_async(scorer.finish, (scorer.predict(batch),)) for batch in batches)
+        for job in read_ahead(jobs, lambda: cores + 1):
+            while not job.ready():
+                job.wait(0.2)  # on Windows, Ctrl-C does not interrupt a wait
+            yield job.get()
 
 
 def read_ahead(futures: Iterable[Any], most: Callable[[], int]) -> Iterator[Any]:

@@ -13,20 +13,23 @@ from paribus.explain_core.context import Context
 from paribus.explain_core.data.columns import Column
 from paribus.explain_core.utils.arrays import Objects, Positions
 from paribus.explain_core.utils.caching import Cache
-from paribus.explain_core.utils.errors import ParibusError
+from paribus.explain_core.utils.errors import ModelError, ParibusError
 from paribus.explain_core.utils.formatting import exact_text
 
 #: A value is to blame if the model raises on each of this many sound rows, once they are given it.
 _PROBE_ROWS = 8
+#: While single rows keep failing, the model is tested after this many, in case it has gone down.
+_ROWS_BETWEEN_CHECKS = 8
 _NOT_FINITE = "The model gave NaN or an infinite value."
 
 
 class Triage:
-    """A model that raises does not say for which row. Values that no reference row has are the suspects."""
+    """A model that raises does not say for which row, so values that no reference row has are tried."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
         self._trials: Cache[str | None] = Cache(10_000)
+        self._refused_alone = 0
 
     def problems(self, rows: pd.DataFrame) -> Objects:
         """A reason for each row, or None."""
@@ -35,26 +38,32 @@ class Triage:
             problems = np.where(pd.isna(problems), _unreadable(column, rows[name]), problems)
         left = np.flatnonzero(pd.isna(problems))
         while len(left) and (error := self._attempt(rows, left, problems)):
+            self._require_working_model()
             problems[left] = self._find_rejected_values(rows.take(left), error)
             if pd.isna(problems[left]).all():
                 self._halve(rows, left, problems, error)
                 break
             left = np.flatnonzero(pd.isna(problems))
+        self._require_working_model()
         return problems
+
+    def _require_working_model(self) -> None:
+        """No row is to blame if the model also fails on rows that it has answered before."""
+        try:
+            self._context.predictor.watch.check()
+        except ModelError as error:
+            raise type(error)(f"Scoring stopped: the model fails on rows it took before. {error}") from error
 
     def _attempt(self, rows: pd.DataFrame, which: Positions, problems: Objects) -> str | None:
         """What the model raised on these rows. If it answers, the rows without an answer are noted."""
         try:
             conformed = self._context.observe(rows.take(which)).rows
-            answer = self._context.predictor.adapter.call(conformed)
-            matrix = np.asarray(answer, dtype=float).reshape(len(which), -1)
+            matrix = self._context.predictor.caller.ask(conformed)
             finite = np.isfinite(matrix).all(axis=1)
             if finite.any():
                 self._context.target.pick(matrix[finite])  # refuses what is no probability
         except ParibusError as error:
             return str(error)
-        except Exception as error:
-            return f"The model raised {type(error).__name__}: {error}"
         problems[which[~finite]] = _NOT_FINITE
         return None
 
@@ -62,6 +71,9 @@ class Triage:
         """The last resort, for rows that fail with no value to blame."""
         if len(which) == 1:
             problems[which] = _brief(error)
+            self._refused_alone += 1
+            if self._refused_alone % _ROWS_BETWEEN_CHECKS == 1:
+                self._require_working_model()
             return
         for half in np.array_split(which, 2):
             if half_error := self._attempt(rows, half, problems):
@@ -77,7 +89,7 @@ class Triage:
             named = distinct.isin(quoted) if column.is_category else np.zeros(len(values), dtype=bool)
             suspects = np.flatnonzero(common | named)
             suspects = suspects[_are_new(column, distinct[suspects])]
-            trusted = self._names_only_culprits(name, values[suspects[named[suspects]]])
+            trusted = self._lists_refused_levels(name, values[suspects[named[suspects]]])
             for at in suspects:
                 if trusted and named[at]:
                     reasons[at] = f"The model does not know {name} = {values[at]!r}."
@@ -87,7 +99,7 @@ class Triage:
             problems = np.where(pd.isna(problems), reasons[which], problems)
         return problems
 
-    def _names_only_culprits(self, name: Hashable, levels: Objects) -> bool:
+    def _lists_refused_levels(self, name: Hashable, levels: Objects) -> bool:
         """Encoders list the levels that they refuse. One trial tells that from a list of valid ones."""
         return len(levels) > 0 and _quoted(self._trial(name, levels[0]) or "") & set(levels) == {levels[0]}
 
@@ -97,7 +109,7 @@ class Triage:
 
     def _probe_value(self, name: Hashable, value: Any) -> str | None:
         table, error = self._context.table, None
-        rows = table.data.take(table.shuffled[:_PROBE_ROWS])
+        rows = table.data.take(self._context.outcome_search.candidates[:_PROBE_ROWS])
         rows[name] = pd.Series([value] * len(rows), dtype=object, index=rows.index)
         for place in range(len(rows)):
             if not (error := self._attempt(rows, np.array([place]), np.full(len(rows), None))):

@@ -21,8 +21,12 @@ def batch_rows(columns: int) -> int:
 
 
 def ask(adapter: Adapter, rows: pd.DataFrame) -> Floats:
-    """The model's answer as a matrix, with a row per row and a column per output."""
-    return as_matrix(in_class_order(raw_answer(adapter, rows), adapter.classes), len(rows), "The model")
+    """The model's answer as a new matrix, with a row per row and a column per output. It may hold NaN."""
+    answer = raw_answer(adapter, rows)
+    if adapter.labels_only and np.size(answer) == len(rows):
+        answer = np.asarray(answer, dtype=object).reshape(-1, 1) == np.array(adapter.classes, dtype=object)
+    # A copy, since a model may write its next answer into the same array.
+    return as_numbers(in_class_order(answer, adapter.classes), len(rows), "The model").copy()
 
 
 def raw_answer(adapter: Adapter, rows: pd.DataFrame) -> Any:
@@ -70,11 +74,18 @@ def in_class_order(answer: Any, classes: Sequence[Any] | None) -> Any:
 
 def as_matrix(answer: Any, length: int, who: str) -> Floats:
     """Refuse anything but finite numbers, one row of them per row asked about."""
+    return finite(as_numbers(answer, length, who), who)
+
+
+def as_numbers(answer: Any, length: int, who: str) -> Floats:
+    """As `as_matrix`, but NaN and infinite values pass."""
     try:
         is_pandas = isinstance(answer, pd.Series | pd.DataFrame)
         matrix = np.asarray(answer.astype(float) if is_pandas else answer, dtype=float)
     except (TypeError, ValueError) as error:
         raise ModelError(f"{who} must give numbers, such as probabilities: {error}") from error
+    if matrix.ndim == 0 and length == 1:
+        return matrix.reshape(1, 1)
     if matrix.ndim == 0:
         raise ModelError(
             f"{who} gave a single value, {answer!r}, for {length} rows. It must give one per row."
@@ -83,8 +94,16 @@ def as_matrix(answer: Any, length: int, who: str) -> Floats:
         raise ModelError(
             f"{who} gave a result of length {len(matrix)} (shape {matrix.shape}) for {length} rows."
         )
-    if not np.isfinite(matrix).all():
-        what = "NaN" if np.isnan(matrix).any() else "an infinite value"
-        bad = int((~np.isfinite(matrix)).reshape(length, -1).any(axis=1).sum())
-        raise ModelError(f"{who} gave {what} for {bad} of {length} rows. It must give finite numbers.")
     return matrix.reshape(length, -1)
+
+
+def finite(matrix: Floats, who: str) -> Floats:
+    if not np.isfinite(matrix).all():
+        raise ModelError(why_not_finite(matrix, who))
+    return matrix
+
+
+def why_not_finite(matrix: Floats, who: str) -> str:
+    what = "NaN" if np.isnan(matrix).any() else "an infinite value"
+    bad = int((~np.isfinite(matrix)).any(axis=1).sum())
+    return f"{who} gave {what} for {bad} of {len(matrix)} rows. It must give finite numbers."

@@ -10,12 +10,14 @@ from paribus.explain_core.data.columns.spelling import GAP_WORDS
 from paribus.explain_core.data.frames import as_frame
 from paribus.explain_core.data.table import ReferenceTable
 from paribus.explain_core.models.adapters import Adapter, PredictFunction, adapt
-from paribus.explain_core.models.answers import as_matrix, named_classes, raw_answer
+from paribus.explain_core.models.caller import Caller
+from paribus.explain_core.models.output_kind import as_it_behaves, read_output_kind
 from paribus.explain_core.models.predictor import Predictor
+from paribus.explain_core.models.probes import probe_positions, take_probes
 from paribus.explain_core.models.target import Target, as_outcomes, choose_target
+from paribus.explain_core.utils.arrays import Floats
 from paribus.explain_core.utils.errors import ParibusError, listing
 
-_TRIAL_ROWS = 7
 _ROWS_TO_MATCH_LABELS = 5000
 
 
@@ -30,26 +32,31 @@ def validate_inputs(
 ) -> tuple[Predictor, pd.Series | None, Target]:
     """The model over its columns of the data, the outcomes in the data's order, and what is explained."""
     adapter = adapt(model, predict_function)
-    predictor = Predictor(adapter, _reference_table(adapter, data, categorical))
-    rows = predictor.table.data.iloc[:_TRIAL_ROWS]
-    answer = raw_answer(adapter, rows)
-    trial = as_matrix(answer, len(rows), "The model")
-    adapter.classes = named_classes(answer, adapter.classes)
-    outcomes = None if y is None else _outcomes(y, predictor)
+    caller = Caller(adapter)
+    with caller.turn():
+        table, outcomes = _reference_rows(adapter, data, y, categorical)
+        read_output_kind(caller, table, outcomes, task)
+        outcomes = None if outcomes is None else _checked_outcomes(outcomes, adapter)
+    probes = take_probes(caller, table, probe_positions(table))
+    predictor = Predictor(caller, table, probes)
 
-    def sample() -> tuple[pd.Series, Any]:
+    def sample() -> tuple[pd.Series, Floats]:
         assert outcomes is not None
-        known = outcomes.take(predictor.table.shuffled).dropna()
+        known = outcomes.take(table.shuffled).dropna()
         # As many of each class, so that the rare ones are all there.
         some = known.groupby(known.factorize()[0]).head(_ROWS_TO_MATCH_LABELS // known.nunique())
-        return some, predictor.matrix(predictor.table.data.take(some.index.to_numpy()))
+        answers = predictor.at_positions(some.index.to_numpy())
+        answered = ~np.isnan(answers[:, 0])
+        return some[answered], answers[answered]
 
-    target = choose_target(adapter, trial.shape[1], outcomes, task, target_class, sample)
-    target.pick(trial)  # refuses a classifier whose answers are not probabilities
-    return predictor, outcomes, target
+    target = choose_target(adapter, probes.answers.shape[1], outcomes, task, target_class, sample)
+    target.pick(probes.answers)  # refuses a classifier whose answers are not probabilities
+    return predictor, outcomes, as_it_behaves(target, predictor, probes, outcomes, task, target_class)
 
 
-def _reference_table(adapter: Adapter, data: Any, categorical: Iterable[Hashable] | None) -> ReferenceTable:
+def _reference_rows(
+    adapter: Adapter, data: Any, y: Any, categorical: Iterable[Hashable] | None
+) -> tuple[ReferenceTable, pd.Series | None]:
     bare = isinstance(data, np.ndarray) and not data.dtype.names
     rows = as_frame(data) if adapter.is_numbered else as_frame(data, adapter.inputs, adapter.columns)
     if rows.empty:
@@ -59,12 +66,11 @@ def _reference_table(adapter: Adapter, data: Any, categorical: Iterable[Hashable
     if unknown := [name for name in levelled if name not in rows.columns]:
         raise ParibusError(f"categorical names {listing(unknown)}, but the data has {listing(rows.columns)}.")
     rows = adapter.bind(rows, bare)
-    return ReferenceTable(rows, [*levelled, *adapter.level_columns], adapter.bound)
+    outcomes = None if y is None else as_outcomes(y, rows.index)
+    return ReferenceTable(rows, [*levelled, *adapter.level_columns], adapter.bound), outcomes
 
 
-def _outcomes(y: Any, predictor: Predictor) -> pd.Series:
-    adapter = predictor.adapter
-    outcomes = as_outcomes(y, predictor.table.data.index)
+def _checked_outcomes(outcomes: pd.Series, adapter: Adapter) -> pd.Series:
     if outcomes.dtype.kind == "O" and (adapter.classes or adapter.output == "value"):
         # "NA" is a missing outcome, unless it is one of the model's classes, or stands in for one.
         words = outcomes.isin(GAP_WORDS.difference(adapter.classes or ()))

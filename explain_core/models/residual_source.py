@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from paribus.explain_core.data.row_values import align
 from paribus.explain_core.models.answers import as_matrix, in_class_order
-from paribus.explain_core.models.out_of_fold import USE_PREDICTIONS, out_of_fold
+from paribus.explain_core.models.out_of_fold import FOLDS, USE_PREDICTIONS, out_of_fold
 from paribus.explain_core.models.predictor import Predictor
 from paribus.explain_core.models.residuals import ResidualFunction, Residuals, Source
-from paribus.explain_core.models.target import Target, align
+from paribus.explain_core.models.target import Target
 from paribus.explain_core.utils.arrays import Floats
 from paribus.explain_core.utils.caching import lazy
 from paribus.explain_core.utils.errors import ParibusError
@@ -18,6 +19,10 @@ from paribus.explain_core.utils.formatting import number
 _SAME = (
     "predictions= equals the model's own predictions, so it is not out-of-fold. "
     'If the model never saw these rows, pass reference="held-out".'
+)
+_NO_REFIT = (
+    "The model's fit() does not learn from the outcomes, so a refitted copy still knows every row that the "
+    f"model saw. {USE_PREDICTIONS}"
 )
 
 
@@ -37,19 +42,22 @@ class ResidualSource:
         self._function = function
         self._target = target
         self._given = {} if predictions is None else self._by_class(predictions, target)
-        target.observed(self._y)  # refuses outcomes that don't suit the model
-        self.why_none: str | None = None
+        self.why_none = target.why_no_residuals
+        if not self.why_none:
+            target.observed(self._y)  # refuses outcomes that don't suit the model
         if not self._y.notna().any():
             self.why_none = "There are no observed outcomes (y), so there are no residuals."
-        elif target.output == "score":
-            gives = "only labels" if target.labels_only else "decision scores"
-            self.why_none = f"The model gives {gives}, not probabilities, so it has no residuals."
 
     def checked(self, reference: str | None) -> str | None:
         if reference not in (None, "held-out", "training"):
             raise ParibusError(f'reference must be "held-out" or "training", not {reference!r}.')
         adapter = self._predictor.adapter
-        if reference == "training" and not (self._given or self.why_none or adapter.can_refit):
+        if reference != "training" or self._given or self.why_none:
+            return reference
+        if adapter.refit_searches:
+            problem = f"Training rows need {FOLDS} refits, and each would rerun {adapter.name}'s search."
+            raise ParibusError(f"{problem} {USE_PREDICTIONS}")
+        if not adapter.can_refit:
             model = "a model with a predict_function" if adapter.predict_function else adapter.name
             problem = f"Training rows need out-of-fold residuals, but {model} can't be refitted."
             raise ParibusError(f"{problem} {USE_PREDICTIONS}")
@@ -66,21 +74,24 @@ class ResidualSource:
         """Out-of-fold predictions that can't speak for the model give way to its own, with the reason."""
         source, observed = self.source(target, reference), target.observed(self._y)
         own = target.pick(self._predictor.at_reference)
+        observed = np.where(np.isnan(own), np.nan, observed)  # a row that the model refuses has no residual
         if source != "out-of-fold":
             return Residuals(observed, own, source, self._function)
         if (predicted := self._given.get(target.target_class)) is None:
+            if self._refitted is None:
+                return Residuals(observed, own, "unstated", self._function, _NO_REFIT)
             predicted = target.pick(self._refitted)
             doubt = _why_unlike(observed, own, predicted)
         else:
             fitted = self._predictor.adapter.output is not None and reference != "held-out"
-            same = np.isclose(predicted, own, rtol=1e-9, atol=0) | np.isnan(predicted)
+            same = np.isclose(predicted, own, rtol=1e-9, atol=0) | np.isnan(predicted - own)
             doubt = _SAME if fitted and same.all() else None
         if doubt:
             return Residuals(observed, own, "unstated", self._function, doubt)
         return Residuals(observed, predicted, source, self._function)
 
     @lazy
-    def _refitted(self) -> Floats:
+    def _refitted(self) -> Floats | None:
         return out_of_fold(self._predictor, self._target.as_fitted(self._y))
 
     def _by_class(self, predictions: Any, target: Target) -> dict[Any, Floats]:

@@ -5,8 +5,8 @@ from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_list_like
 
+from paribus.explain_core.data.row_values import align
 from paribus.explain_core.models.adapters import Adapter, Output
 from paribus.explain_core.models.labels import (
     Sample,
@@ -37,6 +37,8 @@ class Target:
     model_classes: tuple[Any, ...] = ()
     #: Whether the scores are just 1 for the class that the model names, and 0 for the others.
     labels_only: bool = False
+    #: What the number is, such as "risk score", if it is not on the outcome's scale.
+    score_name: str | None = None
 
     @property
     def task(self) -> Task:
@@ -49,6 +51,8 @@ class Target:
     @property
     def title(self) -> str:
         """What the number is, in the user's words: 'predicted price', 'chance of Churn = "Yes"'."""
+        if self.score_name:
+            return self.score_name
         if self.output == "value":
             return f"predicted {self.name}" if self.name else "prediction"
         label = f'"{exact_text(self.target_class)}"'
@@ -58,20 +62,32 @@ class Target:
         return f"chance of {event}" if self.is_probability else f"decision score for {event}"
 
     @property
+    def why_no_residuals(self) -> str | None:
+        """Why this output can't be compared with the outcomes, or None if it can."""
+        if self.score_name:
+            return f"The model's {self.score_name} is not on the outcome's scale, so it has no residuals."
+        if self.output != "score":
+            return None
+        gives = "only labels" if self.labels_only else "decision scores"
+        why = f"The model gives {gives}, not probabilities, so it has no residuals."
+        numbered = self.labels_only and len(self.classes) > 2 and not isinstance(self.classes[0], str)
+        return f'{why} If they are amounts, pass task="regression".' if numbered else why
+
+    @property
     def column(self) -> int:
         """Which of the model's outputs to read."""
         return self.output_classes.index(self.target_class) if len(self.output_classes) > 1 else 0
 
     def orient(self, values: Floats) -> Floats:
         """Turn values of that output into values for the target class."""
-        if self.is_probability and values.size and not -1e-6 <= values.min() <= values.max() <= 1 + 1e-6:
+        if self.is_probability and ((values < -1e-6) | (values > 1 + 1e-6)).any():
             raise ModelError(
-                f"A classifier must give probabilities from 0 to 1, but this one gave {values.min():g} to "
-                f'{values.max():g}. If it predicts a number, pass task="regression".'
+                f"A classifier must give probabilities from 0 to 1, but this one gave {np.nanmin(values):g} "
+                f'to {np.nanmax(values):g}. If it predicts a number, pass task="regression".'
             )
         if self.output == "value" or self.target_class in self.output_classes:
             return values
-        return 1 - values if self.is_probability else -values
+        return 1 - values if self.is_probability or self.labels_only else -values
 
     def pick(self, matrix: Floats) -> Floats:
         return self.orient(matrix[:, self.column])
@@ -121,25 +137,6 @@ def find_class(classes: tuple[Any, ...], wanted: Any) -> Any:
     return alike[0]
 
 
-def align(values: Any, index: pd.Index, what: str) -> Any:
-    """Outcomes or predictions in the order of the data's rows."""
-    if hasattr(values, "to_pandas"):
-        values = values.to_pandas()
-        values = values.set_axis(index) if len(values) == len(index) else values
-    if not is_list_like(values) or not hasattr(values, "__len__"):
-        raise ParibusError(f"{what} must hold one value for each row of the data, not be {values!r}.")
-    if len(values) != len(index):
-        raise ParibusError(f"{what} has {len(values):,} values, but the data has {len(index):,} rows.")
-    if not isinstance(values, pd.Series | pd.DataFrame) or values.index.equals(index):
-        return values
-    if values.index.is_unique and index.is_unique and values.index.isin(index).all():
-        return values.reindex(index)
-    raise ParibusError(
-        f"The index of {what} differs from the data's, so rows can't be matched. "
-        f"If they are in the same order, pass {what}.to_numpy()."
-    )
-
-
 def as_outcomes(y: Any, index: pd.Index) -> pd.Series:
     y = align(y, index, "y")
     if np.ndim(y) == 2 and np.shape(y)[1] == 1:
@@ -162,7 +159,7 @@ def choose_target(
     if output == "value":
         if outputs > 1:
             raise ModelError(f"The model gives {outputs} values per row. Pick one with a predict_function.")
-        target = Target(output, name)
+        target = Target(output, name, score_name=adapter.score_name)
         return target if wanted is None else target.for_class(wanted)
     own = tuple(adapter.classes or _unnamed_classes(outputs, y, seen, wanted, sample))
     if outputs not in (1, len(own)):
@@ -193,6 +190,8 @@ def _class_of_output(classes: tuple[Any, ...], chosen: Any, named: bool, sample:
 
 
 def _output(adapter: Adapter, outputs: int, seen: tuple[Any, ...], task: str | None, wanted: Any) -> Output:
+    if adapter.score_name:
+        return "value"
     if task is not None:
         return "value" if task == "regression" else "score" if adapter.output == "score" else "probability"
     # Logistic models are also fitted on shares.

@@ -12,6 +12,10 @@ class ModelError(ParibusError):
     """The model could not be loaded, raised, or gave something that is not a prediction."""
 
 
+class ModelChangedError(ModelError):
+    """The model no longer answers as it did when the explainer was made."""
+
+
 def listing(values: Iterable[object], most: int = 12) -> str:
     """Quote some values for a message.
 

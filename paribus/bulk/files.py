@@ -14,6 +14,7 @@ from paribus.bulk.rows import RowsFile
 from paribus.bulk.summary import Summary
 from paribus.explain_core.diagnostics.scoring import Scorer, on_threads
 from paribus.explain_core.explainer import Explainer
+from paribus.explain_core.utils.errors import ParibusError
 from paribus.explain_core.utils.limits import DEFAULT_K, whole_number
 from paribus.reading import ReadOptions
 from paribus.writing import check_output, whole_file
@@ -46,7 +47,7 @@ def score_file(
     with ExitStack() as stack:
         client = None if scheduler is None else stack.enter_context(connect(scheduler))
         file = stack.enter_context(whole_file(output))
-        scorer = Scorer(explainer.context, k, explainer.context.metric("gower"))
+        scorer = Scorer(explainer.context, k, explainer.context.metric("auto"))
         rows = RowsFile(source, explainer.context.table, scorer.batch_rows, id_column, read_options or {})
         schema = _schema(scorer, rows)
         write = stack.enter_context(table_writer(file, output.suffix, schema))
@@ -58,7 +59,15 @@ def score_file(
             write(scores)
             summary = summary.including(scores)
             counter.update(len(scores))
+        if summary.rows and summary.unscored == summary.rows:
+            _refuse_empty_result(output, scores["problem"].iloc[-1])
     return summary
+
+
+def _refuse_empty_result(output: Path, reason: str) -> None:
+    """A list of unreadable cells is worth writing, but not over an earlier result."""
+    if output.exists() or reason.startswith("The model"):
+        raise ParibusError(f"No row could be scored, so {output} was not written. {reason}")
 
 
 def _schema(scorer: Scorer, rows: RowsFile) -> pa.Schema:

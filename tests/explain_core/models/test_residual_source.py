@@ -2,13 +2,14 @@
 
 import io
 
-import joblib
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.dummy import DummyRegressor
 from sklearn.ensemble import RandomForestRegressor
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
@@ -16,6 +17,7 @@ from sklearn.preprocessing import StandardScaler
 
 import paribus
 from paribus.explain_core.data.duplicates import originals
+from paribus.explain_core.models.adapters import EstimatorAdapter
 from paribus.opening import review_table
 
 RNG = np.random.default_rng(0)
@@ -86,16 +88,39 @@ def test_refits_with_a_shuffling_splitter_are_seeded():
     assert model.cv.random_state is None
 
 
-@pytest.mark.parametrize("last", [RandomForestRegressor(3, random_state=0), Ridge()], ids=["forest", "ridge"])
-def test_a_model_that_is_fitted_again_is_noticed(last):
-    model = make_pipeline(StandardScaler(), last).fit(X, Y)
-    explainer = paribus.Explainer(model, X, Y, reference="held-out")
-    joblib.dump(explainer, saved := io.BytesIO())
-    model.fit(X, Y + 100)
-    for question in (explainer.scan, lambda: explainer.profile(explainer.row(0))):
-        with pytest.raises(paribus.ModelError, match="fitted again"):
-            question()
-    assert joblib.load(io.BytesIO(saved.getvalue())).predict(X[:1]) < 50
+class Pretrained(RegressorMixin, BaseEstimator):
+    def __init__(self, rule):
+        self.rule = rule
+
+    def fit(self, rows, y):
+        self.fitted_ = True
+        return self
+
+    def predict(self, rows):
+        return self.rule(np.asarray(rows))
+
+
+@pytest.mark.parametrize("scaled", [False, True])
+def test_a_fit_that_does_nothing_is_not_out_of_fold(scaled):
+    seen = StandardScaler().fit_transform(X) if scaled else X.to_numpy()
+    trees = RandomForestRegressor(5, random_state=0).fit(seen, Y)
+    model = Pretrained(lambda rows: trees.predict(rows))
+    model = (make_pipeline(StandardScaler(), model) if scaled else model).fit(X, Y)
+    diagnosis = paribus.Explainer(model, X, Y, reference="training").diagnose(X.iloc[[0]])
+    assert diagnosis.interval is None
+    assert "does not learn from the outcomes" in diagnosis.why_no_interval
+
+
+@pytest.mark.parametrize(("model", "y"), [(LinearRegression(), 2 * X["a"]), (DummyRegressor(), 0 * Y + 1)])
+def test_refits_that_rightly_agree_with_the_model_are_out_of_fold(model, y):
+    explainer = paribus.Explainer(model.fit(X, y), X, y, reference="training")
+    assert explainer.context.residuals.source == "out-of-fold"
+
+
+def test_a_search_is_not_run_again_for_each_fold(monkeypatch):
+    monkeypatch.setattr(EstimatorAdapter, "refit_searches", True)
+    with pytest.raises(paribus.ParibusError, match=r"rerun Ridge's search.*predictions="):
+        paribus.Explainer(Ridge().fit(X, Y), X, Y, reference="training")
 
 
 def test_a_function_is_never_titled_with_the_opposite_class():

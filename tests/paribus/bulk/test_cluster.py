@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from distributed import Client
 
@@ -75,7 +76,7 @@ def test_no_workers_is_an_error(scheduler, explain, monkeypatch):
 
 
 def test_the_output_equals_the_local_one_even_if_a_worker_is_lost(scheduler, workers, explain, tmp_path):
-    home = os.getpid()
+    home, stalling = os.getpid(), float(pd.read_csv("rows.csv")["size"][1000])
 
     class Model:
         """Leaves a note whenever a worker unpickles it, and stalls once midway if asked to."""
@@ -90,10 +91,10 @@ def test_the_output_equals_the_local_one_even_if_a_worker_is_lost(scheduler, wor
         def __call__(self, rows):
             if os.getpid() != home and (tmp_path / "refuse").exists():
                 raise ImportError("no such library")
-            if 1000 in rows.index and (tmp_path / "stall").exists():
+            if (rows["size"] == stalling).any() and (tmp_path / "stall").exists():
                 (tmp_path / "stall").rename(tmp_path / f"stalled-{os.getpid()}")
                 time.sleep(60)
-            return rows["size"]
+            return rows["size"] + (os.getpid() != home and (tmp_path / "differ").exists())
 
     def run(name, address=scheduler):
         summary = score_file(ex, "rows.csv", name, id_column="flat", scheduler=address)
@@ -110,6 +111,10 @@ def test_the_output_equals_the_local_one_even_if_a_worker_is_lost(scheduler, wor
         (note,) = eventually(lambda: list(tmp_path.glob("stalled-*")))
         workers[int(note.name.removeprefix("stalled-"))].kill()
         assert job.result(timeout=60) == local
+
+    Path("differ").touch()
+    with pytest.raises(ParibusError, match="other answers on a Dask worker"):
+        run("different.csv")
 
     Path("refuse").touch()
     with pytest.raises(ParibusError, match="no such library"):

@@ -190,9 +190,14 @@ def test_a_job_cut_short_leaves_the_old_output(make_rows, tmp_path, output, mish
     assert (tmp_path / output).read_text() == "old"
 
 
-def test_few_batches_are_read_ahead():
+@pytest.mark.parametrize("thread_safe", [True, False])
+def test_few_batches_are_read_ahead(thread_safe):
+    def scorer(batch):
+        return batch.rows
+
+    scorer.thread_safe, scorer.predict, scorer.finish = thread_safe, scorer, int
     given = []
-    results = on_threads(lambda batch: batch.rows, (given.append(at) or Batch(at) for at in range(1000)))
+    results = on_threads(scorer, (given.append(at) or Batch(at) for at in range(1000)))
     for done, result in enumerate(results):
         assert result == done
         assert len(given) <= done + os.cpu_count() + 1

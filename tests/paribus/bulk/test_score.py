@@ -9,6 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
 import paribus
+from paribus.explain_core.models import change
 from paribus.explain_core.utils.progress import listening
 
 CHECKS = ["bias", "error", "stability", "support"]
@@ -29,12 +30,17 @@ class Counted:
 
 
 @pytest.fixture
-def scored(explain):
-    """Scores rows with a model, and counts the calls that it took."""
+def scored(explain, monkeypatch):
+    """Scores rows with a model that counts as slow, and counts the calls that it took."""
+    monkeypatch.setattr(change, "_QUICK_SECONDS", 0)
+    monkeypatch.setattr(change, "_MAX_SHARE_OF_TIME", 1e-9)
 
     def score(predict, rows):
         counted = Counted(predict)
-        return explain(counted.__call__).score(rows), counted.calls
+        explainer = explain(counted.__call__)
+        explainer.score(explainer.row(0))
+        counted.calls = 0
+        return explainer.score(rows), counted.calls
 
     return score
 
@@ -137,7 +143,7 @@ def test_a_value_is_not_blamed_where_the_model_can_take_it(scored, make_rows):
     rows.loc[:29, "size"] = np.nan
     scores, _ = scored(predict, rows)
     assert scores["problem"].notna().equals(rows["size"].isna() & rows["lift"])
-    assert set(scores["problem"].dropna()) == {"The model raised KeyError: 'size'"}
+    assert scores["problem"].dropna().str.startswith("The model raised KeyError: 'size'").all()
 
 
 def test_levels_that_an_error_lists_as_valid_are_scored(scored, make_rows):

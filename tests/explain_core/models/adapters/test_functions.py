@@ -24,7 +24,7 @@ def test_containers(shape, flats):
         (lambda rows: rows["rooms"] * np.nan, "NaN"),
         (lambda rows: pd.Series([pd.NA] * len(rows), dtype="Float64"), "NaN"),
         (lambda rows: rows["rooms"] * np.inf, "infinite"),
-        (lambda rows: rows["district"], "must give numbers"),
+        (lambda rows: [{}] * len(rows), "must give numbers"),
         (lambda rows: rows["balcony"], "KeyError: 'balcony'"),
     ],
 )
