@@ -1,6 +1,6 @@
 """From a table, and perhaps some models, to a review. The command line and uploads both come this way."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
@@ -12,7 +12,8 @@ from paribus.explain_core.explainer import Explainer
 from paribus.explain_core.models.adapters import adapt
 from paribus.explain_core.models.target import Task
 from paribus.explain_core.utils.errors import ParibusError
-from paribus.reading.names import find_column, respellings
+from paribus.reading.names import find_column, matching, respellings
+from paribus.reading.notes import Note, percent_in_doubt, unclear_percentages
 
 
 def review_table(
@@ -27,11 +28,13 @@ def review_table(
     task: Task | None = None,
     challenger: bool = True,
     finds_id: bool = False,
+    reading_notes: Sequence[Note] = (),
 ) -> Review:
     """Review the models, given as (label, model), on this table. Without any, fit two.
 
     `target` and `id_column` are names as people type them. `challenger=False` fits only the forest.
     With `finds_id`, and no models or `id_column`, the first column of text that never repeats names the rows.
+    `reading_notes` are those that `read_table` gave for the table. They come first among the review's notes.
     """
     target = find_column(table.columns, target)
     models = list(models)
@@ -51,6 +54,14 @@ def review_table(
         adapter = adapt(model)
         if adapter.reads(target):
             raise ParibusError(f"{label} reads the column {target!r}, so that can't be its outcome.")
+        for name in percent_in_doubt(reading_notes):
+            if (
+                name == target
+                or adapter.columns is None
+                or adapter.reads(name)
+                or matching(adapter.columns, name)
+            ):
+                raise unclear_percentages(name, f"{label} doesn't record which scale it was fitted on")
         explain = partial(
             Explainer, model, y=y, label=label, task=task, target_class=target_class, reference=reference
         )
@@ -60,7 +71,7 @@ def review_table(
 
         rows = rows if id_column is None else rows.drop(columns=id_column)
         explainers, notes = baselines_for(rows, y, task, target_class, challenger=challenger)
-    return Review(explainers, title, notes=notes)
+    return Review(explainers, title, notes=[*(note.text for note in reading_notes), *notes])
 
 
 def _are_ids(values: pd.Series) -> bool:

@@ -1,6 +1,5 @@
 """What to predict and from which columns, with a note for each choice."""
 
-import re
 from collections import defaultdict
 from typing import Any
 
@@ -10,6 +9,7 @@ from pandas.api.types import infer_dtype, is_bool_dtype, is_numeric_dtype, is_sc
 
 from paribus.baselines.models import fit_baselines, fitting_rows
 from paribus.baselines.slips import slips, words_among_numbers
+from paribus.explain_core.data.groups import is_id_name
 from paribus.explain_core.explainer import Explainer
 from paribus.explain_core.models.target import Task, find_class
 from paribus.explain_core.utils.errors import ParibusError, listing
@@ -20,7 +20,6 @@ _MAX_CLASSES = 100
 _MAX_DOUBTS = 10
 #: Whole numbers with no more values than this are taken for codes of classes.
 _MAX_CODES = 5
-_ID_NAME = re.compile(r"(?i:(^|[^a-z])(id|key|index|no|nr|number))\W*$|[a-z]I[Dd]$|^[A-Z]ID$|^Unnamed: \d+$")
 
 
 def baselines_for(
@@ -33,7 +32,7 @@ def baselines_for(
         if is_numeric_dtype(y) and not is_bool_dtype(y) and (y.dropna() % 1).any():
             y = y.map(exact_text, na_action="ignore")  # scikit-learn refuses fractions as classes
         if target_class is not None:
-            find_class(tuple(y.dropna().unique().tolist()), target_class)  # spares a wait for this mistake
+            find_class(tuple(y.dropna().unique().tolist()), target_class)  # fails before the slow fit
     doubts = [note for values in (y, *(values for _, values in rows.items())) for note in slips(values)]
     rows, column_notes = _choose_columns(rows)
     fitted, known = len(fitting_rows(rows, y, task)), y.count()
@@ -108,13 +107,15 @@ def _why_useless(values: pd.Series) -> str | None:
         return None
     if is_numeric_dtype(values):
         counts_rows = values.min() in (0, 1) and values.max() - values.min() + 1 == distinct == len(values)
-        if (values.dropna() % 1).any() or not (counts_rows or _ID_NAME.search(str(values.name))):
+        if (values.dropna() % 1).any() or not (counts_rows or is_id_name(values.name)):
             return None
+    elif values.dropna().iloc[:1000].astype(str).str.contains(r"\w\s\w|[$€£¥%]").mean() > 0.5:
+        return "they are text that hardly ever repeats"
     return "they look like ids"
 
 
 def _plain(values: pd.Series) -> pd.Series:
-    """The column in a dtype that scikit-learn's steps take, with NaN or NaT for its gaps."""
+    """The column in a dtype that scikit-learn's steps take, with NaN or NaT for missing values."""
     if isinstance(values.dtype, pd.CategoricalDtype):
         return values if infer_dtype(values.cat.categories) == "string" else _as_text(values)
     if values.dtype.kind in "mM" or (values.dtype.kind in "iub" and isinstance(values.dtype, np.dtype)):

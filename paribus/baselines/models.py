@@ -97,7 +97,7 @@ class _SampledPipeline(Pipeline):  # type: ignore[misc]
 
 def _sample(rows: pd.DataFrame, y: pd.Series, task: Task) -> tuple[pd.DataFrame, Any]:
     chosen = fitting_rows(rows, y, task)
-    # Through a list, since scikit-learn refuses outcomes such as booleans that gaps turned into objects.
+    # Through a list, since scikit-learn refuses booleans that missing values have turned into objects.
     return rows.iloc[chosen], np.array(y.iloc[chosen].tolist())
 
 
@@ -116,9 +116,9 @@ def _by_kind(rows: pd.DataFrame, numbers: Any, levels: Any) -> ColumnTransformer
     )
 
 
-def _filled(gap: float) -> Pipeline:
-    """Numbers on one scale, with the median in their gaps and a column that marks those."""
+def _filled(missing: float) -> Pipeline:
+    """Numbers on one scale, with the median for missing values and a column that marks those."""
     imputer = SimpleImputer(
-        missing_values=gap, strategy="median", add_indicator=True, keep_empty_features=True
+        missing_values=missing, strategy="median", add_indicator=True, keep_empty_features=True
     )
     return make_pipeline(imputer, StandardScaler())

@@ -1,5 +1,6 @@
 """The rows to score, read from a file in the way that the reference rows were."""
 
+import warnings
 from collections import deque
 from collections.abc import Iterator
 from itertools import chain
@@ -15,10 +16,13 @@ from paribus.explain_core.data.frames import select, with_columns
 from paribus.explain_core.data.table import ReferenceTable
 from paribus.explain_core.diagnostics.scoring import Batch
 from paribus.explain_core.utils.arrays import Objects
-from paribus.reading import ReadOptions, find_column, read_batches
+from paribus.reading import Note, ReadingWarning, ReadOptions, find_column, read_batches
 from paribus.reading.names import respellings
+from paribus.reading.notes import percent_in_doubt, unclear_percentages
 from paribus.reading.options import Kind
 
+#: How far the mean of a column of percentages may be from that of the reference rows, as a factor.
+_MAX_RATIO = 4
 _KIND_OF_VALUES: dict[str, Kind] = {
     "number": "number",
     "integer": "number",
@@ -47,12 +51,25 @@ class RowsFile:
         if id_column is not None:
             text = options.get("text") or ()
             options["text"] = [*([text] if isinstance(text, str) else text), id_column]
-        self._frames = read_batches(path, rows_per_batch, **options)
+        notes: list[Note] = []
+        self._frames = read_batches(path, rows_per_batch, on_note=notes.append, **options)
         self._first = next(self._frames)
         names = list(self._first.columns)
         self.id_column = None if id_column is None else find_column(names, id_column)
         self._respelt = respellings(names, table.names)
+        percentages = {self._respelt.get(name, name): name for name in percent_in_doubt(notes)}
+        self._fractions = [
+            name
+            for name in table.names
+            if name in percentages and _are_fractions(self._first[percentages[name]], table.data[name])
+        ]
         self._variables(self._first)
+        for note in notes:
+            text = note.worded()
+            for name in percent_in_doubt([note]):
+                value = 0.089 if self._respelt.get(name, name) in self._fractions else 8.9
+                text = f"Column {name!r} holds percentages, and 8.9% is read as {value}."
+            warnings.warn(f"In {path}: {text}", ReadingWarning, stacklevel=3)
         #: The ids, or else the positions, of each batch that has been given out. The writer takes them.
         self.ids: deque[pd.Series] = deque()
 
@@ -86,7 +103,8 @@ class RowsFile:
             for name, column in self._table.columns.items()
             if isinstance(column, CategoryColumn) and (values := _as_levels(rows[name], column)) is not None
         }
-        return with_columns(rows, respelt)
+        fractions = {name: rows[name].map(_as_fraction) for name in self._fractions}
+        return with_columns(rows, respelt | fractions)
 
     def _as_labels(self, ids: pd.Series) -> pd.Index:
         """Ids as the reference rows' index would hold them."""
@@ -97,6 +115,22 @@ class RowsFile:
             ids = pd.to_datetime(ids, errors="coerce", format="ISO8601")
         labels: pd.Index = pd.Index(ids)
         return labels
+
+
+def _are_fractions(percentages: pd.Series, reference: pd.Series) -> bool:
+    """Whether the reference rows hold 8.9% as 0.089. One scale must clearly give values of their size."""
+    given, usual = (
+        pd.to_numeric(values, errors="coerce").abs().mean() for values in (percentages, reference)
+    )
+    if usual / _MAX_RATIO <= given <= usual * _MAX_RATIO:
+        return False
+    if usual / _MAX_RATIO <= given / 100 <= usual * _MAX_RATIO:
+        return True
+    raise unclear_percentages(percentages.name, "neither scale makes them like the reference rows")
+
+
+def _as_fraction(cell: object) -> object:
+    return cell / 100 if isinstance(cell, int | float) else cell
 
 
 def _as_levels(cells: pd.Series, column: CategoryColumn) -> Objects | None:

@@ -21,7 +21,10 @@ Decorator = Callable[[Command], Command]
 
 INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
 OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
-READ_OPTIONS = ("separator", "decimal", "day_first", "encoding", "sheet", "skip", "text")
+READ_OPTIONS = (
+    *("header", "separator", "decimal", "percent", "day_first", "first_year"),
+    *("encoding", "sheet", "skip", "missing", "text"),
+)
 
 neighbours_option = click.option(
     "-k",
@@ -52,12 +55,16 @@ def read_options(prefix: str = "", *, hidden: bool = False) -> Decorator:
         return click.option(flags, help=explanation, hidden=hidden, **settings)
 
     return stacked(
-        option("separator", "The character between fields, or 'tab'.", metavar="CHAR"),
+        option("header/no-header", "Whether the first row names the columns.", default=None),
+        option("separator", "The character between fields, 'tab' or 'whitespace'.", metavar="CHAR"),
         option("decimal", "The decimal mark, '.' or ','.", metavar="CHAR"),
+        option("percent", "Whether 8.9% is 8.9 or 0.089.", type=click.Choice(["points", "fraction"])),
         option("day-first/month-first", "Whether 01/02/2024 is in February or in January.", default=None),
+        option("first-year", "The earliest year that two digits can mean.", type=int, metavar="YEAR"),
         option("encoding", "The text encoding, such as cp1250.", metavar="NAME"),
         option("sheet", "The sheet of a workbook.", metavar="NAME"),
         option("skip", "Leave out this line; the first is 1.", type=int, multiple=True, metavar="LINE"),
+        option("missing", "Read this code, such as -999, as missing.", multiple=True, metavar="[COL=]CODE"),
         option("text", "Keep this column as text.", multiple=True, metavar="COL"),
     )
 
@@ -65,6 +72,11 @@ def read_options(prefix: str = "", *, hidden: bool = False) -> Decorator:
 def take_read_options(given: dict[str, Any], prefix: str = "") -> "ReadOptions":
     """Remove the reader's options from a command's arguments, and return those that were set."""
     values = {name: given.pop(prefix + name) for name in READ_OPTIONS}
+    codes: dict[str | None, list[str]] = {}
+    for typed in values["missing"]:
+        column, _, code = typed.rpartition("=")
+        codes.setdefault(column or None, []).append(code)
+    values["missing"] = codes or None
     return cast("ReadOptions", {name: value for name, value in values.items() if value not in (None, ())})
 
 
@@ -92,7 +104,7 @@ class Inputs:
         from paribus.explain_core.utils.errors import ParibusError, listing
         from paribus.loading import load_model
         from paribus.opening import review_table
-        from paribus.reading import read_table
+        from paribus.reading import Fix, Note, read_table
         from paribus.reading.names import matching
 
         models = [(_label(model), load_model(model)) for model in self.models[: 1 if one_model else None]]
@@ -103,7 +115,11 @@ class Inputs:
             for one in adapters
         ):
             text.append(self.id_column)  # no model reads it, so it stays as written: 1.10 is not 1.1
-        table = read_table(self.data, **self.read_options | {"kinds": dict.fromkeys(text, "text")})
+        notes: list[Note] = []
+        options = self.read_options | {"kinds": dict.fromkeys(text, "text")}
+        table = read_table(self.data, on_note=notes.append, **options)
+        # Shown at once, as they may explain an error that follows.
+        note(*(one.worded(Fix.flags) for one in notes))
         if self.target is None:
             raise ParibusError(
                 f"Name the outcome with --target. The columns are {listing(table.columns, 100)}."
@@ -119,8 +135,9 @@ class Inputs:
             task=self.task,
             challenger=not one_model,
             finds_id=finds_id,
+            reading_notes=notes,
         )
-        note(*review.remarks)
+        note(*review.remarks[len(notes) :])
         return review
 
 

@@ -70,11 +70,18 @@ def browser_uploads() -> "Uploads":
         from paribus.reading import read_table
 
         options |= {"max_bytes": _MAX_UNPACKING * Uploads.MAX_BYTES, "max_cells": _MAX_UPLOADED_CELLS}
-        return read_table(file, name=name, **options)
+        notes: list[Any] = []
+        table = read_table(file, name=name, on_note=notes.append, **options)
+        table.attrs["notes"] = notes
+        return table
 
     def review(table: "pd.DataFrame", target: str, id_column: str | None, title: str) -> "Review":
         from paribus.opening import review_table
 
-        return review_table(table, target, id_column=id_column or None, title=title, finds_id=True)
+        table = table.copy(deep=False)
+        notes = table.attrs.pop("notes")  # pandas would copy them in every later operation
+        return review_table(
+            table, target, id_column=id_column or None, title=title, finds_id=True, reading_notes=notes
+        )
 
     return Uploads(read, review)

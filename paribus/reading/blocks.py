@@ -1,9 +1,13 @@
 """The form in which every format hands over its cells."""
 
+import datetime
+import json
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import TypeVar
+from decimal import Decimal
+from types import NoneType
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -13,11 +17,13 @@ from numpy.typing import NDArray
 # A row of cells, after the number of the line on which it starts.
 Record = tuple[int, list[str]]
 Item = TypeVar("Item")
+# From here on, a float no longer holds every whole number.
+MAX_EXACT = 2**53
 
 
 @dataclass(frozen=True)
 class Block:
-    """Some rows: text for each column, null where it is empty, and the line on which each row starts."""
+    """Some rows, and the line on which each starts. A column is text unless the format stores its type."""
 
     columns: list[pa.ChunkedArray]
     lines: NDArray[np.int64]
@@ -26,28 +32,15 @@ class Block:
         return len(self.lines)
 
     def where(self, keep: NDArray[np.bool_]) -> "Block":
-        if keep.all():
-            return self
-        mask = pa.array(keep)
-        return Block([cells.filter(mask) for cells in self.columns], self.lines[keep])
+        return self if keep.all() else Block([cells.filter(keep) for cells in self.columns], self.lines[keep])
 
-    @staticmethod
-    def of_records(records: Sequence[Record], width: int) -> "Block":
-        columns = list(zip(*(cells for _, cells in records), strict=True)) or [()] * width
-        lines = np.array([line for line, _ in records], dtype=np.int64)
-        return Block([text_column(cells) for cells in columns], lines)
-
-    @staticmethod
-    def joined(blocks: Sequence["Block"]) -> "Block":
-        if len(blocks) == 1:
-            return blocks[0]
-        columns = [joined(parts) for parts in zip(*(block.columns for block in blocks), strict=True)]
-        return Block(columns, np.concatenate([block.lines for block in blocks]))
+    def row(self, at: int) -> Record:
+        return int(self.lines[at]), [as_text(cells[at].as_py()) for cells in self.columns]
 
 
 @dataclass(frozen=True)
-class Cells:
-    """A file's header, and a way to walk through the rows under it, as text."""
+class Grid:
+    """A file's header, which is empty text if it has none, and a way to iterate over the rows under it."""
 
     header: list[str]
     blocks: Callable[[], Iterator[Block]]
@@ -55,6 +48,33 @@ class Cells:
     # Positions of the columns in which the format itself stores numbers, so that a point is a decimal point.
     stored_numbers: frozenset[int] = field(default_factory=frozenset)
     unit: str = "line"
+
+    @staticmethod
+    def of_values(header: list[str], columns: list[Sequence[Any]], lines: Sequence[int], unit: str) -> "Grid":
+        block = Block(list(map(as_column, columns)), np.array(lines, dtype=np.int64))
+        stored = frozenset(at for at, cells in enumerate(columns) if {float, Decimal} & set(map(type, cells)))
+        return Grid(header, lambda: iter([block]), stored_numbers=stored, unit=unit)
+
+
+def as_column(values: Sequence[Any]) -> pa.ChunkedArray:
+    """Values of one type keep it. A mixed column becomes text, so that it is read as in a CSV file."""
+    types = set(map(type, values)) - {NoneType}
+    if types and types <= {datetime.date, datetime.datetime}:
+        return pa.chunked_array([pa.array(np.array(values, "datetime64[us]"))])
+    if types == {bool} or (types and types <= {int, float} and not any(map(_is_inexact, values))):
+        return pa.chunked_array([pa.array(values, from_pandas=True)])
+    cells = pa.chunked_array([values if types <= {str} else list(map(as_text, values))], pa.string())
+    return only(cells, pc.not_equal(cells, ""))
+
+
+def _is_inexact(value: object) -> bool:
+    return type(value) is int and abs(value) >= MAX_EXACT
+
+
+def as_text(value: object) -> str:
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False, default=float)
+    return "" if value is None or value != value else str(value)
 
 
 def ahead(items: Iterator[Item]) -> Generator[Item, None, None]:
@@ -66,17 +86,7 @@ def ahead(items: Iterator[Item]) -> Generator[Item, None, None]:
             yield item
 
 
-def text_column(cells: Sequence[str | bytes | None]) -> pa.ChunkedArray:
-    return empty_to_null(pa.chunked_array([pa.array(cells, pa.string())]))
-
-
-def empty_to_null(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    return only(cells, pc.binary_length(cells).cast(pa.bool_()))
-
-
 def joined(parts: Sequence[pa.ChunkedArray]) -> pa.ChunkedArray:
-    if len(parts) == 1:
-        return parts[0]
     return pa.chunked_array([chunk for part in parts for chunk in part.chunks], parts[0].type)
 
 
@@ -90,6 +100,8 @@ def packed(cells: pa.ChunkedArray) -> tuple[bytes, NDArray[np.int32]]:
 
 
 def blank_to_null(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    if cells.type != pa.string():
+        return cells
     blank = pc.utf8_is_space(cells)
     return only(cells, pc.invert(blank)) if any(part.true_count for part in blank.chunks) else cells
 

@@ -1,11 +1,15 @@
 """Dates, with or without a time, in the spellings that files have."""
 
+from datetime import date
+
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from paribus.reading.blocks import cast_or_none, only
 
+# Two-digit years count from here, as in POSIX, until the whole column has been seen.
+FIRST_YEAR = 1969
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _MONTH_NUMBERS = {name[:length]: number for number, name in enumerate(_MONTHS, 1) for length in (3, 4, 9)}
 _MONTH_NUMBERS |= {f"{number:0{width}}": number for number in range(1, 13) for width in (1, 2)}
@@ -30,7 +34,7 @@ _ORDERED = [
 ]
 
 
-def parse_dates(cells: pa.ChunkedArray, day_first: object) -> pa.ChunkedArray:
+def parse_dates(cells: pa.ChunkedArray, day_first: object, first_year: int = FIRST_YEAR) -> pa.ChunkedArray:
     """Timestamps. A cell that is not a date becomes null.
 
     Times keep their offset from UTC if they share one, and are given in UTC if not.
@@ -45,12 +49,12 @@ def parse_dates(cells: pa.ChunkedArray, day_first: object) -> pa.ChunkedArray:
     order = ("day", "month") if day_first else ("month", "day")
     iso = pa.nulls(len(words), pa.string())
     zones = pa.nulls(len(words), pa.string())
-    for date in _CLEAR + [pattern.format(*order) for pattern in _ORDERED]:
-        pattern = f"^{_WEEKDAY}{date}{_TIME}$"
+    for spelling in _CLEAR + [pattern.format(*order) for pattern in _ORDERED]:
+        pattern = f"^{_WEEKDAY}{spelling}{_TIME}$"
         if pc.any(pc.match_substring_regex(words, pattern)).as_py():
             found = pc.extract_regex(words, pattern)
             parts = {field.name: pc.struct_field(found, field.name) for field in found.type}
-            iso, zones = pc.coalesce(iso, _iso(parts)), pc.coalesce(zones, _zones(parts["zone"]))
+            iso, zones = pc.coalesce(iso, _iso(parts, first_year)), pc.coalesce(zones, _zones(parts["zone"]))
             if iso.null_count == words.null_count:
                 break
     if iso.null_count == len(iso):
@@ -67,17 +71,37 @@ def has_order(cells: pa.ChunkedArray) -> bool:
     return bool(pc.any(pc.match_substring_regex(cells, r"^\D*\d\d?[-/.] ?\d")).as_py())
 
 
+def short_years(cells: pa.ChunkedArray, moments: pa.ChunkedArray) -> set[int]:
+    """The years, from 0 to 99, that are written with two digits."""
+    short = moments.filter(pc.invert(pc.match_substring_regex(cells, r"^[^:]*\d{4}"))).drop_null()
+    return {year % 100 for year in pc.unique(pc.year(short)).to_pylist()}
+
+
+def place_years(short: set[int]) -> list[int]:
+    """Two-digit years in full: close together and near today, and in the past rather than the future.
+
+    >>> place_years({39, 72, 5})
+    [1939, 1972, 2005]
+    """
+    now = date.today().year
+    placings = [sorted(first + (year - first) % 100 for year in short) for first in range(now - 150, now + 4)]
+
+    def cost(years: list[int]) -> float:
+        distance = max(2 * (years[-1] - now), (now - years[-1]) / 2)
+        return years[-1] - years[0] + distance
+
+    return min((years for years in placings if years[0] < now + 4), key=cost)
+
+
 def common_zone(zones: set[str | None]) -> str | None:
     return next(iter(zones), None) if len(zones) <= 1 else "UTC"
 
 
-def _iso(parts: dict[str, pa.Array]) -> pa.Array:
+def _iso(parts: dict[str, pa.Array], first_year: int) -> pa.Array:
     """Respell dates as 2024-01-31T13:30:00.000000."""
     year, half = parts["year"], parts["half"]
-    century = pc.if_else(pc.less(year, "69"), "20", "19")  # As POSIX reads two digits.
-    year = pc.if_else(
-        pc.equal(pc.binary_length(year), 2), pc.binary_join_element_wise(century, year, ""), year
-    )
+    years = pa.array([str(first_year + later) for later in range(100)])
+    year = pc.coalesce(years.take(pc.index_in(year, pc.utf8_slice_codeunits(years, -2))), year)
     month = pa.array(list(_MONTH_NUMBERS.values())).take(
         pc.index_in(parts["month"], pa.array(list(_MONTH_NUMBERS)))
     )

@@ -9,7 +9,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import IO
 
@@ -19,12 +19,13 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from numpy.typing import NDArray
 
-from paribus.explain_core.utils.errors import ParibusError
-from paribus.reading.blocks import Block, Cells, Record
-from paribus.reading.layout import HEAD_RECORDS, find_header, is_blank, span
+from paribus.explain_core.utils.formatting import count
+from paribus.reading.blocks import Block, Grid, Record, as_column
+from paribus.reading.layout import HEAD_RECORDS, find_header, is_blank, shape, span
 from paribus.reading.names import check_width
-from paribus.reading.options import ReadOptions, check_cells, option
-from paribus.reading.sources import Source, not_text, whole_line
+from paribus.reading.notes import MAX_FAULTS, ReadError, faulty_lines
+from paribus.reading.options import ReadOptions, check_cells
+from paribus.reading.sources import Source, not_text, whole_lines
 
 HEAD_CHARS = 1 << 20
 BLOCK_CHARS = 1 << 22
@@ -32,31 +33,45 @@ BLOCK_CHARS = 1 << 22
 SEPARATORS = "\t;,|"
 # Excel's line that names the separator, and the fence of a table copied from Markdown.
 _DECORATION = re.compile(r"sep=.?|```\w*")
+_OPEN_QUOTE = (
+    "Line {} opens a quote that is not closed at the end of a cell, or has a cell of over {:,} characters. "
+    'Write a quote inside a quoted cell as "".'
+)
 
 
-def read_delimited(source: Source, encoding: str) -> Cells:
+def read_delimited(source: Source, encoding: str) -> Grid:
     skip = frozenset(source.options.get("skip") or ())
     with source.text(encoding) as text:
-        start = (text.read(HEAD_CHARS) + whole_line(text)).removeprefix("\ufeff")
+        start = whole_lines(text, HEAD_CHARS).removeprefix("\ufeff")
     top = list(islice(io.StringIO(start, newline=""), 10 * HEAD_RECORDS)) or [""]
-    if "\0" in top[0]:
+    if "\0" in "".join(top[:5]):
         raise not_text()
     separator = source.options.get("separator") or _find_separator(top)
+    aligned = separator == "whitespace"
+    if aligned:
+        top, separator = list(map(_single_spaced, top)), " "
     head = [record for record in _head(top, separator) if record[0] not in skip]
-    header_line, header = find_header(head)
+    first_line, header = find_header(head, source)
     check_width(len(header))
-    first_line = header_line + _line_ends("".join(header).encode()) + 1
+    if any(header):
+        first_line += _line_ends("".join(header).encode()) + 1
     rows = [cells for line, cells in head if line >= first_line and not is_blank(cells)]
     width = _row_width(header, rows)
-    parser = _Parser(separator, width, skip, source.options)
 
     def blocks() -> Iterator[Block]:
         with source.text(encoding) as text:
             for _ in range(first_line - 1):
-                whole_line(text)
-            yield from parser.blocks(text, first_line)
+                whole_lines(text)
+            yield from _Parser(separator, aligned, width, skip, source.options).blocks(text, first_line)
 
-    return Cells([*header, ""][:width], blocks, separator)
+    return Grid([*header, ""][:width], blocks, separator)
+
+
+def _single_spaced(text: str) -> str:
+    """Columns that are aligned with spaces and tabs, as cells with one space between them."""
+    pieces = re.split(r'("[^"\r\n]*")', text)
+    pieces[::2] = (re.sub(r"[ \t]+", " ", piece) for piece in pieces[::2])
+    return re.sub(r" ?(\r\n?|\n|^|$) ?", r"\1", "".join(pieces))
 
 
 def _line_ends(text: bytes) -> int:
@@ -77,7 +92,7 @@ def _breaks_within(cells: pa.ChunkedArray) -> NDArray[np.int64]:
 def _rest_of_quote(stretch: str, text: IO[str]) -> str:
     """The next few lines, if the stretch seems to end inside a quoted cell."""
     rest, quotes = "", stretch.count('"') if '"' in stretch else 0
-    while quotes % 2 and len(rest) < csv.field_size_limit() and (line := whole_line(text)):
+    while quotes % 2 and len(rest) < csv.field_size_limit() and (line := whole_lines(text)):
         rest += line
         quotes += line.count('"')
     return rest
@@ -113,6 +128,12 @@ def _find_separator(lines: list[str]) -> str:
     present = [separator for separator in SEPARATORS if any(separator in line for line in lines)]
     shares = {separator: agreement(separator) for separator in present or ","}
     best = max(shares, key=shares.__getitem__)
+    if shares[best] < 0.5 or not any(separator in lines[0] for separator in present):
+        rows = [cells for _, cells in _head(list(map(_single_spaced, lines)), " ") if cells]
+        # Words alone could be one column of names.
+        numbers = any(set(map(shape, cells[1:])) == {"number"} for cells in zip(*rows, strict=False))
+        if numbers and len(rows[0]) > 1 and sum(len(row) == len(rows[0]) for row in rows) >= 0.9 * len(rows):
+            return "whitespace"
     # A file of one column may have a semicolon in a cell or two.
     return best if shares[best] >= 0.5 or best in lines[0] else ","
 
@@ -129,18 +150,25 @@ def _row_width(header: list[str], rows: list[list[str]]) -> int:
 @dataclass(frozen=True)
 class _Parser:
     separator: str
+    aligned: bool
     width: int
     skip: frozenset[int]
     options: ReadOptions
+    faults: dict[int, str] = field(default_factory=dict)
 
     def blocks(self, text: IO[str], line: int) -> Iterator[Block]:
         # Each column of a block has a fixed cost, so a wide table needs larger blocks.
-        size = BLOCK_CHARS * min(1 + self.width // 100, 8)
-        while stretch := text.read(size) + whole_line(text):
+        size = BLOCK_CHARS * min(1 + self.width // 100, 3)
+        while len(self.faults) < MAX_FAULTS and (stretch := whole_lines(text, size)):
             check_cells(line - 2, self.options)  # Blank lines take time too.
             stretch += _rest_of_quote(stretch, text)
+            stretch = stretch.removeprefix("\ufeff") if line == 1 else stretch
+            stretch = _single_spaced(stretch) if self.aligned else stretch
             block, line = self._regular(stretch, line) or self._irregular(stretch, text, line)
-            yield block
+            if not self.faults:
+                yield block
+        if self.faults:
+            raise faulty_lines(self.faults)
 
     def _regular(self, stretch: str, line: int) -> tuple[Block, int] | None:
         """As `_irregular`, unless a row is short or long, or a stray quote may have joined lines."""
@@ -183,33 +211,29 @@ class _Parser:
     def _irregular(self, stretch: str, text: IO[str], line: int) -> tuple[Block, int]:
         """The rows that start in a stretch, and the number of the line after them."""
         lines = io.StringIO(stretch, newline="").readlines()
-        further = iter(lambda: whole_line(text), "")
+        further = iter(lambda: whole_lines(text), "")
         reader = csv.reader(chain(lines, further), delimiter=self.separator, strict=True)
-        records = []
-        while (done := reader.line_num) < len(lines):
+        rows, starts = [], []
+        while (done := reader.line_num) < len(lines) and len(self.faults) < MAX_FAULTS:
+            start = line + done
             try:
                 cells = next(reader)
             except csv.Error as error:
-                cells = self._recovered(lines[done], line + done, reader.line_num - done, error)
-            if line + done not in self.skip and not is_blank(cells):
-                if len(cells) == self.width:
-                    records.append((line + done, cells))
-                elif not _is_decoration(cells, self.separator):
-                    raise self._wrong_width(len(cells), line + done)
-        return Block.of_records(records, self.width), line + reader.line_num
-
-    def _recovered(self, text: str, line: int, length: int, error: csv.Error) -> list[str]:
-        """Read `"Big" Joe` as Arrow and pandas do, but never let a stray quote join lines."""
-        if length == 1 and "expected after" in str(error):
-            return next(csv.reader([text], delimiter=self.separator))
-        raise ParibusError(
-            f"Line {line} opens a quote that is not closed at the end of a cell, or has a cell of over "
-            f'{csv.field_size_limit():,} characters. Write a quote inside a quoted cell as "".'
-        )
-
-    def _wrong_width(self, count: int, line: int) -> ParibusError:
-        return ParibusError(
-            f"Line {line} has {count} field{'s' * (count != 1)}, but the table has {self.width}, "
-            f"separated by {self.separator!r}. Correct the line, leave it out with {option('skip', [line])}, "
-            "or give another separator."
-        )
+                # Read `"Big" Joe` as Arrow and pandas do, but never let a stray quote join lines.
+                if reader.line_num - done > 1 or "expected after" not in str(error):
+                    # Where the next row starts is unknown, so no later line can be judged.
+                    self.faults[start] = _OPEN_QUOTE.format(start, csv.field_size_limit())
+                    raise ReadError(self.faults[start], lines=self.faults) from None
+                cells = next(csv.reader([lines[done]], delimiter=self.separator))
+            if start in self.skip or is_blank(cells) or _is_decoration(cells, self.separator):
+                continue
+            if len(cells) == self.width:
+                rows.append(cells)
+                starts.append(start)
+            else:
+                self.faults[start] = (
+                    f"Line {start} has {count(len(cells), 'field')}, but the table has {self.width}, "
+                    f"separated by {self.separator!r}."
+                )
+        columns = list(zip(*rows, strict=True)) or [()] * self.width
+        return Block(list(map(as_column, columns)), np.array(starts, np.int64)), line + reader.line_num

@@ -2,18 +2,16 @@
 
 import json
 from collections.abc import Iterator
+from decimal import Decimal
 from itertools import zip_longest
 from typing import IO, Any
 
 from paribus.explain_core.utils.errors import ParibusError
-from paribus.reading.blocks import Cells
+from paribus.reading.blocks import Grid
 from paribus.reading.names import check_width
+from paribus.reading.notes import MAX_FAULTS, faulty_lines
 from paribus.reading.options import check_cells
-from paribus.reading.sources import Source
-from paribus.reading.values import cells_of
-
-# A fraction stays as it is written. As bytes, it can be told from text.
-_decode = json.JSONDecoder(parse_float=str.encode).decode
+from paribus.reading.sources import Source, whole_lines
 
 
 def opening(source: Source, encoding: str) -> str:
@@ -27,20 +25,31 @@ def is_json(source: Source, encoding: str) -> bool:
     return bool(named) or opening(source, encoding).startswith(('{"', '[{"'))
 
 
-def read_json(source: Source, encoding: str) -> Cells:
+def read_json(source: Source, encoding: str) -> Grid:
     is_array = opening(source, encoding).startswith("[")
     unit = "record" if is_array else "line"
     names: dict[str, object] = {}
-    rows, lines = [], []
+    rows, lines, faults = [], [], {}
+    # A column that is asked for as text keeps the digits of 1.10, which a float would lose.
+    as_written = source.options.get("text") or "text" in (source.options.get("kinds") or {}).values()
+    decoder = json.JSONDecoder(parse_float=Decimal if as_written else None)
     with source.text(encoding) as text:
-        for line, row in enumerate(_parsed(text.read(), 1), 1) if is_array else _lines(text, source):
+        if is_array and isinstance(array := _parsed(decoder, text.read()), ParibusError):
+            raise ParibusError(f"It {array}. Write each row as an object on one line, or all in one array.")
+        for line, row in enumerate(array, 1) if is_array else _lines(decoder, text, source):
             if not isinstance(row, dict):
-                raise ParibusError(f'{unit.capitalize()} {line} is not an object such as {{"age": 30}}.')
+                cause = row if isinstance(row, ParibusError) else 'is not an object such as {"age": 30}'
+                faults[line] = f"{unit.capitalize()} {line} {cause}."
+                if len(faults) == MAX_FAULTS:
+                    break
+                continue
             names |= row
             rows.append(tuple(map(row.get, names)))
             lines.append(line)
             check_width(len(names))
             check_cells(len(rows) * max(len(names), 1), source.options)
+    if faults:
+        raise faulty_lines(faults)
     if not names:
         raise ParibusError("It is empty. A table needs at least one row.")
     if len(rows) == 1 and all(isinstance(value, dict | list) for value in names.values()):
@@ -48,28 +57,24 @@ def read_json(source: Source, encoding: str) -> Cells:
             "It is one object, not one for each row. In pandas, save it with orient='records'."
         )
     try:
-        return cells_of(list(names), list(zip_longest(*rows)), lines, unit)
+        return Grid.of_values(list(names), list(zip_longest(*rows)), lines, unit)
     except UnicodeEncodeError as error:
         raise ParibusError(f"The text {error.object[:40]!a} holds half of a character. Correct it.") from None
 
 
-def _lines(text: IO[str], source: Source) -> Iterator[tuple[int, object]]:
+def _lines(decoder: json.JSONDecoder, text: IO[str], source: Source) -> Iterator[tuple[int, object]]:
     skip = frozenset(source.options.get("skip") or ())
-    for line, content in enumerate(text, 1):
+    for line, content in enumerate(iter(lambda: whole_lines(text), ""), 1):
         if line not in skip and not content.isspace():
-            yield line, _parsed(content.rstrip(), line)
+            yield line, _parsed(decoder, content.rstrip())
 
 
-def _parsed(content: str, first_line: int) -> Any:
+def _parsed(decoder: json.JSONDecoder, content: str) -> Any:
+    """The value, or else an error that says what is wrong."""
     try:
-        return _decode(content.removeprefix("\ufeff"))
+        return decoder.decode(content.removeprefix("\ufeff"))
     except json.JSONDecodeError as error:
-        line = first_line + error.lineno - 1
-        raise ParibusError(
-            f"Line {line} is not valid JSON at character {error.colno}: {error.msg}. "
-            "Each row must be one object on one line, or all must be in one array."
-        ) from None
+        place = f"line {error.lineno}, " * (error.lineno > 1) + f"character {error.colno}"
+        return ParibusError(f"is not valid JSON at {place}: {error.msg}")
     except (RecursionError, ValueError):
-        raise ParibusError(
-            f"Line {first_line} is nested too deeply, or has a number that is too long."
-        ) from None
+        return ParibusError("is nested too deeply, or has a number that is too long")

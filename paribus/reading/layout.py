@@ -1,7 +1,6 @@
 """Find the table among what people put around it: titles, units, empty rows and totals."""
 
 import re
-from collections import deque
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -10,16 +9,28 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from paribus.explain_core.utils.errors import ParibusError, listing
-from paribus.reading.blocks import Block, Cells, Record, as_mask, blank_to_null
-from paribus.reading.numbers import is_gap
-from paribus.reading.options import ReadOptions, check_cells, option
+from paribus.reading.blocks import Block, Grid, Record, as_mask, blank_to_null
+from paribus.reading.notes import Fix, Note, ReadError
+from paribus.reading.numbers import is_missing
+from paribus.reading.options import check_cells
+from paribus.reading.sources import Source
 
 # How many records at the top of a file are looked at to tell its layout.
 HEAD_RECORDS = 100
 
-_FIGURE = re.compile(r"\s*+[-+]?[.,]?\d[\d\s.,/:-]*+(e[-+]?\d+)?\s*", re.IGNORECASE)
-_YEAR = re.compile(r"\s*(19|20)\d\d\s*")
-_TOTAL = re.compile(r"\s*(grand )?(totals?|sum|summe|gesamt|totale|totaal)[\s:]*", re.IGNORECASE)
+_SHAPES = {
+    "year": re.compile(r"(19|20)\d\d"),
+    "date": re.compile(r"\d+([-/]|\.(?=\d\d?\.))\d[\d\s./:-]*+"),
+    "number": re.compile(r"[-+$€£]{0,2}[.,]?\d[\d\s.,:]*+([eE][-+]?\d+)?[%€]?"),
+}
+_TOTAL = re.compile(r"(?i)\s*(grand )?(totals?|sum|summe|gesamt|totale|totaal|average|mean)[\s:]*")
+
+
+def shape(cell: str) -> str:
+    """What a cell looks like: "year", "date", "number", "word", or "" if it is missing."""
+    return next((name for name, form in _SHAPES.items() if form.fullmatch(cell.strip())), None) or (
+        "" if is_missing(cell) else "word"
+    )
 
 
 def filled(cells: Sequence[str]) -> int:
@@ -35,91 +46,106 @@ def span(cells: Sequence[str]) -> int:
     return next((len(cells) - back for back, cell in enumerate(reversed(cells)) if cell.strip()), 0)
 
 
-def find_header(head: Sequence[Record]) -> Record:
-    """The record that names the columns: the first, unless that is clearly a title or an export's details."""
+def find_header(head: Sequence[Record], source: Source) -> Record:
+    """The line on which the table starts, and the names on it. Without a header, the names are all empty."""
     records = [record for record in head if not is_blank(record[1])]
     if not records:
         raise ParibusError("It is empty. A table needs a header and at least one row.")
+    named = source.options.get("header")
+    at = _first_of_table(head, records, named)
+    line, cells = records[at]
+    if above := {line: " ".join(filter(None, cells)) for line, cells in records[:at]}:
+        text = f"Left out above the table: {listing((title[:60] for title in above.values()), most=3)}."
+        source.notes.append(Note(text, lines=above))
+    if named is None and _is_data(cells, [row for _, row in records[at + 1 :]]):
+        text = f"Line {line} holds numbers, so it is read as a row, and the columns are named 0, 1 and so on."
+        source.notes.append(Note(text, (Fix("header", True, "take it as the names"),)))
+        named = False
+    return line, [""] * len(cells) if named is False else cells
+
+
+def _first_of_table(head: Sequence[Record], records: list[Record], named: bool | None) -> int:
+    """The first record, unless that is clearly a title or an export's details."""
     spans = sorted(span(cells) for _, cells in records[len(records) // 2 :])
     width = spans[len(spans) // 2]
+    if named is False:  # A row whose last cells are empty must not pass for a title.
+        return next(at for at, (_, cells) in enumerate(records) if len(cells) > 1 or width == 1)
     first_full = next(line for line, cells in records if span(cells) >= width)
     last_empty = max((line for line, cells in head if line < first_full and is_blank(cells)), default=0)
-    for line, cells in records[:-1]:
+    for at, (line, cells) in enumerate(records[:-1]):
         if line > last_empty and (2 * filled(cells) > width or filled(cells[1:]) == width - 1):
             # A title is passed over only for a row that reads as names, or the first row could be lost.
-            if not any(_FIGURE.fullmatch(cell) and not _YEAR.fullmatch(cell) for cell in cells):
-                return line, cells
-            break
-    return records[0]
+            return 0 if {"number", "date"} & set(map(shape, cells)) else at
+    return 0
 
 
-def table_rows(cells: Cells, options: ReadOptions) -> Iterator[Block]:
+def _is_data(cells: list[str], rows: list[list[str]]) -> bool:
+    """Whether the numbers in a first row are like those below it, rather than names such as 2020, 2021."""
+    alike = []
+    for at, own in enumerate(map(shape, cells[:HEAD_RECORDS])):
+        below = {shape(row[at]) for row in rows if at < len(row)} - {""}
+        if own == "word" and below and "word" not in below:
+            return False
+        if own not in ("word", ""):
+            alike.append(own in below)
+    whole = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 10]
+    # pandas names columns 0, 1, 2, and a wide table may count days or wavelengths after a label.
+    steps = set(np.diff(whole).tolist())
+    counts = len(steps) == 1 and min(steps) > 0 and (len(whole) > 3 or whole[:2] == [0, 1])
+    return 2 * sum(alike) > len(alike) and not (counts and len(whole) == len(alike))
+
+
+def table_rows(grid: Grid, source: Source) -> Iterator[Block]:
     """The rows that hold data."""
-    top: list[Block] = []
-    bottom: deque[Block] = deque(maxlen=2)
-    count = 0
-    header = [name if name.strip() else None for name in cells.header]
-    for block in cells.blocks():
+    count = rows = 0
+    header = [name if name.strip() else None for name in grid.header]
+    for block in grid.blocks():
         count += len(block) * len(header)
-        check_cells(count, options)
+        check_cells(count, source.options)
         block = block.where(~_rows_equal(block, [None] * len(header)))
-        if skip := options.get("skip"):
+        if skip := source.options.get("skip"):
             block = block.where(~np.isin(block.lines, list(skip)))
-        if filled(cells.header) > 1:  # Files that were joined end to end repeat their header.
-            block = block.where(~_rows_equal(block, header))
+        if filled(grid.header) > 1 and (repeats := _rows_equal(block, header)).any():
+            source.notes.append(Note("Lines that repeat the header are left out."))
+            block = block.where(~repeats)
         if len(block):
-            if sum(map(len, top)) < HEAD_RECORDS:
-                top.append(block)
-            bottom.append(block)
+            rows += len(block)
             yield block
-    if not top:
-        raise ParibusError(f"It has no rows under its header, {listing(cells.header)}.")
-    _refuse_units(Block.joined(top), cells.unit)
-    _refuse_totals(Block.joined(bottom), cells.unit)
+    if not rows:
+        raise ParibusError(f"It has no rows under its header, {listing(grid.header)}.")
 
 
 def _rows_equal(block: Block, row: Sequence[str | None]) -> NDArray[np.bool_]:
     equal = np.ones(len(block), dtype=bool)
     for cells, value in zip(block.columns, row, strict=True):
-        equal &= as_mask(blank_to_null(cells).is_null() if value is None else pc.equal(cells, value))
+        text = cells.cast(pa.string())
+        equal &= as_mask(blank_to_null(text).is_null() if value is None else pc.equal(text, value))
         if not equal.any():
             break
     return equal
 
 
-def _refuse_units(block: Block, unit: str) -> None:
-    """A row of words above columns of numbers would turn them all into text."""
-    row = []
-    for column in block.columns:
-        if (cell := column[0].as_py() or "").strip():
-            if _FIGURE.fullmatch(cell):
-                return
-            row.append((column, cell))
-    words = [cell for column, cell in row if (cell == "-" or not is_gap(cell)) and _has_figures(column[1:])]
-    alone = len(words) == len(row) and len(block.columns) > 2
-    if alone or len(words) - words.count("-") > 1:
-        line = int(block.lines[0])
-        raise ParibusError(
-            f"{unit.capitalize()} {line} has {listing(words, most=3)} above columns of numbers, like "
-            f"a row of units or a second header. Leave it out with {option('skip', [line])}."
-        )
-
-
-def _has_figures(column: pa.ChunkedArray) -> bool:
-    cells = [cell for cell in column[:HEAD_RECORDS].to_pylist() if not is_gap(cell)]
-    return len(cells) > 1 and all(map(_FIGURE.fullmatch, cells))
-
-
-def _refuse_totals(block: Block, unit: str) -> None:
-    """A row of totals would pass for a case with extreme values."""
-    row = [(column, cell) for column in block.columns if not is_gap(cell := column[-1].as_py())]
-    labels = [(column, cell) for column, cell in row if not _FIGURE.fullmatch(cell)]
-    if len(labels) != 1 or len(row) == 1 or len(block) == 1:
+def refuse_units(rows: list[Record], unit: str) -> None:
+    """A row of words above columns of numbers is no case."""
+    (line, first), *others = rows
+    if set(map(shape, first)) - {"word", ""}:
         return
-    column, label = labels[0]
-    if _TOTAL.fullmatch(label) and pc.index(column, label).as_py() == len(block) - 1:
-        line = int(block.lines[-1])
-        raise ParibusError(
-            f"{unit.capitalize()} {line}, {label!r}, looks like a row of totals. "
-            f"Leave it out with {option('skip', [line])}, or give it another label if it is a case."
-        )
+    words = []
+    for at, cell in enumerate(first):
+        below = [own for _, row in others if (own := shape(row[at]))] if cell == "-" or shape(cell) else []
+        if len(below) > 1 and "word" not in below:
+            words.append(cell)
+    if (len(words) == filled(first) and len(first) > 2) or len(words) - words.count("-") > 1:
+        text = f"{unit.capitalize()} {line} has {listing(words, most=3)} above columns of numbers."
+        fix = Fix("skip", [line], "leave out a row of units or a second header")
+        raise ReadError(text, fix, lines={line: text})
+
+
+def refuse_totals(rows: list[Record], unit: str) -> None:
+    """A last row that is labelled as a total, but is not the sum of the others, may or may not be a case."""
+    *others, (line, last) = rows
+    labels = [cell for cell in last if shape(cell) == "word"]
+    alone = len(labels) == 1 < filled(last) and all(labels[0] not in row for _, row in others)
+    if others and alone and _TOTAL.fullmatch(labels[0]):
+        text = f"{unit.capitalize()} {line}, {labels[0]!r}, looks like a row of totals. If not, rename it."
+        raise ReadError(text, Fix("skip", [line], "leave it out"), lines={line: text})

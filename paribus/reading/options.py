@@ -1,39 +1,33 @@
-"""What a caller can say about a file, and how messages point to it."""
+"""What a caller can say about a file."""
 
 import io
 from collections.abc import Collection, Hashable, Mapping
-from typing import Literal, TypedDict
+from typing import Literal, TypedDict, get_args
 
 from paribus.explain_core.utils.errors import ParibusError, listing
 
 Kind = Literal["number", "boolean", "date", "text"]
-KINDS: tuple[Kind, ...] = ("number", "boolean", "date", "text")
+KINDS: tuple[Kind, ...] = get_args(Kind)
+Codes = Collection[str | float] | str | float
 
 
 class ReadOptions(TypedDict, total=False):
     """The keywords of `read_table`, which describes them. None means the same as leaving one out."""
 
+    header: bool | None
     separator: str | None
     decimal: str | None
+    percent: Literal["points", "fraction"] | None
     day_first: bool | None
+    first_year: int | None
     encoding: str | None
     sheet: str | None
     skip: Collection[int] | None
+    missing: Codes | Mapping[Hashable, Codes] | None
     text: Collection[str] | None
     kinds: Mapping[Hashable, Kind] | None
     max_bytes: int | None
     max_cells: int | None
-
-
-def option(name: str, value: object) -> str:
-    """Spell an option for both Python and the command line.
-
-    >>> option("decimal", ",")
-    "decimal=',' (--decimal ',')"
-    """
-    if name == "day_first":
-        return f"day_first={value} ({'--day-first' if value else '--month-first'})"
-    return f"{name}={value!r} (--{name} {value[0] if isinstance(value, list) else value!r})"
 
 
 def checked(options: ReadOptions) -> ReadOptions:
@@ -46,11 +40,15 @@ def checked(options: ReadOptions) -> ReadOptions:
         options["separator"] = "\t"
     if isinstance(text := options.get("text"), str):
         options["text"] = [text]
-    separator = options.get("separator")
-    if separator is not None and (len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0'):
-        raise ParibusError(f"The separator must be one character, such as ';', or 'tab', not {separator!r}.")
+    mark = options.get("separator") or ","
+    if mark != "whitespace" and (len(mark) != 1 or not mark.isascii() or mark in '"\r\n\0'):
+        raise ParibusError(f"The separator must be one character, 'tab' or 'whitespace', not {mark!r}.")
     if options.get("decimal") not in (None, ".", ","):
         raise ParibusError(f"The decimal mark must be '.' or ',', not {options['decimal']!r}.")
+    if options.get("percent") not in (None, "points", "fraction"):
+        raise ParibusError(f"A percentage is read as 'points' or 'fraction', not {options['percent']!r}.")
+    if options.get("header") is not None and not isinstance(options["header"], bool):
+        raise ParibusError(f"header must be True or False, not {options['header']!r}.")
     if wrong := set((options.get("kinds") or {}).values()) - set(KINDS):
         raise ParibusError(f"A column's kind must be one of {listing(KINDS)}, not {listing(wrong)}.")
     try:

@@ -4,48 +4,53 @@ import bz2
 import gzip
 import io
 import lzma
+import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
-from typing import IO, Any, Literal
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import IO, Any
 
+import chardet
 import pyarrow as pa
 
 from paribus.explain_core.utils.errors import ParibusError, listing
-from paribus.reading.options import ReadOptions, check_bytes, option
+from paribus.reading.notes import Fix, Note, ReadError
+from paribus.reading.options import ReadOptions, check_bytes
 
-CHUNK_BYTES = 1 << 20
-LONGEST_LINE = 1 << 24
-# In order of preference. Other single-byte encodings can't be told from Windows-1252 in a short file.
-ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
-# Never chosen, but Windows-1252 is not believed if the text is less garbled in one of these.
-RIVALS = ["cp1250", "cp932"]
-# charset-normalizer's measure of garbled text, above which Windows-1252 is not believed either.
-MAX_CHAOS = 0.5
-
+CHUNK_BYTES = 1 << 18
+MAX_LINE = 16_000_000
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252", "cp1250", "cp1254", "cp1251", "cp932", "gbk"]
 ZIP = b"PK\x03\x04"
-XLS = b"\xd0\xcf\x11\xe0"
-
-Format = Literal["text", "workbook", "parquet"]
+# How the files of each format begin.
+_SIGNATURES = {
+    "Parquet": rb"PAR1",
+    "Feather": rb"ARROW1\0\0|FEA1",
+    "Stata": rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01",
+    "SPSS": rb"\$FL[23]",
+    "SAS": rb"\0{12}\xc2\xea\x81\x60",
+    "SAS transport": rb"HEADER RECORD\*{7}LIB",
+    "ARFF": rb"(?i)(\xef\xbb\xbf)?(\s|%[^\n]*+)*+@relation\s",
+    "workbook": rb"\xd0\xcf\x11\xe0",
+}
 
 
 @dataclass(frozen=True)
 class Source:
-    """A file that can be read from its start any number of times."""
+    """A file that can be read from its start any number of times, and the notes that reading it has given."""
 
     file: IO[bytes]
     name: str
     options: ReadOptions
+    notes: list[Note] = field(default_factory=list)
 
-    def format(self) -> Format:
+    def format(self) -> str:
         """Told from the content, because exports are often misnamed."""
-        magic = self._magic()
-        if magic == b"PAR1":
-            return "parquet"
-        if magic == XLS or (magic == ZIP and "xl/workbook.xml" in zipfile.ZipFile(self.file).namelist()):
+        start = self._start(CHUNK_BYTES)
+        if start.startswith(ZIP) and "xl/workbook.xml" in zipfile.ZipFile(self.file).namelist():
             return "workbook"
-        return "text"
+        return next((name for name, signature in _SIGNATURES.items() if re.match(signature, start)), "text")
 
     def check_size(self) -> None:
         """Refuse a file that is too large, before any of it is kept in memory."""
@@ -60,21 +65,22 @@ class Source:
                     check_bytes(size, self.options)
 
     def encoding(self) -> str:
+        """The stated encoding, or else the one that chardet finds for the words that are not ASCII."""
         if stated := self.options.get("encoding"):
             return stated
-        if not (telling := self._telling_bytes()):
-            return "utf_8"
-        from charset_normalizer import from_bytes
-
-        matches = from_bytes(
-            telling, cp_isolation=ENCODINGS + RIVALS, threshold=float("inf"), preemptive_behaviour=False
-        )
-        chaos = {name: match.chaos for match in matches for name in match.could_be_from_charset}
-        encoding = next((name for name in ENCODINGS if name in chaos), None)
-        doubted = encoding == "cp1252" and not min(chaos.values()) == chaos["cp1252"] < MAX_CHAOS
-        if encoding is None or doubted:
+        with self._unpacked() as stream:
+            chunks = iter(lambda: stream.read(CHUNK_BYTES) + stream.readline(CHUNK_BYTES), b"")
+            sample = b"".join(islice((chunk for chunk in chunks if not chunk.isascii()), 4))
+        words = [word for word in dict.fromkeys(re.split(rb'[,;|"\d\t\r\n]+', sample)) if not word.isascii()]
+        found = chardet.detect(b" ".join(words), include_encodings=ENCODINGS)["encoding"]
+        if found is None:
             raise not_text()
-        return encoding
+        if not found.lower().startswith("utf-8"):
+            shown = [word[:40].decode(found, "replace") for word in words[:3] if b"\0" not in word]
+            text = f"The text is read as {found}{', with words such as ' * bool(shown)}{listing(shown)}."
+            other = "cp1250" if found.endswith("1252") else "cp1252"
+            self.notes.append(Note(text, (Fix("encoding", other, "try another encoding"),)))
+        return found
 
     @contextmanager
     def text(self, encoding: str) -> Iterator[IO[str]]:
@@ -89,25 +95,15 @@ class Source:
                 if not text.closed:
                     text.detach()  # Else it would close the caller's file.
 
-    def _telling_bytes(self) -> bytes:
-        """Whole lines from where the file first leaves ASCII, which can be far from its start."""
-        with self._unpacked() as stream:
-            while chunk := stream.read(CHUNK_BYTES):
-                if not chunk.isascii():
-                    chunk += stream.readline(LONGEST_LINE)
-                    # In UTF-16 and UTF-32, the line's end is cut in the middle of a character.
-                    return chunk + b"\0" * (-len(chunk) % 4) if b"\0" in chunk[:100] else chunk
-        return b""
-
-    def _magic(self) -> bytes:
+    def _start(self, size: int) -> bytes:
         self.file.seek(0)
-        magic = self.file.read(4)
+        start = self.file.read(size)
         self.file.seek(0)
-        return magic
+        return start
 
     @contextmanager
     def _unpacked(self) -> Iterator[IO[bytes]]:
-        magic = self._magic()
+        magic = self._start(4)
         with ExitStack() as stack:
             stream: Any = self.file
             if magic.startswith(b"\x1f\x8b"):
@@ -151,17 +147,18 @@ def _only_member(archive: zipfile.ZipFile) -> IO[bytes]:
         raise ParibusError(f"Unpack the archive first: {error}.") from None
 
 
-def not_text() -> ParibusError:
-    return ParibusError(
-        "It is not a workbook, Parquet, or text in the expected encoding. If it is text, save it as UTF-8 "
-        f"or name its encoding, such as {option('encoding', 'cp1250')} for Central European languages "
-        "or 'cp932' for Japanese."
+def not_text() -> ReadError:
+    return ReadError(
+        "It is neither a table in a known format nor text in one encoding. If it is text, save it as UTF-8.",
+        Fix("encoding", "cp1250", "name its encoding, such as the Central European one"),
     )
 
 
-def whole_line(text: IO[str]) -> str:
-    """The rest of the current line, within a bound on memory."""
-    line = text.readline(LONGEST_LINE)
-    if len(line) == LONGEST_LINE:
-        raise ParibusError(f"A line is over {LONGEST_LINE:,} characters long. Put each row on its own line.")
-    return line
+def whole_lines(text: IO[str], size: int = 0) -> str:
+    """At least `size` characters, up to the end of a line."""
+    start = text.read(size)
+    room = MAX_LINE - (len(start) - 1 - max(start.rfind("\n"), start.rfind("\r")))
+    rest = text.readline(room + 2)
+    if len(rest.rstrip("\r\n")) > room:
+        raise ParibusError(f"A line is over {MAX_LINE:,} characters long. Put each row on its own line.")
+    return start + rest

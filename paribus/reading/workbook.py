@@ -2,17 +2,16 @@
 
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from paribus.explain_core.utils.errors import ParibusError, listing
-from paribus.reading.blocks import Cells
+from paribus.reading.blocks import MAX_EXACT, Grid, as_text
 from paribus.reading.layout import HEAD_RECORDS, find_header
 from paribus.reading.names import matching
-from paribus.reading.numbers import LARGEST_EXACT
-from paribus.reading.options import ReadOptions, check_bytes, check_cells, option
+from paribus.reading.notes import Fix, ReadError
+from paribus.reading.options import ReadOptions, check_bytes, check_cells
 from paribus.reading.sources import CHUNK_BYTES, Source
-from paribus.reading.values import as_text, cells_of
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
@@ -25,7 +24,7 @@ _SHARED_TEXT = re.compile(rb"<(?:\w+:)?si\b[^<>]*?(?:/>|>.*?(?:</(?:\w+:)?si>|\Z
 _SHARED_USE = re.compile(rb"""\bt\s*=\s*["']s["'][^<>]{0,200}>\s*<(?:\w+:)?v>\s*(\d{1,9})""")
 
 
-def read_workbook(source: Source) -> Cells:
+def read_workbook(source: Source) -> Grid:
     from python_calamine import CalamineError, CalamineWorkbook
 
     if zipfile.is_zipfile(source.file):
@@ -40,19 +39,22 @@ def read_workbook(source: Source) -> Cells:
         raise ParibusError(f"The workbook can't be opened ({error}). Save it again as .xlsx.") from None
     skip = source.options.get("skip") or ()
     head = [
-        (line, [as_text(_whole(value)) for value in row])
+        (line, [as_text(_cell(value)) for value in row])
         for line, row in enumerate(rows[:HEAD_RECORDS], first_line)
         if line not in skip
     ]
-    header_line, header = find_header(head)
-    body = rows[header_line - first_line + 1 :]
-    columns = [[_whole(row[at]) for row in body] for at in range(len(header))]
-    return cells_of(header, columns, range(header_line + 1, header_line + 1 + len(body)), "row")
+    start, header = find_header(head, source)
+    lines = range(start + any(header), first_line + len(rows))
+    body = rows[lines.start - first_line :]
+    columns: list[Sequence[object]] = [[_cell(row[at]) for row in body] for at in range(len(header))]
+    return Grid.of_values(header, columns, lines, "row")
 
 
-def _whole(value: object) -> object:
+def _cell(value: object) -> object:
     """Excel has floats only, and pandas reads the whole ones as integers."""
-    return int(value) if type(value) is float and value.is_integer() and abs(value) < LARGEST_EXACT else value
+    if type(value) is float and value.is_integer() and abs(value) < MAX_EXACT:
+        return int(value)
+    return None if value == "" else value
 
 
 def _choose_sheet(workbook: "CalamineWorkbook", typed: str | None) -> "CalamineSheet":
@@ -75,9 +77,7 @@ def _choose_sheet(workbook: "CalamineWorkbook", typed: str | None) -> "CalamineS
     sheets = tables or notes
     if len(sheets) > 1:
         names = [sheet.name for sheet in sheets]
-        raise ParibusError(
-            f"It has the sheets {listing(names)}. Choose one, as in {option('sheet', names[0])}."
-        )
+        raise ReadError(f"It has the sheets {listing(names)}.", Fix("sheet", names[0], "choose the first"))
     if not sheets:
         raise ParibusError("It is empty. A table needs a header and at least one row.")
     return sheets[0]

@@ -122,7 +122,7 @@ def test_any_text_survives_being_written_and_read(read, words, separator):
         ("a,b\n", "no rows"),
         (zipped(CLEAN, "other.csv"), "'table.csv', 'other.csv'"),
         (gzip.compress(CLEAN.encode())[:-20], "damaged or incomplete"),
-        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\x81\x8d", "not a workbook, Parquet, or text"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\x81\x8d", "neither a table in a known format"),
     ],
     ids=lambda value: repr(value)[:30],
 )
@@ -137,7 +137,7 @@ def test_a_fault_is_named(read, content, message):
         (HEADER + ",years,EUR,\n" + ROWS, 2),
         (HEADER + ",,(EUR),\n" + ROWS, 2),
         (HEADER + ",-,-,\n" + ROWS, 2),
-        (CLEAN + "Total,158,22715.5,\n", 6),
+        (CLEAN + "Total,100,20000.5,\n", 6),
         (CLEAN + "Source: our own records\n", 6),
     ],
 )
@@ -147,7 +147,7 @@ def test_a_line_that_is_not_data_is_named_and_can_be_skipped(read, content, line
     assert_frame_equal(read(content, skip=[line]), read(CLEAN))
 
 
-@pytest.mark.parametrize("word", ["é", "Größe ½", "°C", "Besançon – œuvre", "Åre", "£5", "ñ"])
+@pytest.mark.parametrize("word", ["é", "Größe ½", "°C", "Besançon – œuvre", "Åre", "£", "ñ"])
 def test_short_western_files_are_not_misread(read, word):
     assert read(f"a,b\n{word},1\n".encode("cp1252"))["a"].tolist() == [word]
 
@@ -155,17 +155,14 @@ def test_short_western_files_are_not_misread(read, word):
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-16"])
 def test_the_only_accent_may_come_late(encoding):
     content = "word,n\n" + f"{'x' * 1000},1\n" * 1200 + "café,2\n"
-    assert read_table(io.BytesIO(content.encode(encoding)))["word"].iloc[-1] == "café"
+    assert read_table(io.BytesIO(content.encode(encoding)), on_note=id)["word"].iloc[-1] == "café"
 
 
-@pytest.mark.parametrize(
-    ("word", "encoding"), [("Москва", "cp1251"), ("北京上海", "gbk"), ("Rome", "utf-16-le")]
-)
-def test_other_encodings_are_asked_for(read, word, encoding):
-    content = f"city,n\n{word},1\n{word},2\n".encode(encoding)
+def test_an_encoding_that_cannot_be_told_is_asked_for(read):
+    content = "city,n\nRome,1\n".encode("utf-16-le")
     with pytest.raises(ParibusError, match="--encoding"):
         read(content)
-    assert read(content, encoding=encoding)["city"].tolist() == [word, word]
+    assert read(content, encoding="utf-16-le")["city"].tolist() == ["Rome"]
 
 
 @pytest.mark.parametrize(("content", "separator"), [("a b\n1 2\n", " "), ("a\tb\n1\t2\n", "tab")])
@@ -175,10 +172,19 @@ def test_a_separator_can_be_given(read, content, separator):
 
 @pytest.mark.parametrize(
     ("words", "encoding"),
-    [(["Plzeň", "České Budějovice", "Přerov", "Třebíč", "Děčín"], "cp1250"), (["東京"], "cp932")],
+    [
+        (["Plzeň", "České Budějovice", "Přerov", "Třebíč", "Děčín"], "cp1250"),
+        (["Łódź", "Kraków", "Gdańsk"], "cp1250"),
+        (["Győr", "Pécs", "Hódmezővásárhely"], "cp1250"),
+        (["İstanbul", "Şanlıurfa", "Muğla"], "cp1254"),
+        (["Москва"], "cp1251"),
+        (["東京"], "cp932"),
+        (["Müller", "Schäfer", "Weiß"], "cp1252"),
+    ],
 )
-def test_text_that_is_less_garbled_in_another_encoding_is_not_taken_for_western(read, words, encoding):
+def test_an_encoding_other_than_utf_8_is_found_and_named(read, notes, words, encoding):
     content = ("city,n\n" + "".join(f"{word},1\n" for word in words) * 200).encode(encoding)
-    with pytest.raises(ParibusError, match="--encoding"):
-        read(content, rows=999)
     assert read(content, rows=999, encoding=encoding)["city"].tolist() == words * 200
+    assert not notes
+    assert read(content, rows=999)["city"].tolist() == words * 200
+    assert encoding[2:] in notes[0].text and words[0] in notes[0].text

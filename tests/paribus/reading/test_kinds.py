@@ -118,7 +118,7 @@ def test_times_keep_a_shared_offset_or_become_utc(column, zones, hours):
 
 def test_an_unclear_date_order_is_asked_for(column):
     cells = "03/03/2024", "01/02/2024"
-    with pytest.raises(ParibusError, match=r"'01/02/2024' in column 'x', line 3.*--day-first.*1 February"):
+    with pytest.raises(ParibusError, match=r"'01/02/2024' in column 'x', line 3.*1 February.*--day-first"):
         column(*cells)
     assert column(*cells, day_first=True)[1].month == 2
     assert column(*cells, day_first=False)[1].month == 1
@@ -185,10 +185,8 @@ def test_elsewhere_spaces_are_a_gap_among_text_too(column):
 @pytest.mark.parametrize(
     ("early", "late", "values"),
     [
-        ("1.50", "abc", ["1.50", "abc"]),
+        ("1", "5+", ["1", "5+"]),
         ("1", "007", ["1", "007"]),
-        ("TRUE", "maybe", ["TRUE", "maybe"]),
-        ("2024-01-31", "soon", ["2024-01-31", "soon"]),
         ("1", "2.5", [1, 2.5]),
         ("007", "2.5", [7, 2.5]),
         ("1.234", "2,5", [1234, 2.5]),
