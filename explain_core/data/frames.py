@@ -1,4 +1,4 @@
-"""Where tables enter: pandas, polars, Arrow and numpy all become a DataFrame."""
+"""Where tables enter: pandas, polars, Arrow, numpy and sparse matrices all become a DataFrame."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
@@ -10,12 +10,16 @@ from paribus.explain_core.utils.errors import ParibusError, listing
 
 #: Before pandas 3, a write to a shallow copy reaches the original.
 COPY_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
+#: A sparse matrix is held dense, which takes 800 MB at this size.
+MAX_SPARSE_CELLS = 100_000_000
 
 
 def as_frame(table: Any, *names: Sequence[Hashable] | None) -> pd.DataFrame:
     """`table` as a DataFrame. The columns of a bare array get whichever list of `names` is as long."""
     if hasattr(table, "to_pandas"):
         table = table.to_pandas()
+    if is_sparse(table):
+        table = _dense(table)
     if isinstance(table, np.ndarray):
         table = _from_array(table, [some for some in names if some is not None])
     elif isinstance(table, Mapping):
@@ -29,6 +33,20 @@ def as_frame(table: Any, *names: Sequence[Hashable] | None) -> pd.DataFrame:
         repeated = table.columns[table.columns.duplicated()].unique()
         raise ParibusError(f"Each column needs its own name, but {listing(repeated)} appears more than once.")
     return table
+
+
+def is_sparse(table: Any) -> bool:
+    """Whether this is one of SciPy's sparse matrices or arrays. Asking this imports nothing."""
+    return type(table).__module__.startswith("scipy.sparse.")
+
+
+def _dense(matrix: Any) -> Any:
+    if np.prod(matrix.shape, dtype=float) > MAX_SPARSE_CELLS:
+        raise ParibusError(
+            f"A sparse matrix may have at most {MAX_SPARSE_CELLS:,} cells, zeros included, but its shape is "
+            f"{matrix.shape}. Pass fewer rows, or a pipeline with the table that the matrix was made from."
+        )
+    return matrix.toarray()
 
 
 def _from_array(array: Any, choices: list[Sequence[Hashable]]) -> pd.DataFrame:

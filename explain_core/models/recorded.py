@@ -25,28 +25,28 @@ class Recorded:
     kind: Literal["number", "text", "levels", "category"]
     levels: tuple[Any, ...] = ()
     #: The spellings of a missing value that it takes.
-    gaps: tuple[Any, ...] = ()
+    missing_values: tuple[Any, ...] = ()
     #: Whether it is known to have seen one.
-    saw_gaps: bool = False
-    #: The level that an imputer makes of a gap.
+    saw_missing: bool = False
+    #: The level that an imputer makes of a missing value.
     fill: Any = None
     #: Whether the user chose that level, rather than the imputer finding it in the data.
     fill_is_chosen: bool = False
     ordered: bool = False
     #: Whether the table's text differs from the levels throughout, in the spaces around it.
     padded: bool = False
-    #: The level that the model saw for blank cells, if the table has gaps in their place.
+    #: The level that the model saw for blank cells, if the table has missing values in their place.
     blank: str | None = None
 
     @classmethod
     def of_levels(cls, values: Iterable[Any], kind: Literal["levels", "category"] = "levels") -> Self:
-        """From all the values that the model saw, gaps included. Native categories always take a gap."""
+        """From all values that the model saw, missing ones too. Native categories always take those."""
         seen = (
             np.asarray(values, dtype=object) if isinstance(values, list) else pd.Index(values).astype(object)
         )
         missing = pd.isna(seen)
-        gaps = (np.nan,) if kind == "category" else tuple(np.asarray(values, dtype=object)[missing])
-        return cls(kind, tuple(seen[~missing].tolist()), gaps, bool(missing.any()))
+        missing_values = (np.nan,) if kind == "category" else tuple(np.asarray(values, dtype=object)[missing])
+        return cls(kind, tuple(seen[~missing].tolist()), missing_values, bool(missing.any()))
 
     @lazy
     def is_text(self) -> bool:
@@ -63,8 +63,8 @@ class Recorded:
         sample = values.array[:1000].unique().tolist()
         words = [value for value in sample if isinstance(value, str) and value not in GAP_WORDS]
         padded = self._level.keys().isdisjoint(words) and any(meaning(word) in self._meant for word in words)
-        blanks = self._levels_read_as_gaps(values)
-        if len(blanks) != 1 or self.saw_gaps or values.isin(blanks).any():
+        blanks = self._levels_read_as_missing(values)
+        if len(blanks) != 1 or self.saw_missing or values.isin(blanks).any():
             return replace(self, padded=True) if padded else self
         return replace(self, padded=padded, blank=blanks[0])
 
@@ -80,7 +80,7 @@ class Recorded:
         which, uniques = values.factorize()
         given = uniques.tolist()
         known = [self.respell(value, values.name) for value in given]
-        known += self._gap_for(values) if (which < 0).any() else []
+        known += self._missing_as(values) if (which < 0).any() else []
         if self.kind == "category":
             return self._as_category(known, which, values)
         if len(known) == len(given) and all(new is old for new, old in zip(known, given, strict=True)):
@@ -89,7 +89,7 @@ class Recorded:
         changed = (which >= 0) | (len(known) > len(given))
         cells[changed] = np.fromiter(known, dtype=object, count=len(known))[which[changed]]
         aligned = pd.Series(cells, values.index, dtype=object)
-        return aligned if any(gap is None for gap in self.gaps) else aligned.infer_objects()
+        return aligned if any(cell is None for cell in self.missing_values) else aligned.infer_objects()
 
     def respell(self, value: Any, name: Hashable) -> Any:
         """One value as the model saw it."""
@@ -99,7 +99,7 @@ class Recorded:
             return value
         if isinstance(value, str):
             if value in GAP_WORDS:
-                return self.gaps[0] if self._read_words_as_gaps else value
+                return self.missing_values[0] if self._read_words_as_missing else value
             if self.is_text and not self.padded:
                 return value
         level = self._meant.get(meant := meaning(value))
@@ -133,10 +133,10 @@ class Recorded:
         return self.is_text and bool(self.levels) and not any(isinstance(key, date) for key in self._meant)
 
     @lazy
-    def _read_words_as_gaps(self) -> bool:
+    def _read_words_as_missing(self) -> bool:
         """One word such as "NA" among the levels shows that the user's reader kept them all."""
         words = GAP_WORDS & self._level.keys()
-        return bool(self.gaps) and words <= ({self.fill} if self.fill_is_chosen else set())
+        return bool(self.missing_values) and words <= ({self.fill} if self.fill_is_chosen else set())
 
     def _lost_spelling(self, name: Hashable, detail: str) -> ParibusError:
         return ParibusError(
@@ -144,27 +144,31 @@ class Recorded:
             f"Keep the file's own spelling with read_table(path, text=[{name!r}])."
         )
 
-    def _levels_read_as_gaps(self, values: pd.Series) -> list[str]:
-        """Blank cells are gaps in any column, and a word such as "NA" is one among numbers."""
+    def _levels_read_as_missing(self, values: pd.Series) -> list[str]:
+        """Blank cells are missing in any column, and so is a word such as "NA" among numbers."""
         words = GAP_WORDS if is_numeric_dtype(values.dtype) else {""}
         return [level for level in self.levels if level.strip() in words]
 
-    def _gap_for(self, values: pd.Series) -> list[Any]:
-        """What the gaps must become, if they can't stay as they are."""
+    def _missing_as(self, values: pd.Series) -> list[Any]:
+        """What missing values must become, if they can't stay as they are."""
         if self.is_text and is_numeric_dtype(values.dtype):
-            words = self._levels_read_as_gaps(values)
-            if len(words) + bool(self.gaps and self.fill not in words) > 1:
+            words = self._levels_read_as_missing(values)
+            if len(words) + bool(self.missing_values and self.fill not in words) > 1:
                 raise self._lost_spelling(values.name, f"and tells {listing(words)} from a missing value")
             return words or [np.nan]
         if self.blank is not None:
             return [self.blank]
         if self.kind == "category":
             return [np.nan]
-        if len(self.gaps) != 1:
+        if len(self.missing_values) != 1:
             return []
         # Imputers and encoders tell None from NaN.
         spelt = values[values.isna()].astype(object).tolist()
-        return [] if all((gap is None) == (self.gaps[0] is None) for gap in spelt) else [self.gaps[0]]
+        return (
+            []
+            if all((cell is None) == (self.missing_values[0] is None) for cell in spelt)
+            else [self.missing_values[0]]
+        )
 
     def _as_category(self, known: list[Any], which: Any, values: pd.Series) -> pd.Series:
         # New levels go last, so that the table can still name them and the others keep their codes.
@@ -186,7 +190,8 @@ def _as_numbers(values: pd.Series) -> pd.Series:
     numbers = [meaning(text) for text in uniques.tolist()]
     if not all(number is None or is_number(number) for number in numbers):
         return values
-    has_gaps = None in numbers or (which < 0).any()
+    has_missing = None in numbers or (which < 0).any()
     return pd.Series(
-        np.array([*numbers, None], dtype=float)[which] if has_gaps else np.array(numbers)[which], values.index
+        np.array([*numbers, None], dtype=float)[which] if has_missing else np.array(numbers)[which],
+        values.index,
     )

@@ -16,20 +16,36 @@ _MODULE_AND_NAME = re.compile(r"([\w.]+?)(?:\.py)?:([\w.]+)")
 def load_model(path: str | os.PathLike[str]) -> Any:
     """The model in a file, or the Python object that `"module:name"` names.
 
-    Reads joblib, pickle, skops, XGBoost, LightGBM, CatBoost and ONNX files. Pickles and modules run code
-    as they load, so name only those that you trust.
+    Reads joblib, pickle, skops, XGBoost, LightGBM, CatBoost and ONNX files, and MLflow's model folders.
+    Pickles, modules and MLflow models run code as they load, so name only those that you trust.
 
+    Parameters
+    ----------
+    path : str or path
+        A model file, a folder that holds an `MLmodel` file, or `"module:name"`.
+
+    Returns
+    -------
+    object
+        The model, as its own library would load it.
+
+    Examples
+    --------
     >>> load_model("math:sqrt")(9)
     3.0
     """
     file = Path(path).expanduser()
+    if (file / "MLmodel").is_file():
+        file /= "MLmodel"
     with working_folder_importable():
         if file.is_file():
             return _from_file(file)
         named = _MODULE_AND_NAME.fullmatch(os.fspath(path))
         if named and not _is_drive(named[1]):
             return import_object(named[1], named[2])
-    raise ModelError(f"There is no model file {path}. Give the path of a file, or module:name.")
+    raise ModelError(
+        f"There is no model file {path}. Give the path of a file or an MLflow folder, or module:name."
+    )
 
 
 def _is_drive(prefix: str) -> bool:

@@ -1,10 +1,13 @@
 """One loader for each kind of model file."""
 
 import json
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from paribus.explain_core.models.adapters.others import unwrap_mlflow
+from paribus.explain_core.models.sklearn_internals import PRIVATE_TYPES
 from paribus.explain_core.utils.errors import ModelError, listing
 from paribus.loading.modules import optional
 
@@ -18,12 +21,7 @@ _PLAIN_TYPES = {
     "lightgbm.sklearn.LGBMClassifier",
     "lightgbm.sklearn.LGBMRegressor",
     "numpy.dtype",
-    "sklearn.calibration._CalibratedClassifier",
-    "sklearn.calibration._SigmoidCalibration",
-    "sklearn.compose._column_transformer._RemainderColsList",
-    "sklearn.compose._column_transformer.make_column_selector",
-    "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
-    "sklearn.tree._tree.Tree",
+    *PRIVATE_TYPES,
     "xgboost.core.Booster",
     "xgboost.sklearn.XGBClassifier",
     "xgboost.sklearn.XGBRegressor",
@@ -91,6 +89,12 @@ def _onnx(file: Path) -> Any:
     return OnnxSession(file.read_bytes())
 
 
+def _mlflow(file: Path) -> Any:
+    # Otherwise MLflow reports its use over the network.
+    os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
+    return unwrap_mlflow(optional("mlflow.pyfunc", "mlflow").load_model(str(file.parent.resolve())))
+
+
 _BY_SUFFIX: dict[str, Loader] = {
     ".joblib": _pickle,
     ".pkl": _pickle,
@@ -115,6 +119,8 @@ def loader_for(file: Path) -> Loader:
     """The suffix decides, so a pickle never runs under the name of a safe format. Else the content does."""
     if not (start := _start(file)):
         raise ModelError(f"{file.name} is empty.")
+    if file.name == "MLmodel":
+        return _mlflow
     by_start = (loader for mark, loader in _BY_START.items() if start.startswith(mark))
     loader = _BY_SUFFIX.get(file.suffix.lower()) or next(by_start, None)
     if loader is None:

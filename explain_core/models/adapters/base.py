@@ -10,21 +10,26 @@ from paribus.explain_core.data.frames import (
     array_of,
     assemble,
     is_one_loose_row,
+    is_sparse,
     name_index,
     select,
     with_columns,
 )
+from paribus.explain_core.models.adapters.offsets import BaseScore, are_totals, needs_exposure
+from paribus.explain_core.models.adapters.sparse import SparseLayout
 from paribus.explain_core.models.adapters.traits import (
     Rebalancing,
     is_thread_safe,
     rebalancing,
     runs_a_search,
 )
-from paribus.explain_core.models.adapters.wrappers import library_of as library_of
+from paribus.explain_core.models.pipelines import library_of as library_of
 from paribus.explain_core.models.recorded import Recorded
-from paribus.explain_core.utils.arrays import Positions
+from paribus.explain_core.utils.arrays import Floats, Positions
 from paribus.explain_core.utils.caching import lazy
 from paribus.explain_core.utils.errors import ModelError, ParibusError, listing
+
+_SAMPLE_ROWS = 5000
 
 PredictFunction = Callable[[Any, pd.DataFrame], Any]
 Output = Literal["value", "probability", "score"]
@@ -56,6 +61,14 @@ class Adapter:
     quantile: float | None = None
     #: Where its own decision changes, on the scale of its output for the last class.
     threshold: float | None = None
+    #: Whether it is to predict for one unit of exposure.
+    per_unit = False
+    #: What its answers are divided by for that.
+    divisor = 1.0
+    #: Whether it shows that it was fitted with an offset, which its answers leave out.
+    omits_offset = False
+    #: Whether a zero that a sparse matrix stores differs from one that it leaves out.
+    tells_stored_zeros = False
 
     def __init__(self, model: Any, predict_function: PredictFunction | None = None) -> None:
         self.model = model
@@ -63,6 +76,9 @@ class Adapter:
         #: The data's names for the model's inputs, once `bind` has found them.
         self.bound: list[Hashable] | None = None
         self._from_array = False
+        self._sparse: SparseLayout | None = None
+        #: Reference rows, kept only to find out from their outcomes whether there was an offset.
+        self._offset_sample: pd.DataFrame | None = None
 
     @property
     def name(self) -> str:
@@ -127,6 +143,14 @@ class Adapter:
         """A column's name as the model's library records it."""
         return str(name)
 
+    def expect_like(self, data: Any) -> None:
+        """Note the user's own container before `bind`. If it is sparse, the model is handed sparse rows."""
+        self._sparse = SparseLayout.of(data, self.tells_stored_zeros) if is_sparse(data) else None
+
+    @property
+    def takes_sparse(self) -> bool:
+        return self._sparse is not None
+
     def bind(self, data: pd.DataFrame, from_array: bool = False) -> pd.DataFrame:
         """The model's columns of the reference rows, aligned. `columns` then has the data's own names."""
         self.bound, self._from_array = self._find(list(data.columns)), from_array
@@ -135,7 +159,19 @@ class Adapter:
             at: record.against(rows[self.bound[at]]) if record.levels else record
             for at, record in self.records_for(rows).items()
         }
-        return self.align(rows)
+        rows = self.align(rows)
+        self.check_rows(rows)
+        if (base := self.base_score()) or self.omits_offset:
+            self._offset_sample = rows.reset_index(drop=True).iloc[:: 1 + len(rows) // _SAMPLE_ROWS]
+            self.divisor = base.value if base and base.is_estimated and self.per_unit else 1.0
+        return rows
+
+    def check_rows(self, rows: pd.DataFrame) -> None:
+        """Refuse aligned reference rows that the model would read otherwise than it did in fitting."""
+
+    def base_score(self) -> BaseScore | None:
+        """The factor that it applies in place of an offset, if it may have been fitted with one."""
+        return None
 
     def records_for(self, rows: pd.DataFrame) -> Mapping[int, Recorded]:
         """`recorded`, with whatever can only be worked out beside the reference rows."""
@@ -189,6 +225,8 @@ class Adapter:
             arrays.append(np.broadcast_to(np.nan, len(rows)))  # takes no memory
             like = pd.DataFrame(columns=name_index(self.bound or self.inputs or ()))
             rows = assemble([arrays[at] for at in self.sources], like, rows.index)
+        if self._sparse:
+            return self._sparse.matrix(rows)
         if self.inputs is not None:
             return rows if self.bound in (None, self.inputs) else rows.set_axis(self.inputs, axis="columns")
         return _as_array(rows) if self.width is not None and self._saw_an_array(rows) else rows
@@ -199,16 +237,44 @@ class Adapter:
 
     def call(self, rows: pd.DataFrame) -> Any:
         """The model's answer, in whatever container it likes."""
-        return self.predict_function(self.model, rows) if self.predict_function else self._predict(rows)
+        if self.predict_function:
+            return self.predict_function(self.model, self._as_given(rows))
+        answer = self._predict(rows)
+        return answer if self.divisor == 1 else np.asarray(answer, dtype=float) / self.divisor
+
+    def _as_given(self, rows: pd.DataFrame) -> Any:
+        return self._sparse.matrix(rows) if self._sparse else rows
 
     def _predict(self, rows: pd.DataFrame) -> Any:
-        return self.model(rows)
+        return self.model(self._as_given(rows))
 
-    def check_outcomes(self, y: pd.Series) -> None:
-        """Refuse outcomes that the model shows to be on another scale than its predictions."""
+    def check_outcomes(self, y: pd.Series, exposure: Floats | None = None) -> None:
+        """Refuse outcomes on another scale than the predictions. With an exposure, `y` is per unit of it."""
+        if (sample := self._offset_sample) is None or y.dtype.kind not in "iuf":
+            return
+        if self.per_unit and exposure is None:
+            return
+        outcomes = y.to_numpy(dtype=float, na_value=np.nan)
+        weights = np.where(np.isfinite(outcomes), 1.0 if exposure is None else exposure, 0.0)
+        if not (total := weights @ np.where(weights > 0, outcomes, 0)) > 0 or not weights[sample.index].any():
+            return
+        observed = float(total / weights.sum())
+        predicted = float(np.average(np.ravel(self._predict(sample)), weights=weights[sample.index]))
+        if base := self.base_score():
+            if self.per_unit:
+                self.divisor = base.value if base.was_replaced(predicted, observed) else 1.0
+            elif base.is_clearly_wrong(predicted, observed):
+                raise needs_exposure(self.name, "a base_margin")
+        elif not self.per_unit and are_totals(outcomes[weights > 0], predicted):
+            raise needs_exposure(self.name, "an init_score")
 
-    def refit(self, rows: pd.DataFrame, y: pd.Series) -> "Adapter":
-        """A seeded copy of the model, fitted on these rows. `y` is in the model's own labels."""
+    def refit(
+        self, rows: pd.DataFrame, y: pd.Series, weights: Floats | None = None, exposure: Floats | None = None
+    ) -> "Adapter":
+        """A seeded copy of the model, fitted on these rows.
+
+        `y` is in the model's own labels, and per unit of `exposure`. `weights` don't include the exposure.
+        """
         raise ModelError(f"{self.name} can't be refitted.")
 
     def leaves(self, rows: pd.DataFrame) -> Positions:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from paribus.explain_core.models.adapters.estimator import EstimatorAdapter, several_outcomes, unfitted
 from paribus.explain_core.models.adapters.traits import weighs_classes
+from paribus.explain_core.models.pipelines import is_a
 from paribus.explain_core.models.recorded import NUMBER, Recorded
 
 _REPLACED_IN_A_REFIT = {
@@ -32,6 +33,7 @@ class CatBoostAdapter(EstimatorAdapter):
         loss, _, options = str(settings.get("loss_function")).partition(":")
         if loss in ("MultiLogloss", "MultiCrossEntropy"):
             raise several_outcomes(self.name)
+        self._has_log_link = loss in ("Poisson", "Tweedie")
         if loss == "CrossEntropy":
             self.classes = self.classes or [0, 1]
         self.output = "probability" if self.classes else "value"
@@ -83,9 +85,14 @@ class CatBoostAdapter(EstimatorAdapter):
 
     def _predict(self, rows: pd.DataFrame) -> Any:
         table = self.prepare(rows)
-        return self.model.predict(table, "Probability") if self.classes else self.model.predict(table)
+        if self.classes and hasattr(self.model, "predict_proba"):
+            return self.model.predict_proba(table)
+        # The plain CatBoost class gives raw scores, unless it is asked for the outcome's scale.
+        if self.classes or (self._has_log_link and not is_a(self.model, "CatBoostRegressor")):
+            return self.model.predict(table, "Probability" if self.classes else "Exponent")
+        return self.model.predict(table)
 
-    def blank(self) -> Any:
+    def unfitted_clone(self) -> Any:
         """Grows as many trees as the model kept, at the rate that it chose, and writes no files."""
         model = self.model
         settings = {

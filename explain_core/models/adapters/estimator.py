@@ -7,12 +7,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from paribus.explain_core.models.adapters.base import Adapter, library_of
+from paribus.explain_core.models.adapters.base import Adapter
 from paribus.explain_core.models.adapters.forests import tree_leaves
+from paribus.explain_core.models.adapters.refits import fit, rate_weights, seeded
 from paribus.explain_core.models.adapters.traits import quantile_of
-from paribus.explain_core.models.adapters.wrappers import is_a
+from paribus.explain_core.models.pipelines import is_a, library_of
 from paribus.explain_core.models.recorded import NUMBER, Recorded
+from paribus.explain_core.models.sklearn_internals import histogram_levels, is_multilabel
+from paribus.explain_core.utils.arrays import Floats
 from paribus.explain_core.utils.errors import ModelError
+
+ENCODERS = ("OneHotEncoder", "OrdinalEncoder", "TargetEncoder")
 
 
 class EstimatorAdapter(Adapter):
@@ -66,7 +71,7 @@ class EstimatorAdapter(Adapter):
         method = {"probability": "predict_proba", "score": "decision_function"}.get(str(self.output))
         return getattr(self.model, method or self._method)(table)
 
-    def blank(self) -> Any:
+    def unfitted_clone(self) -> Any:
         """An unfitted, seeded copy of the model, which needs nothing but rows and outcomes to be fitted."""
         from sklearn.base import clone
 
@@ -76,15 +81,16 @@ class EstimatorAdapter(Adapter):
         """What the model was told in `fit`, as far as it remembers."""
         return {}
 
-    def refit(self, rows: pd.DataFrame, y: pd.Series) -> Adapter:
+    def refit(
+        self, rows: pd.DataFrame, y: pd.Series, weights: Floats | None = None, exposure: Floats | None = None
+    ) -> Adapter:
         twin = copy(self)
-        twin.model = self.blank()
+        twin.model, twin.divisor = self.unfitted_clone(), 1.0
         present = np.unique(y).tolist() if self.classes else []
         # XGBoost insists on the labels 0, 1, 2 ... without a hole, which a rare class may leave.
         renumber = bool(present) and self.classes == list(range(len(self.classes or ()))) != present
-        twin.model.fit(
-            self.prepare(rows), np.searchsorted(present, y) if renumber else y, **self.fit_options()
-        )
+        outcomes = np.searchsorted(present, y) if renumber else y
+        fit(twin.model, self.prepare(rows), outcomes, rate_weights(weights, exposure), self.fit_options())
         if self.classes:
             twin.classes = present if renumber else np.asarray(twin.model.classes_).tolist()
         return twin
@@ -100,15 +106,6 @@ def inputs_of(part: Any) -> tuple[list[Hashable] | None, int | None]:
     return None if names is None else np.asarray(names).tolist(), getattr(part, "n_features_in_", None)
 
 
-def seeded(blank: Any) -> Any:
-    settings = blank.get_params()
-    for splitter in settings.values():  # a clone has its own copies of these
-        if getattr(splitter, "random_state", 0) is None and hasattr(splitter, "get_n_splits"):
-            splitter.random_state = 0
-    unseeded = [key for key, value in settings.items() if key.endswith("random_state") and value is None]
-    return blank.set_params(**dict.fromkeys(unseeded, 0)) if unseeded else blank
-
-
 def _holds_a_fitted_part(model: Any, settings: Mapping[str, Any]) -> bool:
     """A frozen or prefit part survives cloning, so a refit would still know the rows that it holds out."""
     return any(is_a(part, "FrozenEstimator") for part in (model, *settings.values())) or any(
@@ -119,23 +116,13 @@ def _holds_a_fitted_part(model: Any, settings: Mapping[str, Any]) -> bool:
 
 def _native_levels(model: Any) -> dict[int, Recorded]:
     """Histogram boosting encodes its own categories."""
-    if getattr(model, "is_categorical_", None) is None:
-        return {}
-    levels = model._preprocessor.named_transformers_["encoder"].categories_
-    positions = np.flatnonzero(model.is_categorical_).tolist()
-    by_dtype = isinstance(model.categorical_features, str)
+    by_dtype = isinstance(getattr(model, "categorical_features", None), str)
     return {
         at: Recorded.of_levels(known, "category")
         if by_dtype
         else Recorded.of_levels([*known.tolist(), np.nan])
-        for at, known in zip(positions, levels, strict=True)
+        for at, known in histogram_levels(model).items()
     }
-
-
-def is_multilabel(model: Any) -> bool:
-    """Whether a row can have several of its classes, so that each output is an outcome of its own."""
-    binarizer = getattr(model, "label_binarizer_", None) or getattr(model, "_label_binarizer", None)
-    return str(getattr(binarizer, "y_type_", "")).startswith("multilabel")
 
 
 def several_outcomes(name: str) -> ModelError:

@@ -1,15 +1,16 @@
 """The leaves that rows reach in scikit-learn's trees."""
 
-from copy import copy
 from typing import Any
 
 import numpy as np
 
+from paribus.explain_core.models.sklearn_internals import histogram_leaves
+
 
 def tree_leaves(model: Any, table: Any) -> Any:
     """A leaf's number for each row and tree, or None if the model is not made of trees."""
-    if hasattr(model, "_predictors"):
-        return _histogram_leaves(model, table)
+    if hasattr(model, "n_trees_per_iteration_") and not hasattr(model, "estimators_"):
+        return histogram_leaves(model, table)
     if hasattr(model, "apply") and not hasattr(model, "init_"):
         return model.apply(table)
     # Gradient boosting, AdaBoost and bagging fit their trees on bare arrays.
@@ -27,15 +28,3 @@ def tree_leaves(model: Any, table: Any) -> Any:
             for at, tree in enumerate(trees)
         ]
     )
-
-
-def _histogram_leaves(model: Any, table: Any) -> Any:
-    """Histogram boosting has no `apply`, so each tree predicts with its nodes' numbers for values."""
-    array = model._preprocess_X(table, reset=False)
-    known_levels, level_rows = model._bin_mapper.make_known_categories_bitsets()
-    leaves = []
-    for tree in (copy(tree) for iteration in model._predictors for tree in iteration):
-        tree.nodes = tree.nodes.copy()
-        tree.nodes["value"] = np.arange(len(tree.nodes))
-        leaves.append(tree.predict(array, known_levels, level_rows, 1).astype(np.int32))
-    return np.column_stack(leaves)

@@ -25,6 +25,7 @@ class FunctionAdapter(Adapter):
         self.classes = own.classes if own else None
         self.rebalanced = own.rebalanced if own else None
         self.thread_safe = False
+        self.tells_stored_zeros = own is not None and own.tells_stored_zeros
 
     @property
     def name(self) -> str:
@@ -55,4 +56,5 @@ class FunctionAdapter(Adapter):
         own = self._own
         if own is None or not set(own.columns or ()) <= set(rows.columns):
             return super().leaves(rows)
+        own._sparse = self._sparse
         return own.leaves(own.align(rows[own.columns]) if own.columns else rows)

@@ -11,8 +11,10 @@ import pandas as pd
 from paribus.explain_core.data.columns.spelling import meaning
 from paribus.explain_core.models.adapters.base import Adapter
 from paribus.explain_core.models.adapters.estimator import EstimatorAdapter, unfitted
+from paribus.explain_core.models.adapters.refits import rate_weights
 from paribus.explain_core.models.adapters.traits import weighs_classes
 from paribus.explain_core.models.recorded import NUMBER, Recorded
+from paribus.explain_core.utils.arrays import Floats
 from paribus.explain_core.utils.errors import ParibusError, listing
 
 # LightGBM has many names for each of these settings.
@@ -39,9 +41,15 @@ class LightGBMBoosterAdapter(Adapter):
             self.output = "value"
         self.score_name = "ranking score" if objective in ("lambdarank", "rank_xendcg") else None
         self.can_refit = objective != "custom" and self.score_name is None
-        settings = dict(re.findall(r"^\[(\w+): (.*)\]$", rest, re.MULTILINE))
+        settings = dict(re.findall(r"^\[(\w+): (.+)\]$", rest, re.MULTILINE))
         self.quantile = {"quantile": float(settings.get("alpha", 0.9)), "regression_l1": 0.5}.get(objective)
         self.rebalanced = "class weights" if self.classes and weighs_classes(settings) else None
+        # The first tree holds the outcomes' mean and has a shrinkage of 1, unless there was an init_score.
+        self.omits_offset = (
+            objective in ("poisson", "gamma", "tweedie")
+            and (settings.get("boosting"), settings.get("boost_from_average")) == ("gbdt", "1")
+            and "\nshrinkage=1\n" not in rest
+        )
         names, self.width = model.feature_name(), model.num_feature()
         self.inputs = None if names == [f"Column_{at}" for at in range(len(names))] else names
         declared = re.search(r"\[categorical_feature: ([\d,]+)\]", rest)
@@ -95,12 +103,18 @@ class LightGBMBoosterAdapter(Adapter):
             self.model.best_iteration if self.model.best_iteration > 0 else self.model.current_iteration()
         )
 
-    def refit(self, rows: pd.DataFrame, y: pd.Series) -> Adapter:
+    def refit(
+        self, rows: pd.DataFrame, y: pd.Series, weights: Floats | None = None, exposure: Floats | None = None
+    ) -> Adapter:
         import lightgbm
 
-        settings = _lasting(self.model.params) | {"verbosity": -1}
+        # Up to version 4.6, a booster that was loaded from a string has no params.
+        settings = _lasting(self.model.params or self.model._get_loaded_param()) | {"verbosity": -1}
         data = lightgbm.Dataset(
-            self.prepare(rows), y.to_numpy(dtype=float), categorical_feature=self.categorical
+            self.prepare(rows),
+            y.to_numpy(dtype=float),
+            weight=rate_weights(weights, exposure),
+            categorical_feature=self.categorical,
         )
         twin = copy(self)
         twin.model = lightgbm.train(settings, data, self.rounds)
@@ -118,6 +132,7 @@ class LightGBMAdapter(EstimatorAdapter):
         super()._read_outputs()
         self.output = self.output or "value"
         self.score_name, self.quantile = self._booster.score_name, self._booster.quantile
+        self.omits_offset = self._booster.omits_offset
 
     def _read_inputs(self) -> None:
         booster = self._booster
@@ -129,9 +144,9 @@ class LightGBMAdapter(EstimatorAdapter):
     def records_for(self, rows: pd.DataFrame) -> Mapping[int, Recorded]:
         return self._booster.records_for(rows)
 
-    def blank(self) -> Any:
+    def unfitted_clone(self) -> Any:
         """Grows as many trees as the model uses, since a fold has no rows to stop early on."""
-        settings = _lasting(super().blank().get_params()) | {"n_estimators": self._booster.rounds}
+        settings = _lasting(super().unfitted_clone().get_params()) | {"n_estimators": self._booster.rounds}
         # Its log would go to standard output, among the results.
         return type(self.model)(**settings | {"verbosity": -1})
 

@@ -1,17 +1,22 @@
 """ONNX models, as ONNX Runtime sessions."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from paribus.explain_core.data.frames import with_columns
 from paribus.explain_core.models.adapters.base import Adapter
 from paribus.explain_core.models.recorded import NUMBER, Recorded
 from paribus.explain_core.utils.errors import ModelError, listing
 
 _DTYPES = {"float": "float32", "double": "float64", "string": "object"}
+# How exporters spell a missing value in text: as an encoder's level, or as what an imputer replaces.
+_MISSING_SPELLINGS = ("nan", "", "None", "<NA>")
+_UNKNOWN_LEVEL = "a level that the model has never seen"
+_PROBE_ROWS, _PROBE_ROWS_ONE_BY_ONE = 200, 20
 
 
 class OnnxAdapter(Adapter):
@@ -20,6 +25,8 @@ class OnnxAdapter(Adapter):
     def __init__(self, model: Any) -> None:
         super().__init__(model)
         self.thread_safe = type(model).run.__module__.startswith("onnxruntime.")
+        #: What stands for a missing value in each column of text, by name.
+        self._missing: dict[Hashable, str] = {}
         # Plain values, since ONNX Runtime's own descriptions can't be pickled.
         self._feeds = [(node.name, _dtype(node.type), list(node.shape)) for node in model.get_inputs()]
         widths = [shape[1] if len(shape) > 1 else 1 for _, _, shape in self._feeds]
@@ -54,6 +61,27 @@ class OnnxAdapter(Adapter):
     def spell(self, name: Hashable) -> str:
         return re.sub(r"^(?=\d)|\W", "_", str(name))
 
+    def check_rows(self, rows: pd.DataFrame) -> None:
+        """Find each column's spelling of a missing value: the one that is no unknown level to it."""
+        names = [name for name, record in self._records() if record.is_text]
+        most = _PROBE_ROWS_ONE_BY_ONE if self._feeds[0][2][:1] == [1] else _PROBE_ROWS
+        probe = rows.iloc[:: 1 + len(rows) // most].astype(dict.fromkeys(names, object))
+        probe = probe.fillna({name: known.iloc[0] for name in names if len(known := rows[name].dropna())})
+        for name in names:
+            unknown = self._answer_with(probe, name, _UNKNOWN_LEVEL)
+            for spelling in _MISSING_SPELLINGS:
+                answer = self._answer_with(probe, name, spelling)
+                if answer is not None and answer != unknown:
+                    self._missing[name] = spelling
+                    break
+
+    def _answer_with(self, rows: pd.DataFrame, name: Hashable, text: str) -> bytes | None:
+        try:
+            changed = with_columns(rows, {name: np.full(len(rows), text, dtype=object)})
+            return np.asarray(self._predict(changed), dtype=float).tobytes()
+        except Exception:
+            return None  # an encoder may refuse levels that it doesn't know
+
     def _predict(self, rows: pd.DataFrame) -> Any:
         if self._feeds[0][2][:1] == [1] and len(rows) > 1:
             # It was exported for one row at a time.
@@ -61,7 +89,7 @@ class OnnxAdapter(Adapter):
             return pd.concat(parts, ignore_index=True)
         tables = [rows.iloc[:, [at]] for at in range(rows.shape[1])] if self.inputs else [rows]
         feeds = {
-            name: _tensor(table, dtype).reshape((len(rows), -1)[: len(shape) or 2])
+            name: _tensor(table, dtype, self._missing).reshape((len(rows), -1)[: len(shape) or 2])
             for (name, dtype, shape), table in zip(self._feeds, tables, strict=True)
         }
         (answer,) = self.model.run([self._answer], feeds)
@@ -74,10 +102,10 @@ def _dtype(onnx_type: str) -> np.dtype[Any]:
     return np.dtype(_DTYPES.get(element, element))
 
 
-def _tensor(table: pd.DataFrame, dtype: np.dtype[Any]) -> Any:
+def _tensor(table: pd.DataFrame, dtype: np.dtype[Any], missing: Mapping[Hashable, str]) -> Any:
     if dtype.kind == "O":
-        # Exporters spell an encoder's missing level "nan".
-        return table.astype(object).where(table.notna(), "nan").to_numpy().astype(str).astype(object)
+        spellings = np.array([missing.get(name, "nan") for name in table.columns], dtype=object)
+        return np.where(table.isna(), spellings, table.to_numpy(object)).astype(str).astype(object)
     numbers = table.astype(float).to_numpy()
     if dtype.kind == "f":
         return numbers.astype(dtype)

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from paribus.explain_core.models.adapters.base import Adapter, library_of
-from paribus.explain_core.models.adapters.wrappers import branches, is_a, members, stages
+from paribus.explain_core.models.adapters.base import Adapter
+from paribus.explain_core.models.adapters.estimator import ENCODERS
+from paribus.explain_core.models.pipelines import branches, imputer_outputs, is_a, library_of, members, stages
 from paribus.explain_core.models.recorded import NUMBER, Recorded
 
 # Levels say most about a column, and that something took it as a number says least.
@@ -15,7 +16,7 @@ _RANK = {"number": 0, "text": 1, "levels": 2, "category": 3}
 
 
 class _Source(NamedTuple):
-    """An input column that has come this far with its values unchanged, but for gaps."""
+    """An input column that has come this far with its values unchanged, except for missing ones."""
 
     position: int
     imputed: tuple[Any, ...] = ()
@@ -37,7 +38,7 @@ class Tracer:
         return dict(sorted(self._found.items()))
 
     def _follow(self, step: Any, sources: Sources) -> Sources:
-        """Take notes, and give the source of each of the step's outputs. No outputs: the trail ends."""
+        """Take notes, and give the source of each output, or none if the step changes the values."""
         if not any(sources) or step == "passthrough" or (is_a(step, "FunctionTransformer") and not step.func):
             return sources
         if inner := stages(step):
@@ -46,22 +47,26 @@ class Tracer:
             return sources
         if getattr(step, "n_features_in_", None) not in (len(sources), None, 0):
             return []
-        if inner := members(step) or [part for _, part in getattr(step, "transformer_list", ())]:
+        if inner := members(step) or [
+            branch.step for branch in branches(step, len(sources)) if is_a(step, "FeatureUnion")
+        ]:
             for member in inner:
                 self._follow(member, sources)
         elif is_a(step, "ColumnTransformer") and hasattr(step, "transformers_"):
             return self._through_branches(step, sources)
         elif is_a(step, "SimpleImputer") and hasattr(step, "statistics_"):
             return self._through_imputer(step, sources)
+        elif library_of(step) == "category_encoders" and hasattr(step, "feature_names_out_"):
+            return self._through_category_encoder(step, sources)
         else:
             for at, record in self._own_records(step, len(sources)).items():
                 self._note(sources[at], record)
         return []
 
     def _own_records(self, step: Any, width: int) -> dict[int, Recorded]:
-        if is_a(step, "_BaseEncoder"):
+        if is_a(step, *ENCODERS):
             return dict(enumerate(map(Recorded.of_levels, getattr(step, "categories_", ()))))
-        if is_a(step, "_VectorizerMixin"):
+        if is_a(step, "CountVectorizer", "HashingVectorizer"):
             return {0: Recorded("text")}
         if hasattr(step, "predict"):
             return dict(self._adapt(step).recorded)
@@ -70,39 +75,57 @@ class Tracer:
 
     def _through_branches(self, transformer: Any, sources: Sources) -> Sources:
         outputs: list[_Source | None] = []
-        for name, step, positions in branches(transformer):
+        for name, step, positions in branches(transformer, len(sources)):
             place = transformer.output_indices_[name]
             made, width = self._follow(step, [sources[at] for at in positions]), place.stop - place.start
             outputs += made if len(made) == width else [None] * width
         return outputs
 
+    def _through_category_encoder(self, encoder: Any, sources: Sources) -> Sources:
+        """It encodes the columns in `cols`, and passes the others on under their own names."""
+        by_name = dict(zip(encoder.feature_names_in_, sources, strict=True))
+        levels = _levels_of(encoder)
+        for name in encoder.cols:
+            self._note(by_name.pop(name, None), Recorded.of_levels(levels.get(name, [])))
+        return [by_name.get(name) for name in encoder.feature_names_out_]
+
     def _through_imputer(self, imputer: Any, sources: Sources) -> Sources:
         outputs: list[_Source | None] = []
-        takes_gaps = pd.isna(imputer.missing_values)
+        fills_missing = pd.isna(imputer.missing_values)
         for source, fill in zip(sources, imputer.statistics_.tolist(), strict=True):
             if imputer.strategy in ("mean", "median"):
                 self._note(source, NUMBER)
             elif imputer.strategy == "most_frequent" and isinstance(fill, str):
                 self._note(source, Recorded("text"))
-            if source and takes_gaps:
+            if source and fills_missing:
                 source = _Source(
                     source.position, (imputer.missing_values,), fill, imputer.strategy == "constant"
                 )
-            # A column that was empty when the imputer was fitted is dropped.
-            if imputer.keep_empty_features or not pd.isna(fill):
-                outputs.append(source)
-        return outputs + [None] * (len(imputer.indicator_.features_) if imputer.add_indicator else 0)
+            outputs.append(source)
+        kept, flagged = imputer_outputs(imputer)
+        return [outputs[at] for at in kept] + [None] * len(flagged)
 
     def _note(self, source: _Source | None, record: Recorded) -> None:
         if source is None:
             return
         if record.levels and source.imputed:
-            gaps = source.imputed + record.gaps
-            record = replace(record, gaps=gaps, fill=source.fill, fill_is_chosen=source.fill_is_chosen)
+            missing_values = source.imputed + record.missing_values
+            record = replace(
+                record, missing_values=missing_values, fill=source.fill, fill_is_chosen=source.fill_is_chosen
+            )
         earlier = self._found.get(source.position)
         if earlier is None or _RANK[record.kind] > _RANK[earlier.kind]:
             self._found[source.position] = record
         elif earlier.kind == record.kind == "levels":
             # The members of a calibrated model each saw a part of the rows.
             levels = tuple(dict.fromkeys(earlier.levels + record.levels))
-            self._found[source.position] = replace(earlier, levels=levels, gaps=earlier.gaps or record.gaps)
+            self._found[source.position] = replace(
+                earlier, levels=levels, missing_values=earlier.missing_values or record.missing_values
+            )
+
+
+def _levels_of(encoder: Any) -> dict[Any, list[Any]]:
+    """The levels that one of category_encoders' encoders saw, by column. A hashing encoder keeps none."""
+    mapping = getattr(getattr(encoder, "ordinal_encoder", None) or encoder, "mapping", None) or []
+    tables = mapping if isinstance(mapping, dict) else {entry["col"]: entry["mapping"] for entry in mapping}
+    return {name: list(getattr(table, "index", table)) for name, table in tables.items()}

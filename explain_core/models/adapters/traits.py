@@ -5,16 +5,13 @@ from typing import Any, Literal
 
 import numpy as np
 
-from paribus.explain_core.models.adapters.wrappers import is_a, library_of, members
+from paribus.explain_core.models.pipelines import SEARCHES, is_a, is_sampler, library_of, members, settings_of
+from paribus.explain_core.models.sklearn_internals import tuned_positive_class
 
 Rebalancing = Literal["class weights", "resampling"]
 
 _AUTOML = {"autogluon", "autosklearn", "evalml", "flaml", "gama", "h2o", "supervised", "tpot"}
 _THREAD_SAFE = {"builtins", "lightgbm", "numpy", "scipy", "sklearn", "xgboost"}
-
-
-def settings_of(part: Any) -> Mapping[str, Any]:
-    return part.get_params(deep=False) if hasattr(part, "get_params") and not isinstance(part, type) else {}
 
 
 def all_parts(part: Any) -> Iterator[Any]:
@@ -24,7 +21,7 @@ def all_parts(part: Any) -> Iterator[Any]:
             yield from all_parts(inner)
     elif callable(part) or any(hasattr(part, name) for name in ("fit", "predict", "transform")):
         yield part
-        is_search = is_a(part, "BaseSearchCV", "OptunaSearchCV")
+        is_search = is_a(part, *SEARCHES) and members(part)
         yield from all_parts(members(part) + ([] if is_search else list(settings_of(part).values())))
 
 
@@ -61,18 +58,20 @@ def rebalancing(model: Any) -> Rebalancing | None:
     parts = list(all_parts(model))
     if any(is_a(part, "CalibratedClassifierCV") for part in parts):
         return None
-    if any(hasattr(part, "fit_resample") or "sampling_strategy" in settings_of(part) for part in parts):
+    if any(is_sampler(part) or "sampling_strategy" in settings_of(part) for part in parts):
         return "resampling"
-    return "class weights" if any(weighs_classes(settings_of(part)) for part in parts) else None
+    settings = (part.get_params() if is_a(part, "CatBoost") else settings_of(part) for part in parts)
+    return "class weights" if any(map(weighs_classes, settings)) else None
 
 
 def weighs_classes(settings: Mapping[str, Any]) -> bool:
     """By the names that scikit-learn, XGBoost, LightGBM and CatBoost give this setting."""
-    weights = settings.get("class_weight") or settings.get("class_weights")
-    if isinstance(weights, Mapping | list | tuple):
-        weights = (
-            len(set(weights.values() if isinstance(weights, Mapping) else weights)) > 1 or len(weights) == 1
-        )
+    given = next(
+        (settings[key] for key in ("class_weight", "class_weights") if settings.get(key) is not None), ()
+    )
+    # A mapping gives 1 to the classes that it leaves out.
+    values = [*given.values(), *[1] * (len(given) == 1)] if isinstance(given, Mapping) else given
+    weights = isinstance(given, str) or len(set(values)) > 1
     flags = (settings.get(name) for name in ("is_unbalance", "unbalance", "unbalanced_sets"))
     return bool(
         weights
@@ -80,6 +79,18 @@ def weighs_classes(settings: Mapping[str, Any]) -> bool:
         or str(settings.get("auto_class_weights")) != "None"
         or float(settings.get("scale_pos_weight") or 1) != 1
     )
+
+
+def own_threshold(classifier: Any, on_probability: bool) -> float | None:
+    """A threshold classifier's cut-off for its last class, if that is on the scale that is explained."""
+    tuned = hasattr(classifier, "best_threshold_")
+    threshold = classifier.best_threshold_ if tuned else classifier.threshold
+    if threshold == "auto" or (on_probability and classifier.response_method == "decision_function"):
+        return None
+    positive = tuned_positive_class(classifier) if tuned else classifier.pos_label
+    if positive is None or positive == classifier.classes_[-1]:
+        return float(threshold)
+    return float(1 - threshold if on_probability else -threshold)
 
 
 def quantile_of(estimator: Any) -> float | None:

@@ -1,4 +1,4 @@
-"""Take a model apart: its trees, the steps before them, and the column that each feature comes from.
+"""Which models the walk supports, and the column that each feature of their trees comes from.
 
 Classes are recognised by package and exact name. That imports nothing, and leaves out subclasses,
 which may predict or transform in ways of their own.
@@ -8,11 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from paribus.explain_core.models.pipelines import branches, imputer_outputs, library_of, members, stages
+from paribus.explain_core.models.sklearn_internals import one_hot_widths
 from paribus.explain_core.utils.arrays import Positions
 
 
 class UnsupportedError(Exception):
-    """The walk can't vouch for this model or input, so the model's own predict must answer."""
+    """The walk can't be sure to reproduce this model or input, so the model's own predict must answer."""
 
 
 _FAMILIES = {
@@ -54,13 +56,13 @@ def kind_of(part: object) -> str:
     """The package and name of the class, or nothing if a method was replaced on the instance."""
     if not {"predict", "predict_proba", "transform"}.isdisjoint(getattr(part, "__dict__", ())):
         return ""
-    return f"{type(part).__module__.partition('.')[0]}.{type(part).__name__}"
+    return f"{library_of(part)}.{type(part).__name__}"
 
 
 def chain(step: Any) -> list[Any]:
     """The steps that do something, in order, with pipelines opened."""
-    if kind_of(step) == "sklearn.Pipeline":
-        return [link for _, inner in step.steps for link in chain(inner)]
+    if kind_of(step) in ("sklearn.Pipeline", "imblearn.Pipeline"):
+        return [link for inner in stages(step) for link in chain(inner)]
     return [] if step is None or isinstance(step, str) else [step]
 
 
@@ -69,7 +71,7 @@ def dissect(model: Any) -> tuple[list[Any], Any, str]:
     *steps, last = chain(model)
     kind = kind_of(last)
     if kind in _SEARCHES:
-        inner, estimator, family = dissect(last.best_estimator_)
+        inner, estimator, family = dissect(members(last)[0])
         return steps + inner, estimator, family
     if kind not in _FAMILIES:
         raise UnsupportedError(f"{type(last).__name__} is not a known tree model")
@@ -83,23 +85,13 @@ def trace(steps: list[Any], sources: Positions) -> Positions:
     return sources
 
 
-def _trace_branch(branch: Any, sources: Positions) -> Positions:
-    return sources[:0] if branch == "drop" or not len(sources) else trace(chain(branch), sources)
-
-
 def _trace_step(step: Any, sources: Positions) -> Positions:
     match kind_of(step):
-        case "sklearn.ColumnTransformer":
-            inputs = step._transformer_to_input_indices
-            parts = [_trace_branch(inner, sources[inputs[name]]) for name, inner, _ in step.transformers_]
-            return np.concatenate(parts)
-        case "sklearn.FeatureUnion":
-            return np.concatenate([_trace_branch(inner, sources) for _, inner in step.transformer_list])
+        case "sklearn.ColumnTransformer" | "sklearn.FeatureUnion":
+            used = branches(step, len(sources))
+            return np.concatenate([trace(chain(branch.step), sources[branch.inputs]) for branch in used])
         case "sklearn.SimpleImputer":
-            # A column that was empty at fit has NaN for a statistic, and is dropped.
-            kept = step.keep_empty_features | (step.statistics_ == step.statistics_)
-            flagged = step.indicator_.features_ if step.add_indicator else []
-            return np.concatenate([sources[kept], sources[flagged]])
+            return sources[np.concatenate(imputer_outputs(step))]
         case "sklearn.MissingIndicator":
             return np.asarray(sources[step.features_])
         case _:
@@ -114,7 +106,7 @@ def _widths(step: Any) -> Any:
         case "sklearn.FunctionTransformer" if step.func is None or _is_elementwise(step.func):
             return 1
         case "sklearn.OneHotEncoder":
-            return step._n_features_outs
+            return one_hot_widths(step)
         case "sklearn.TargetEncoder":
             return len(step.encodings_) // step.n_features_in_
         case "sklearn.KBinsDiscretizer":

@@ -1,4 +1,4 @@
-"""Compare a walk with the model's own predict, on the values where they are likeliest to part."""
+"""Compare a walk with the model's own predict, on the values where they are likeliest to differ."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import replace
@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from paribus.explain_core.models.trees.anatomy import UnsupportedError
-from paribus.explain_core.models.trees.reading import is_plain_number
+from paribus.explain_core.models.trees.input_format import is_plain_number
 from paribus.explain_core.models.trees.tables import Grids, mix
 from paribus.explain_core.models.trees.walk import TreeWalk
 from paribus.explain_core.utils.arrays import Floats, Positions
@@ -25,27 +25,26 @@ def check(
     size = int(np.clip(_PREDICTIONS // sample.shape[1], 4, 64))
     thresholds = _top_thresholds(walk)
 
-    def probes(gaps: bool) -> Grids:
+    def probes(missing: bool) -> Grids:
         return {
-            name: _probes(column, [(features[:, at], thresholds.get(at)) for at in made], size, gaps)
+            name: _probes(column, [(features[:, at], thresholds.get(at)) for at in made], size, missing)
             for source, (name, column) in enumerate(sample.items())
             for made in [np.flatnonzero(walk.sources == source).tolist()]
         }
 
-    grids = probes(gaps=True)
+    grids = probes(missing=True)
     if walk.profiles(rows.iloc[:1], grids, 0) is None:
-        grids = probes(gaps=False)
+        grids = probes(missing=False)
     table, row, point = _cases(rows, grids)
     expected = np.asarray(predict(table), np.float64)
     walk = replace(walk, outputs=expected.shape[1])
     if len(walk.ensemble.base) not in (walk.outputs, 1 if walk.outputs == 2 else None):
         raise UnsupportedError("the trees have other outputs than predict")
-    # The first sweep may teach the shortcut new levels, which it takes a second one to recall.
-    for output in [0] * bool(walk.shortcut) + sorted({0, walk.outputs // 2, walk.outputs - 1}):
+    for output in sorted({0, walk.outputs // 2, walk.outputs - 1}):
         own, profiles = walk.sweep(rows, grids, output)
         found = np.column_stack([*profiles.values(), own])[row, point]
         if not np.abs(found - expected[:, output]).max() <= _tolerance(walk, expected):
-            raise UnsupportedError("the walk and predict disagree")
+            raise ArithmeticError("the walk and predict disagree")
     return walk
 
 
@@ -88,18 +87,18 @@ def _top_thresholds(walk: TreeWalk) -> dict[int, list[float]]:
 
 
 def _probes(
-    column: pd.Series, features: list[tuple[Floats, list[float] | None]], size: int, gaps: bool
+    column: pd.Series, features: list[tuple[Floats, list[float] | None]], size: int, missing: bool
 ) -> pd.Series:
-    """Observed values, values on and beside the thresholds of features that copy the column, and a gap."""
+    """Observed values, values on and beside the thresholds of features that copy the column, and NaN."""
     if not is_plain_number(column.dtype):
         observed = column.drop_duplicates().iloc[:size].reset_index(drop=True)
-        return observed.reindex(range(len(observed) + gaps))
+        return observed.reindex(range(len(observed) + missing))
     values = column.to_numpy()
     probes = [pd.unique(values)[: size // 2]]
     for feature, thresholds in features:
         if thresholds and np.array_equal(feature, values, equal_nan=True):
             probes.append(_around(np.array(thresholds[: size // 12 + 1]), values.dtype.kind == "f"))
-    if gaps and values.dtype.kind == "f":
+    if missing and values.dtype.kind == "f":
         probes.append(np.array([np.nan]))
     return pd.Series(np.unique(np.concatenate([probe.astype(values.dtype) for probe in probes])))
 

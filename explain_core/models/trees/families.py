@@ -15,11 +15,16 @@ import numpy as np
 import pandas as pd
 import treelite
 
+from paribus.explain_core.models.sklearn_internals import (
+    histogram_levels,
+    takes_missing_values,
+    without_encoder,
+)
 from paribus.explain_core.models.trees.anatomy import UnsupportedError
 from paribus.explain_core.models.trees.ensemble import Ensemble
-from paribus.explain_core.models.trees.reading import Reading
+from paribus.explain_core.models.trees.input_format import InputFormat
 
-Imported = tuple[Ensemble, Reading]
+Imported = tuple[Ensemble, InputFormat]
 
 
 def import_trees(estimator: Any, family: str, table: Any) -> Imported:
@@ -53,9 +58,9 @@ def _tree(tree: Any) -> Imported:
 
 
 def _forest(forest: Any) -> Imported:
-    takes_gaps = forest.estimators_[0]._support_missing_values(np.zeros((1, 1)))
+    takes_missing = takes_missing_values(forest.estimators_[0])
     ensemble = _from_sklearn(forest, n_estimators=len(forest.estimators_))
-    return ensemble, Reading(single_precision=True, takes_gaps=takes_gaps)
+    return ensemble, InputFormat(single_precision=True, takes_missing=takes_missing)
 
 
 def _boosting(booster: Any) -> Imported:
@@ -63,23 +68,21 @@ def _boosting(booster: Any) -> Imported:
     ensemble = _from_sklearn(booster, n_estimators=len(booster.estimators_))
     if booster.loss == "exponential":
         ensemble = replace(ensemble, slope=2.0)
-    return ensemble, Reading(single_precision=True, takes_gaps=False)
+    return ensemble, InputFormat(single_precision=True, takes_missing=False)
 
 
 def _histogram(booster: Any) -> Imported:
-    ensemble = _from_sklearn(booster, _preprocessor=None)
+    ensemble = _from_sklearn(without_encoder(booster))
     if booster.is_categorical_ is None:
-        return ensemble, Reading()
+        return ensemble, InputFormat()
     # The trees were grown on ordinal codes, with the categorical features moved to the front.
     order = np.argsort(~booster.is_categorical_, kind="stable")
     ensemble.nodes.splits["feature"] = order[ensemble.nodes.splits["feature"]]
-    known = booster._preprocessor.named_transformers_["encoder"].categories_
-    if any(level is None for levels in known for level in levels):
-        raise UnsupportedError("None is a level to scikit-learn, but a gap to pandas")
-    levels = {
-        int(at): pd.Index(found).dropna().infer_objects() for at, found in zip(order, known, strict=False)
-    }
-    return ensemble, Reading(levels=levels)
+    known = histogram_levels(booster)
+    if any(level is None for levels in known.values() for level in levels):
+        raise UnsupportedError("None is a level to scikit-learn, but a missing value to pandas")
+    levels = {at: pd.Index(found).dropna().infer_objects() for at, found in known.items()}
+    return ensemble, InputFormat(levels=levels)
 
 
 def _xgboost(estimator: Any, categories: dict[int, pd.Index]) -> Imported:
@@ -99,8 +102,10 @@ def _xgboost(estimator: Any, categories: dict[int, pd.Index]) -> Imported:
         model = treelite.frontend.from_xgboost_json(json.dumps(document))
     else:
         model = treelite.frontend.from_xgboost(booster)
-    reading = Reading(single_precision=True, gap_marker=marker, sparse_filler=np.nan, by_dtype=True)
-    return Ensemble.from_treelite(model), replace(reading, levels=levels, declared=categories)
+    input_format = InputFormat(
+        single_precision=True, missing_marker=marker, sparse_filler=np.nan, by_dtype=True
+    )
+    return Ensemble.from_treelite(model), replace(input_format, levels=levels, declared=categories)
 
 
 def _xgboost_levels(stored: dict[str, Any], given: pd.Index) -> pd.Index:
@@ -127,23 +132,23 @@ def _lightgbm(estimator: Any, table: Any) -> Imported:
         raise UnsupportedError("linear trees, or predictions that stop early")
     known = map(pd.Index, booster.pandas_categorical or [])
     levels = dict(zip(categories, known, strict=True)) if categories else {}
-    reading = Reading(zero_below=float(np.float32(1e-35)), by_dtype=True, levels=levels)
+    input_format = InputFormat(zero_below=float(np.float32(1e-35)), by_dtype=True, levels=levels)
 
     decisions = {int(code) for code in set(" ".join(_DECISIONS.findall(text)).split())}
-    gaps = {code & (_ZERO_IS_MISSING | _NAN_IS_MISSING) for code in decisions if not code & _BY_CATEGORY}
-    if _ZERO_IS_MISSING in gaps:
-        if _NAN_IS_MISSING in gaps:
+    missing = {code & (_ZERO_IS_MISSING | _NAN_IS_MISSING) for code in decisions if not code & _BY_CATEGORY}
+    if _ZERO_IS_MISSING in missing:
+        if _NAN_IS_MISSING in missing:
             raise UnsupportedError("zero is missing at some splits only")
-        # treelite keeps the side that gaps take only at splits where NaN is the missing value.
+        # treelite keeps the side that missing values take only at splits where NaN is the missing value.
         booster = type(booster)(model_str=_DECISIONS.sub(_nan_for_zero, re.sub(r"tree_sizes=.*\n", "", text)))
-        reading = replace(reading, gap_marker=0.0, marker_is_a_level=True)
+        input_format = replace(input_format, missing_marker=0.0, marker_is_a_level=True)
     ensemble = Ensemble.from_treelite(treelite.frontend.from_lightgbm(booster))
     # LightGBM reads an array that isn't of floats in single precision, unless its wrapper converts objects.
     kind = "f" if isinstance(table, pd.DataFrame) else table.dtype.kind
     large = np.abs(ensemble.nodes.splits["threshold"]).max(initial=0) >= 2**24
     if (kind in "iu" and large) or (kind == "O" and not hasattr(estimator, "booster_")):
         raise UnsupportedError("an array whose precision depends on its dtype")
-    return ensemble, reading
+    return ensemble, input_format
 
 
 def _nan_for_zero(line: re.Match[str]) -> str:

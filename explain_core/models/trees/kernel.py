@@ -21,7 +21,7 @@ _inlined = numba.njit(forceinline=True, no_cpython_wrapper=True)
 def _side(node: Any, listed: Any, value: float) -> Any:
     """0 for left and 1 for right."""
     if np.isnan(value):
-        return np.uint64(node.gap_side)
+        return np.uint64(node.missing_side)
     if node.categorical:
         start = np.int64(node.threshold)
         if value < 0 or value >= listed[start]:
@@ -50,7 +50,7 @@ def _run(node: Any, listed: Any, values: Any, stretch_end: Any, low: int, high: 
 
 @_inlined  # type: ignore[untyped-decorator]
 def _find_stretches(values: Any, stretch_end: Any) -> None:
-    """Cut values into stretches that only rise or only fall, which can be bisected. Gaps stand alone."""
+    """Cut values into stretches that only rise or only fall, which can be bisected. NaN stands alone."""
     end, direction = len(values), 0.0
     for point in range(len(values) - 1, -1, -1):
         step = np.sign(values[point + 1] - values[point]) if point + 1 < len(values) else 0.0

@@ -15,7 +15,7 @@ NODE = np.dtype(
         ("threshold", np.float64),
         ("feature", np.uint32),
         ("child", np.int32, (2,)),
-        ("gap_side", np.uint8),
+        ("missing_side", np.uint8),
         ("categorical", np.bool_),
     ],
     align=True,
@@ -62,7 +62,7 @@ def flatten(model: Any) -> Nodes:
 
     splits = np.zeros(len(inner), NODE)
     splits["feature"] = field("split_index")[inner]
-    splits["gap_side"] = field("default_left")[inner] == 0
+    splits["missing_side"] = field("default_left")[inner] == 0
     splits["categorical"] = categorical = kind[inner] == _CATEGORICAL
     for side, name in enumerate(["cleft", "cright"]):
         splits["child"][:, side] = number[positions(name, "node_type")[inner]]
@@ -75,7 +75,7 @@ def flatten(model: Any) -> Nodes:
         listed, splits["threshold"][categorical] = _bits(field("category_list"), begin[chosen], end[chosen])
         mirrored = categorical & (field("category_list_right_child")[inner] != 0)
         splits["child"][mirrored] = splits["child"][mirrored, ::-1]
-        splits["gap_side"][mirrored] ^= 1
+        splits["missing_side"][mirrored] ^= 1
 
     width = int(model.get_header_accessor().get_field("leaf_vector_shape").prod())
     if len(vectors := field("leaf_vector")):

@@ -1,6 +1,7 @@
 """Tables whose cells come from some rows and their grids."""
 
 from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -8,10 +9,24 @@ import pandas as pd
 
 from paribus.explain_core.data.frames import array_of, assemble, pool
 from paribus.explain_core.models.trees.anatomy import UnsupportedError
-from paribus.explain_core.models.trees.reading import is_plain_number
+from paribus.explain_core.models.trees.input_format import is_plain_number
 from paribus.explain_core.utils.arrays import Positions
 
 Grids: TypeAlias = Mapping[Any, pd.Series]
+
+
+@dataclass(frozen=True)
+class Transform:
+    """What happens to rows on their way to the trees. The model's own fitted steps do all the arithmetic."""
+
+    prepare: Callable[[pd.DataFrame], Any]
+    steps: list[Any]
+
+    def __call__(self, rows: pd.DataFrame) -> Any:
+        table = self.prepare(rows)
+        for step in self.steps:
+            table = step.transform(table)
+        return table
 
 
 def mix(rows: pd.DataFrame, grids: Grids, pick: Callable[[Hashable], Positions]) -> pd.DataFrame:

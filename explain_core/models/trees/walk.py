@@ -1,5 +1,6 @@
 """Profiles from a model's trees."""
 
+import logging
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,11 +10,11 @@ import pandas as pd
 
 from paribus.explain_core.models.trees.anatomy import UnsupportedError
 from paribus.explain_core.models.trees.ensemble import Ensemble, Sweep
-from paribus.explain_core.models.trees.reading import Reading
-from paribus.explain_core.models.trees.shortcut import Shortcut
-from paribus.explain_core.models.trees.steps import Transform
-from paribus.explain_core.models.trees.tables import Grids, stack
+from paribus.explain_core.models.trees.input_format import InputFormat
+from paribus.explain_core.models.trees.tables import Grids, Transform, stack
 from paribus.explain_core.utils.arrays import Floats, Mask, Positions
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,14 +22,13 @@ class TreeWalk:
     """A tree model in the form that the kernel walks. It can be shared by threads, and pickled."""
 
     ensemble: Ensemble
-    reading: Reading
+    input_format: InputFormat
     columns: pd.Index
     sources: Positions
     """For each feature of the trees, the column that it is made from."""
     transform: Transform | None
     """None where the features are the columns themselves."""
     outputs: int
-    shortcut: Shortcut | None = None
 
     def profiles(
         self, rows: pd.DataFrame, grids: Grids, output: int
@@ -39,8 +39,9 @@ class TreeWalk:
         """
         try:
             return self.sweep(rows, grids, output)
-        except Exception:
+        except Exception as error:
             # The model's steps can raise anything, and its own predict will raise that again.
+            _log.debug("The tree walk left these rows to the model's own predict: %r", error)
             return None
 
     def sweep(self, rows: pd.DataFrame, grids: Grids, output: int) -> tuple[Floats, dict[Hashable, Floats]]:
@@ -80,27 +81,17 @@ class TreeWalk:
         shift[features] = np.cumsum(lengths) - lengths - starts[variable[features]]
 
         if self.transform is None:
-            table = self.reading.table(rows)
+            table = self.input_format.table(rows)
             series = list(grids.values())
-            parts = [self.reading.column(series[variable[at]], at) for at in features.tolist()]
+            parts = [self.input_format.column(series[variable[at]], at) for at in features.tolist()]
             values = np.concatenate([np.empty(0), *parts])
         else:
             longest = int(np.diff(starts).max(initial=0))
-            both = self._features(self.transform, rows, grids, len(rows) + longest)
+            both = self.input_format.table(self.transform(stack(rows, grids)))
             table, points = both[: len(rows)], both[len(rows) :]
             values = points.T[features][np.arange(longest) < lengths[:, None]]
         # The kernel does not check its bounds.
         if table.shape != (len(rows), len(self.sources)) or len(values) != lengths.sum():
             raise UnsupportedError("the steps gave a table of another shape")
-        values = self.reading.settle(values, np.repeat(self._categorical[features], lengths))
-        return Sweep(self.reading.settle(table, self._categorical), variable, shift, starts, values)
-
-    def _features(self, transform: Transform, rows: pd.DataFrame, grids: Grids, lines: int) -> Floats:
-        """The rows' features, and below them the grids'."""
-        shortcut = self.shortcut if self.shortcut and self.shortcut.takes(rows, grids) else None
-        features = shortcut.features(rows, grids, lines, self.reading) if shortcut else None
-        if features is None:
-            features = self.reading.table(transform(stack(rows, grids)))
-            if shortcut:
-                shortcut.memory.learn(rows, grids, features)
-        return features
+        values = self.input_format.settle(values, np.repeat(self._categorical[features], lengths))
+        return Sweep(self.input_format.settle(table, self._categorical), variable, shift, starts, values)

@@ -1,7 +1,9 @@
 import pickle
 
+import numpy as np
 import pytest
 from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
@@ -65,3 +67,17 @@ def test_one_input_for_each_column(exported, flats, dear, agrees):
     )
     with pytest.raises(ModelError, match="whole numbers in 'zone'"):
         explainer.predict(flats.assign(zone=10.5))
+
+
+@pytest.mark.parametrize("spelling", ["", np.nan])
+def test_a_missing_value_is_spelt_as_the_model_expects(spelling, exported, flats, price):
+    table = flats[["district", "floor area"]].set_axis(["district", "area"], axis=1)
+    table["district"] = table["district"].astype(object).mask(table.index % 5 == 0)
+    fitted_on = table.fillna({"district": spelling})
+    fill = [SimpleImputer(missing_values="", strategy="most_frequent")] if spelling == "" else []
+    levels = make_pipeline(*fill, OneHotEncoder(handle_unknown="ignore"))
+    encode = make_column_transformer((levels, ["district"]), (StandardScaler(), ["area"]))
+    model = make_pipeline(encode, Ridge()).fit(fitted_on, price)
+    inputs = [("district", types.StringTensorType([None, 1])), ("area", types.FloatTensorType([None, 1]))]
+    found = Explainer(exported(model, inputs), table.dropna()).predict(table)
+    np.testing.assert_allclose(found, model.predict(fitted_on), rtol=1e-4)

@@ -1,9 +1,11 @@
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 
 from paribus import Explainer, ModelError, ParibusError
+from paribus.explain_core.models.adapters import adapt
 
 TERMS = 'np.log(Q("floor area")) + district + C(zone, Treatment(reference=20))'
 
@@ -88,3 +90,51 @@ def test_an_exposure_is_never_silently_left_out(flats):
 def test_unfitted(flats):
     with pytest.raises(ModelError, match="not been fitted"):
         Explainer(smf.ols("zone ~ rooms", flats), flats)
+
+
+@pytest.mark.parametrize("missing", ["none", "drop"])
+def test_multinomial_classes_follow_the_order_of_the_categories(missing, numbers, band):
+    risk = pd.Series(pd.Categorical.from_codes(band, ["low", "medium", "high"]))
+    model = sm.MNLogit(risk, sm.add_constant(numbers), missing=missing).fit(disp=0)
+    found = Explainer(model, numbers, risk, target_class="high").predict(numbers)
+    np.testing.assert_allclose(found, model.predict()[:, 2])
+
+
+@pytest.mark.filterwarnings("ignore")  # few iterations
+@pytest.mark.parametrize("convert", [lambda rows: rows, np.asarray])
+@pytest.mark.parametrize("own_columns", [False, True])
+def test_zero_inflated(own_columns, convert, numbers, band):
+    design = sm.add_constant(numbers / 50)
+    inflation = convert(design[["const", "rooms"]]) if own_columns else None
+    model = sm.ZeroInflatedPoisson(band.to_numpy(), convert(design), inflation).fit(disp=0, maxiter=5)
+    np.testing.assert_allclose(Explainer(model, numbers / 50).predict(numbers / 50), model.predict())
+
+
+@pytest.mark.filterwarnings("ignore")  # a singular design
+def test_a_column_of_zeros_is_not_the_constant(numbers, price):
+    table = np.c_[np.zeros(len(numbers)), numbers]
+    design = np.c_[table, np.ones(len(table))]
+    model = sm.OLS(price.to_numpy(), design).fit()
+    for given in (table, design):
+        np.testing.assert_allclose(Explainer(model, given).predict(given), model.fittedvalues)
+
+
+@pytest.mark.parametrize(
+    ("build", "formula"),
+    [
+        (smf.ols, "price ~ district + rooms"),
+        (smf.probit, "dear ~ district + rooms"),
+        (lambda *given: smf.glm(*given, family=sm.families.Binomial()), "word ~ district"),
+    ],
+)
+def test_a_refit_is_the_same_model_on_other_rows(build, formula, flats, price, dear):
+    table = flats.assign(price=price, dear=dear, word=dear.map({0: "no", 1: "yes"}))
+    y, other = table[formula.split()[0]], table[:200]
+    adapter = Explainer(build(formula, table).fit(disp=0), flats).context.predictor.adapter
+    rows = flats[adapter.columns]
+    found = adapter.refit(rows[:200], y[:200]).call(rows).reshape(len(rows), -1)[:, 0]
+    np.testing.assert_allclose(found, build(formula, other).fit(disp=0).predict(table), rtol=1e-4)
+
+
+def test_a_penalised_fit_is_not_refitted_without_its_penalty(numbers, price):
+    assert not adapt(sm.OLS(price, numbers).fit_regularized(alpha=1.0)).can_refit

@@ -68,10 +68,7 @@ def test_usual_pipelines(
     )
     fitted = subject(clone(make_pipeline(columns, MODELS[model])).fit(data, y), data)
     walk = fitted.walk()
-    # Of the two or more outputs, the first teaches the shortcut its levels and the others recall them.
     fitted.assert_agrees(walk, rows=data.iloc[:6])
-    mixed_ufunc = number_steps is NUMBER_STEPS[3] and data[numbers].dtypes.nunique() > 1
-    assert (walk.shortcut is None) == (mixed_ufunc or number_steps is NUMBER_STEPS[-1])
 
 
 @pytest.mark.parametrize("model", MODELS)

@@ -4,6 +4,7 @@ import os
 import pickle
 import subprocess
 import sys
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -161,7 +162,7 @@ def test_the_check_sees_a_small_difference(fitted):
 
 def test_the_check_sees_the_wrong_precision(fitted, monkeypatch):
     each, walk = fitted["hist"]
-    wrong = walk.ensemble, replace(walk.reading, single_precision=True)
+    wrong = walk.ensemble, replace(walk.input_format, single_precision=True)
     monkeypatch.setattr(families, "import_trees", lambda *_: wrong)
     assert each.falls_back()
 
@@ -198,3 +199,23 @@ def test_the_kernel_compiles_with_nowhere_to_cache_it():
         "from paribus.explain_core.models.trees.kernel import walk\n"
         "assert len(walk.signatures) == 1 and walk.stats.cache_path is None"
     )
+
+
+def test_a_failed_walk_is_logged(fitted, caplog):
+    each, _ = fitted["hist"]
+    assert tree_walk(each.model, each.data, lambda rows: each.predict(rows) + 1, each.prepare) is None
+    assert "the walk and predict disagree" in caplog.text
+
+
+def test_building_silences_only_its_own_thread(fitted):
+    each, _ = fitted["hist"]
+    before = list(warnings.filters)
+
+    def predict(rows):
+        warnings.warn("in the check", stacklevel=1)
+        with ThreadPoolExecutor(1) as other:
+            assert isinstance(other.submit(warnings.warn, "elsewhere").exception(), UserWarning)
+        return each.predict(rows)
+
+    assert tree_walk(each.model, each.data, predict, each.prepare) is not None
+    assert warnings.filters == before

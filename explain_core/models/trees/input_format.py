@@ -1,4 +1,4 @@
-"""How an estimator reads its input: precision, gaps and category codes."""
+"""How an estimator reads its input: precision, missing values and category codes."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -14,10 +14,10 @@ _MAX_CELLS = 30_000_000
 
 
 @dataclass(frozen=True)
-class Reading:
+class InputFormat:
     single_precision: bool = False
-    takes_gaps: bool = True
-    gap_marker: float = np.nan
+    takes_missing: bool = True
+    missing_marker: float = np.nan
     """A number that also means missing, except at categorical splits if `marker_is_a_level`."""
     marker_is_a_level: bool = False
     zero_below: float = 0.0
@@ -63,13 +63,13 @@ class Reading:
         if self.single_precision:
             with np.errstate(over="ignore"):
                 numbers = numbers.astype(np.float32)
-        if not np.isfinite(numbers).all() and (not self.takes_gaps or np.isinf(numbers).any()):
-            raise UnsupportedError("an infinite value, or a gap that the model refuses")
+        if not np.isfinite(numbers).all() and (not self.takes_missing or np.isinf(numbers).any()):
+            raise UnsupportedError("an infinite value, or a missing one that the model refuses")
         if self.zero_below:
             numbers = np.where(np.abs(numbers) <= self.zero_below, 0, numbers)
-        if not np.isnan(self.gap_marker):
-            is_gap = (numbers == self.gap_marker) & ~(categorical & self.marker_is_a_level)
-            numbers = np.where(is_gap, np.nan, numbers)
+        if not np.isnan(self.missing_marker):
+            is_missing = (numbers == self.missing_marker) & ~(categorical & self.marker_is_a_level)
+            numbers = np.where(is_missing, np.nan, numbers)
         if categorical.any() and (numbers[..., categorical] % 1 > 0).any():
             raise UnsupportedError("a category code that is not whole")
         return np.ascontiguousarray(numbers, np.float64)
@@ -77,7 +77,7 @@ class Reading:
     def _sparse(self, cells: Any) -> Floats:
         refused = not self.by_dtype and np.isnan(cells.data).any()
         if refused or cells.shape[0] * cells.shape[1] > _MAX_CELLS:
-            raise UnsupportedError("a sparse matrix with gaps, or a very large one")
+            raise UnsupportedError("a sparse matrix with NaN, or a very large one")
         numbers = np.full(cells.shape, self.sparse_filler)
         numbers[cells.row, cells.col] = cells.data
         return numbers
