@@ -31,7 +31,7 @@ with subprocess.Popen(
         address = demo.stdout.readline().split()[-1]
         assets = re.findall(r'"/(assets/[\w.]+)', urlopen(address).read().decode())
         assert {"assets/link.js", "assets/layout.css", "assets/favicon.ico"} <= set(assets), assets
-        for path in (*assets, "assets/icon.svg", "_paribus/plotly.js"):
+        for path in (*assets, "assets/icon.svg", "_dash-component-suites/plotly/package_data/plotly.min.js"):
             assert urlopen(address + path).read()
     finally:
         demo.terminate()

@@ -1,8 +1,8 @@
 """From the arguments of `Explainer` to a context, with each one checked."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -12,14 +12,15 @@ from paribus.explain_core.data.groups import Grouping
 from paribus.explain_core.data.row_values import as_amounts, as_times, column_name, row_values
 from paribus.explain_core.data.sampling import Sampling
 from paribus.explain_core.data.table import ReferenceTable
-from paribus.explain_core.models.adapters import PredictFunction
+from paribus.explain_core.models.adapters import Adapter, PredictFunction
+from paribus.explain_core.models.decision import Decision, checked_threshold
 from paribus.explain_core.models.intake import validate_inputs
 from paribus.explain_core.models.predictor import Predictor
 from paribus.explain_core.models.residual_source import ResidualSource
 from paribus.explain_core.models.residuals import ResidualFunction
 from paribus.explain_core.models.target import Target, Task
 from paribus.explain_core.profiles.profiler import Profiler
-from paribus.explain_core.utils.errors import ParibusError
+from paribus.explain_core.utils.errors import ParibusError, listing
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -41,6 +42,10 @@ class Arguments:
     time: Any
     weights: Any
     exposure: Any
+    threshold: float | None
+    decision: Sequence[str] | None
+    labels: Mapping[Any, str] | None
+    units: Mapping[Any, str] | None
 
 
 def make_context(given: Arguments) -> Context:
@@ -53,7 +58,11 @@ def make_context(given: Arguments) -> Context:
     sampling = _sampling(given, data, table, y)
     if y is not None and sampling.weights is not None:
         y = _counted_outcomes(y, target, sampling)
-    source = ResidualSource(predictor, y, target, given.predictions, given.residual_function)
+    target = _with_decision(_with_wording(target, table, given), predictor.adapter, given)
+    unread = data.drop(columns=table.names, errors="ignore")
+    source = ResidualSource(
+        predictor, y, target, given.predictions, given.residual_function, sampling, unread
+    )
     return Context(
         label=predictor.adapter.name if given.label is None else str(given.label),
         predictor=predictor,
@@ -62,8 +71,6 @@ def make_context(given: Arguments) -> Context:
         y=y,
         residual_source=source,
         reference=source.checked(given.reference),
-        given_sampling=sampling,
-        unread=data.drop(columns=table.names, errors="ignore"),
     )
 
 
@@ -111,3 +118,40 @@ def _counted_outcomes(y: pd.Series, target: Target, sampling: Sampling) -> pd.Se
         raise ParibusError("exposure is for counts and amounts. For a classifier, use weights.")
     per_unit = np.divide(target.observed(y), sampling.exposure, out=np.full(len(y), np.nan), where=counts)
     return pd.Series(per_unit, name=y.name)
+
+
+def _with_wording(target: Target, table: ReferenceTable, given: Arguments) -> Target:
+    """Gives the table's columns their labels and units, and the target its own."""
+    outcome = target.name or "y"
+    others = given.data.columns if isinstance(given.data, pd.DataFrame) else ()
+    labels, units = given.labels or {}, given.units or {}
+    for what, texts in (("labels", labels), ("units", units)):
+        if not isinstance(texts, Mapping) or not all(isinstance(text, str) for text in texts.values()):
+            raise ParibusError(f"{what} must be a dict of {{name: text}}, not {texts!r}.")
+        if unknown := [name for name in texts if name not in (*table.names, *others, outcome)]:
+            raise ParibusError(
+                f"{what} names {listing(unknown)}. Choose from {listing([outcome, *table.names])}."
+            )
+    for name, column in table.columns.items():
+        column.label, column.unit = labels.get(name, column.label), units.get(name, "")
+    per_unit = given.exposure is not None
+    if target.name is None and outcome in table.columns:
+        return replace(target, per_unit=per_unit)
+    return replace(target, given_label=labels.get(outcome), unit=units.get(outcome, ""), per_unit=per_unit)
+
+
+def _with_decision(target: Target, adapter: Adapter, given: Arguments) -> Target:
+    words = given.decision
+    if words is not None and (isinstance(words, str) or len(words) != 2):
+        raise ParibusError(f'decision must name both sides, as in ("Approved", "Declined"), not {words!r}.')
+    if given.threshold is not None:
+        threshold = checked_threshold(given.threshold, target.is_probability)
+    elif adapter.threshold is not None and len(target.classes) == 2:
+        # The model's own threshold is for its last class.
+        last = replace(target, target_class=target.classes[-1], decision=Decision(adapter.threshold))
+        threshold = cast(float, last.for_class(target.target_class).threshold)
+    elif words is None:
+        return target
+    else:
+        raise ParibusError("decision names the two sides of a threshold, so it needs a threshold too.")
+    return replace(target, decision=Decision(threshold, *map(str, words or ())))

@@ -8,7 +8,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 import numpy as np
 import pandas as pd
 
-from paribus.explain_core.data.groups import Grouping, best_supported, candidate_groupings, is_id_name
+from paribus.explain_core.data.groups import Grouping, best_supported, is_id_name
 from paribus.explain_core.data.observations import Observations, observe, observe_one
 from paribus.explain_core.data.relations import Relation, exact_relations
 from paribus.explain_core.data.sampling import Sampling
@@ -46,15 +46,16 @@ class Context:
     residual_source: ResidualSource
     #: "held-out", "training", or None until the user says whether the model saw the reference rows.
     reference: str | None
-    #: What the user said of the rows. `sampling` adds the groups that Paribus finds.
-    given_sampling: Sampling
-    #: The data's columns that are no variables of the model.
-    unread: pd.DataFrame
     _computed: Cache[Any] = field(default_factory=lambda: Cache(64), init=False)
 
     @property
     def table(self) -> ReferenceTable:
         return self.predictor.table
+
+    @property
+    def unread(self) -> pd.DataFrame:
+        """The data's columns that are no variables of the model."""
+        return self.residual_source.unread
 
     def observe(self, given: Any) -> Observations:
         """A user's rows, checked and in the model's dtypes."""
@@ -110,17 +111,11 @@ class Context:
     @lazy
     def sampling(self) -> Sampling:
         """Groups, time and weights. Finding groups takes the residuals, and so may refit the model."""
-        given = self.given_sampling
+        given = self.residual_source.sampling
         if not given.detects_groups or self.why_no_evidence:
             return given
-        found = best_supported(self._candidate_groupings(), self.residuals.differences)
+        found = best_supported(self.residual_source.candidate_groupings, self.residuals.differences)
         return replace(given, grouping=next(filter(self._is_no_variable, found), None))
-
-    def _candidate_groupings(self) -> list[Grouping]:
-        # A function doesn't say which columns it reads, so any of them may be an id.
-        is_function = self.predictor.adapter.inputs is None
-        maybe_ids = [name for name in self.table.names if is_function or is_id_name(name)]
-        return candidate_groupings(self.table, pd.concat([self.unread, self.table.data[maybe_ids]], axis=1))
 
     def _is_no_variable(self, grouping: Grouping) -> bool:
         """Errors that differ between the levels of a variable are the model's bias, not a sign of groups."""
@@ -160,10 +155,11 @@ class Context:
 
     @lazy
     def outcome_search(self) -> NeighbourSearch:
-        """Searches the rows that have an outcome, since only they have a residual."""
-        if self.y is None or self.why_no_residuals or not self.y.hasnans:
+        """Searches the rows that have a residual."""
+        if self.why_no_residuals:
             return self.search
-        return NeighbourSearch(self.predictor, self.y.notna().to_numpy())
+        eligible = self.residual_source.has_residual(self.target, self.reference)
+        return self.search if eligible.all() else NeighbourSearch(self.predictor, eligible)
 
 
 def once_per_context(compute: Callable[Concatenate[Context, P], T]) -> Callable[Concatenate[Context, P], T]:

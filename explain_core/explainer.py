@@ -1,6 +1,6 @@
 """The explainer: a model, its reference rows, and the questions that can be asked of them."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from typing import Any, Self
@@ -79,6 +79,10 @@ class Explainer:
         time: Any = None,
         weights: Any = None,
         exposure: Any = None,
+        threshold: float | None = None,
+        decision: Sequence[str] | None = None,
+        labels: Mapping[Any, str] | None = None,
+        units: Mapping[Any, str] | None = None,
     ) -> None:
         arguments = Arguments(
             model=model,
@@ -96,6 +100,10 @@ class Explainer:
             time=time,
             weights=weights,
             exposure=exposure,
+            threshold=threshold,
+            decision=decision,
+            labels=labels,
+            units=units,
         )
         self._context = make_context(arguments)
 
@@ -127,6 +135,11 @@ class Explainer:
     def target(self) -> Target:
         """The output that is explained. Its `title` says it in words."""
         return self._context.target
+
+    @property
+    def threshold(self) -> float | None:
+        """The decision's threshold: the one that was given, or else the model's own, if it has one."""
+        return self.target.threshold
 
     @property
     def task(self) -> Task:
@@ -251,6 +264,12 @@ class Explainer:
     def with_reference(self, reference: str | None) -> Self:
         """This explainer, with another answer to whether the model saw the reference rows."""
         return self._sibling(reference=self._context.residual_source.checked(reference))
+
+    def with_independent_rows(self) -> Self:
+        """This explainer, with the reference rows taken as independent, as `groups=False` does."""
+        source = self._context.residual_source
+        independent = replace(source.sampling, grouping=None, detects_groups=False)
+        return self._sibling(residual_source=source.with_sampling(independent))
 
     def with_label(self, label: str) -> Self:
         """This explainer, under another name."""

@@ -9,14 +9,14 @@ _MIN_DISTINCT = 50
 _MIN_SHARE_DISTINCT = 0.1
 
 
-def originals(rows: pd.DataFrame, y: pd.Series) -> Positions:
+def duplicate_groups(rows: pd.DataFrame, y: pd.Series) -> Positions:
     """For each row, the position of the first row that it is a copy of, or else its own.
 
     Rows with few and coarse columns repeat by chance, and then their outcomes differ. Such rows are no
     copies: a fit must see some of each kind.
 
     >>> rows = pd.DataFrame({"x": [*range(60), 7]})
-    >>> int(originals(rows, rows["x"])[-1])
+    >>> int(duplicate_groups(rows, rows["x"])[-1])
     7
     """
     own, known = np.arange(len(rows)), np.flatnonzero(y.notna())

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from paribus.explain_core.utils.arrays import Floats, Positions
 
 Hashes = NDArray[np.uint64]
+_MAX_CLASSES = 100
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -27,10 +28,20 @@ def content_order(columns: Iterable[Floats], length: int, outcomes: pd.Series | 
     # Equal rows are numbered, so that they scatter. Their outcomes decide which row gets which number.
     among_equals = np.arange(length)
     if outcomes is not None:
-        with_outcome = _mixed(hashes, outcomes.factorize(sort=True)[0])
+        with_outcome = _mixed(hashes, _outcome_keys(outcomes, hashes))
         among_equals = np.argsort(_mixed(with_outcome, _occurrences(with_outcome)))
     hashes = hashes[among_equals]
     return among_equals[np.argsort(_mixed(hashes, _occurrences(hashes)))]
+
+
+def _outcome_keys(outcomes: pd.Series, hashes: Hashes) -> NDArray[Any]:
+    """A number per outcome that depends neither on its scale nor on how a class is spelt."""
+    ranks, distinct = outcomes.factorize(sort=outcomes.dtype.kind != "O", use_na_sentinel=False)
+    if len(distinct) > _MAX_CLASSES and outcomes.dtype.kind != "O":
+        return ranks
+    of_class = np.zeros(len(distinct), dtype=np.uint64)
+    np.add.at(of_class, ranks, hashes | np.uint64(1))
+    return of_class.take(ranks)
 
 
 def _mixed(hashes: Hashes, values: NDArray[Any]) -> Hashes:

@@ -67,7 +67,7 @@ def _reference_rows(
         raise ParibusError(f"categorical names {listing(unknown)}, but the data has {listing(rows.columns)}.")
     rows = adapter.bind(rows, bare)
     outcomes = None if y is None else as_outcomes(y, rows.index)
-    return ReferenceTable(rows, [*levelled, *adapter.level_columns], adapter.bound), outcomes
+    return ReferenceTable(rows, [*levelled, *adapter.level_columns], adapter.bound, outcomes), outcomes
 
 
 def _checked_outcomes(outcomes: pd.Series, adapter: Adapter) -> pd.Series:

@@ -1,17 +1,22 @@
 """Where residuals come from, given what the user says about the reference rows."""
 
-from typing import Any
+from copy import copy
+from dataclasses import replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from paribus.explain_core.data.folds import FOLDS, is_late
+from paribus.explain_core.data.groups import Grouping, best_supported, candidate_groupings, is_id_name
 from paribus.explain_core.data.row_values import align
+from paribus.explain_core.data.sampling import Sampling
 from paribus.explain_core.models.answers import as_matrix, in_class_order
-from paribus.explain_core.models.out_of_fold import FOLDS, USE_PREDICTIONS, out_of_fold
+from paribus.explain_core.models.out_of_fold import USE_PREDICTIONS, out_of_fold
 from paribus.explain_core.models.predictor import Predictor
 from paribus.explain_core.models.residuals import ResidualFunction, Residuals, Source
 from paribus.explain_core.models.target import Target
-from paribus.explain_core.utils.arrays import Floats
+from paribus.explain_core.utils.arrays import Floats, Mask
 from paribus.explain_core.utils.caching import lazy
 from paribus.explain_core.utils.errors import ParibusError
 from paribus.explain_core.utils.formatting import number
@@ -36,7 +41,13 @@ class ResidualSource:
         target: Target,
         predictions: Any,
         function: ResidualFunction | None,
+        sampling: Sampling,
+        unread: pd.DataFrame,
     ) -> None:
+        #: What the user said of the rows.
+        self.sampling = sampling
+        #: The data's columns that are no variables of the model.
+        self.unread = unread
         self._predictor = predictor
         self._y = pd.Series([], dtype=float) if y is None else y
         self._function = function
@@ -47,6 +58,38 @@ class ResidualSource:
             target.observed(self._y)  # refuses outcomes that don't suit the model
         if not self._y.notna().any():
             self.why_none = "There are no observed outcomes (y), so there are no residuals."
+
+    def with_sampling(self, sampling: Sampling) -> Self:
+        other = copy(self)
+        other.sampling = sampling
+        for name in ("_refitted", "refit_sampling"):
+            vars(other).pop(name, None)
+        return other
+
+    @lazy
+    def candidate_groupings(self) -> list[Grouping]:
+        table = self._predictor.table
+        # A function doesn't say which columns it reads, so any of them may be an id.
+        is_function = not self._predictor.adapter.can_refit and self._predictor.adapter.inputs is None
+        maybe_ids = [name for name in table.names if is_function or is_id_name(name)]
+        return candidate_groupings(table, pd.concat([self.unread, table.data[maybe_ids]], axis=1))
+
+    @lazy
+    def refit_sampling(self) -> Sampling:
+        """With the groups that folds keep together. There are no residuals yet, so the outcomes choose."""
+        if not self.sampling.detects_groups:
+            return self.sampling
+        candidates = self.candidate_groupings
+        alike = best_supported(candidates, self._target.observed(self._y))
+        # A variable can hide that the outcomes of these are alike. Keeping them together does no harm.
+        likely = [one for one in candidates if one.origin != "column" or is_id_name(one.names[0])]
+        return replace(self.sampling, grouping=next(iter(alike + likely), None))
+
+    def has_residual(self, target: Target, reference: str | None) -> Mask:
+        """Which rows have an outcome and an honest prediction. Finding out takes no refit."""
+        known = self._y.notna().to_numpy()
+        refits = self.source(target, reference) == "out-of-fold" and target.target_class not in self._given
+        return is_late(self.sampling.time, known) if refits and self.sampling.time is not None else known
 
     def checked(self, reference: str | None) -> str | None:
         if reference not in (None, "held-out", "training"):
@@ -74,14 +117,15 @@ class ResidualSource:
         """Out-of-fold predictions that can't speak for the model give way to its own, with the reason."""
         source, observed = self.source(target, reference), target.observed(self._y)
         own = target.pick(self._predictor.at_reference)
-        observed = np.where(np.isnan(own), np.nan, observed)  # a row that the model refuses has no residual
+        # A row that the model refuses has no residual.
+        observed = np.where(self.has_residual(target, reference) & ~np.isnan(own), observed, np.nan)
         if source != "out-of-fold":
             return Residuals(observed, own, source, self._function)
         if (predicted := self._given.get(target.target_class)) is None:
             if self._refitted is None:
                 return Residuals(observed, own, "unstated", self._function, _NO_REFIT)
             predicted = target.pick(self._refitted)
-            doubt = _why_unlike(observed, own, predicted)
+            doubt = _why_unlike(observed, own, predicted, self.sampling)
         else:
             fitted = self._predictor.adapter.output is not None and reference != "held-out"
             same = np.isclose(predicted, own, rtol=1e-9, atol=0) | np.isnan(predicted - own)
@@ -92,7 +136,7 @@ class ResidualSource:
 
     @lazy
     def _refitted(self) -> Floats | None:
-        return out_of_fold(self._predictor, self._target.as_fitted(self._y))
+        return out_of_fold(self._predictor, self._target.as_fitted(self._y), self.refit_sampling)
 
     def _by_class(self, predictions: Any, target: Target) -> dict[Any, Floats]:
         """The user's predictions for each class that they cover. A regression has the one key None."""
@@ -126,20 +170,26 @@ class ResidualSource:
             )
 
 
-def _why_unlike(observed: Floats, own: Floats, refitted: Floats) -> str | None:
+def _why_unlike(observed: Floats, own: Floats, refitted: Floats, sampling: Sampling) -> str | None:
     """Refits stand in for the model only if it was fitted as they are, on rows like these.
 
-    One that was fitted with weights, on resampled rows or on another scale predicts at another level.
+    One that was fitted with other weights, on resampled rows or on another scale predicts at another level.
     One that was fitted on far fewer rows errs more, even though it has seen some of these.
     """
     known = ~np.isnan(observed)
+    weights = None if sampling.weights is None else sampling.weights[known]
     observed, own, refitted = observed[known], own[known], refitted[known]
-    own_error, error = (float(np.sqrt(np.mean((observed - one) ** 2))) for one in (own, refitted))
-    slack = max(
-        max(0.2, 3 / np.sqrt(len(observed))) * error, 0.05 * observed.std(), 1e-6 * abs(observed).max()
+    scale = np.abs(observed).max() or 1.0  # squares of huge outcomes would overflow
+    actual, own_level, level = (float(np.average(one, weights=weights)) for one in (observed, own, refitted))
+    own_error, error, deviation = (
+        float(scale * np.sqrt(np.average(((observed - one) / scale) ** 2, weights=weights)))
+        for one in (own, refitted, actual)
     )
-    if abs(own.mean() - refitted.mean()) > slack:
-        how = f"they predict {number(refitted.mean())} on average, and it {number(own.mean())}"
+    slack = max(max(0.2, 3 / np.sqrt(len(observed))) * error, 0.05 * deviation, 1e-6 * scale)
+    # Refits on earlier rows lag behind a trend that the model has seen.
+    lags = sampling.time is not None and abs(own_level - actual) < abs(level - actual)
+    if abs(own_level - level) > slack and not lags:
+        how = f"they predict {number(level)} on average, and it {number(own_level)}"
     elif own_error > error + slack:
         how = f"they typically err by {number(error)}, and it by {number(own_error)}"
     else:

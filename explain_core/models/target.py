@@ -8,6 +8,7 @@ import pandas as pd
 
 from paribus.explain_core.data.row_values import align
 from paribus.explain_core.models.adapters import Adapter, Output
+from paribus.explain_core.models.decision import Decision
 from paribus.explain_core.models.labels import (
     Sample,
     as_predicted,
@@ -39,6 +40,20 @@ class Target:
     labels_only: bool = False
     #: What the number is, such as "risk score", if it is not on the outcome's scale.
     score_name: str | None = None
+    #: The user's words for the outcome, and for what it is measured in.
+    given_label: str | None = None
+    unit: str = ""
+    #: Whether it is a count or an amount per unit of exposure.
+    per_unit: bool = False
+    decision: Decision | None = None
+
+    @property
+    def label(self) -> str | None:
+        return self.given_label or self.name
+
+    @property
+    def threshold(self) -> float | None:
+        return None if self.decision is None else self.decision.threshold
 
     @property
     def task(self) -> Task:
@@ -54,9 +69,12 @@ class Target:
         if self.score_name:
             return self.score_name
         if self.output == "value":
-            return f"predicted {self.name}" if self.name else "prediction"
+            what = f"predicted {self.label}" if self.label else "prediction"
+            return f"{what} per unit of exposure" if self.per_unit and not self.unit else what
         label = f'"{exact_text(self.target_class)}"'
-        event = f"{self.name} = {label}" if self.name else label
+        event = f"{self.label} = {label}" if self.label else label
+        if self.given_label and len(self.classes) == 2 and label.casefold() in ('"1"', '"true"', '"yes"'):
+            event = self.given_label
         if self.labels_only:
             return f"whether it predicts {event} (1) or not (0)"
         return f"chance of {event}" if self.is_probability else f"decision score for {event}"
@@ -106,7 +124,12 @@ class Target:
     def for_class(self, wanted: Any) -> Self:
         if self.output == "value":
             raise ParibusError(f"target_class={wanted!r} makes no sense for a regression model.")
-        return replace(self, target_class=find_class(self.choices, wanted))
+        if (chosen := find_class(self.choices, wanted)) == self.target_class:
+            return self
+        # A threshold is about one class. With two, it implies the other's.
+        decision = self.decision if len(self.classes) == 2 else None
+        is_score = not (self.is_probability or self.labels_only)
+        return replace(self, target_class=chosen, decision=decision and decision.for_other_class(is_score))
 
     def observed(self, y: pd.Series) -> Floats:
         """The outcomes as numbers, NaN where there is none. For a classifier, 1 is the target class."""

@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler
 
-from paribus.explain_core.data.duplicates import originals
+from paribus.explain_core.data.duplicates import duplicate_groups
 from paribus.explain_core.explainer import Explainer
 from paribus.explain_core.models.target import Task
 from paribus.explain_core.utils.arrays import Positions
@@ -30,7 +30,7 @@ def fit_baselines(
 ) -> list[Explainer]:
     """Explainers whose residuals all come from fits that never saw the row."""
     # A tree that saw a copy of a row has seen that row, so the forest gets each one once.
-    original = originals(rows, y)
+    original = duplicate_groups(rows, y)
     once = y if (is_first := original == np.arange(len(rows))).all() else y.astype(object).where(is_first)
     trees, fitted = forest(rows, once, task, out_of_bag=True), fitting_rows(rows, once, task)
     own = Explainer(trees, rows).context.predictor.at_reference

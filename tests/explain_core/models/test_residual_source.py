@@ -16,7 +16,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import paribus
-from paribus.explain_core.data.duplicates import originals
+from paribus.explain_core.data.duplicates import duplicate_groups
 from paribus.explain_core.models.adapters import EstimatorAdapter
 from paribus.opening import review_table
 
@@ -76,7 +76,7 @@ def test_copies_of_a_row_are_held_out_together():
 
 def test_rows_that_repeat_by_chance_are_no_copies():
     coarse = (X * 10).round()
-    np.testing.assert_array_equal(originals(coarse, EVENT), np.arange(600))
+    np.testing.assert_array_equal(duplicate_groups(coarse, EVENT), np.arange(600))
 
 
 def test_refits_with_a_shuffling_splitter_are_seeded():
