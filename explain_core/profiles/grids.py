@@ -112,6 +112,8 @@ def default_grid(table: ReferenceTable, name: Hashable, spec: GridSpec) -> Grid:
     else:
         codes = _numeric_codes(table, column, spec)
     has_gaps = column.has_gaps and column.values.hasnans
+    if not len(codes) and not has_gaps:
+        return Grid.of_values(column, column.values.iloc[:1])  # every value is infinite
     return Grid.of_codes(column, np.append(codes, np.nan) if has_gaps else codes)
 
 

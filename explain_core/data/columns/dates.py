@@ -13,10 +13,14 @@ from paribus.explain_core.utils.caching import lazy
 
 _DAY = np.timedelta64(1, "D")
 _EPOCH = np.datetime64(0, "s")
+#: The whole days that nanoseconds can count, either way, and the days of the years 1 to 9999.
+_NANOSECOND_DAYS = (-106_751.0, 106_751.0)
+_CALENDAR_DAYS = (-719_162.0, 2_932_896.0)
 
 
-def _durations(days: Floats) -> Any:
-    return np.round(days * 86_400_000).astype("timedelta64[ms]")
+def _durations(days: Floats, limits: tuple[float, float]) -> Any:
+    """Rounding must not take a value such as `Timestamp.max` past what its dtype can hold."""
+    return np.round(np.clip(days, *limits) * 86_400_000).astype("timedelta64[ms]")
 
 
 class DateColumn(Column):
@@ -26,11 +30,16 @@ class DateColumn(Column):
     def _zone(self) -> tzinfo | None:
         return getattr(self.values.dropna().iloc[0], "tzinfo", None) if self.values.count() else None
 
+    @lazy
+    def _unit(self) -> str:
+        return self._moments(self.values.dropna().iloc[:1]).unit
+
     def encode(self, values: pd.Series) -> Floats:
         return np.asarray((self._wall_clock(values).to_numpy() - _EPOCH) / _DAY, dtype=float)
 
     def decode(self, codes: Floats) -> pd.Series:
-        return self._convert(pd.Series(_EPOCH + _durations(codes)))
+        limits = _NANOSECOND_DAYS if self._unit == "ns" else _CALENDAR_DAYS
+        return self._convert(pd.Series(_EPOCH + _durations(codes, limits)))
 
     def _convert(self, values: pd.Series) -> pd.Series:
         moments = pd.Series(self._in_zone(self._moments(values)), index=values.index)
@@ -73,7 +82,10 @@ class DurationColumn(Column):
         return np.asarray(pd.TimedeltaIndex(values).to_numpy() / _DAY, dtype=float)
 
     def decode(self, codes: Floats) -> pd.Series:
-        return pd.Series(_durations(codes)).astype(self.dtype)
+        in_nanoseconds = pd.TimedeltaIndex(self.values.iloc[:1]).unit == "ns"
+        return pd.Series(_durations(codes, _NANOSECOND_DAYS if in_nanoseconds else (-np.inf, np.inf))).astype(
+            self.dtype
+        )
 
     def _convert(self, values: pd.Series) -> pd.Series:
         durations = pd.Series([self._duration(value) for value in values], values.index, "timedelta64[ns]")

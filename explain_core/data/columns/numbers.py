@@ -10,10 +10,13 @@ from paribus.explain_core.data.columns.base import Column
 from paribus.explain_core.utils.arrays import Floats
 from paribus.explain_core.utils.caching import lazy
 
+#: Databases and `numpy.nan_to_num` write the largest float for infinity. Sums of such numbers overflow.
+_MAX_FINITE = 1e300
+
 
 def as_codes(numbers: Floats) -> Floats:
-    """An infinite value has no distance from any other, so it counts as a gap."""
-    infinite = np.isinf(numbers)
+    """An infinite value has no distance from any other, so it counts as missing."""
+    infinite = np.abs(numbers) > _MAX_FINITE
     return np.where(infinite, np.nan, numbers) if infinite.any() else numbers
 
 
@@ -22,7 +25,7 @@ class NumberColumn(Column):
 
     @lazy
     def whole(self) -> bool:
-        # pandas reads whole numbers with gaps as floats.
+        # pandas reads whole numbers with missing values as floats.
         if is_float_dtype(self.dtype) and not self.has_gaps:
             return False
         return is_integer_dtype(self.dtype) or not (self.codes % 1 > 0).any()
@@ -48,7 +51,7 @@ class NumberColumn(Column):
 
     def parse(self, text: str) -> Any:
         value = super().parse(text.replace("−", "-"))
-        if not pd.isna(value) and np.isinf(float(value)):
+        if not pd.isna(value) and abs(float(value)) > _MAX_FINITE:
             raise self._refuse(text, "finite numbers")
         return value
 
