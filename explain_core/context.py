@@ -73,7 +73,7 @@ class Context:
 
     @lazy
     def reference_predictions(self) -> Floats:
-        """The model's own predictions for the reference rows."""
+        """The model's own predictions for the reference rows. NaN for a row that it refuses."""
         return self.target.pick(self.predictor.at_reference)
 
     @property
@@ -141,7 +141,9 @@ class Context:
 
     @lazy
     def _auto_metric(self) -> Metric:
-        observed = None if self.y is None or self.why_no_residuals else self.target.observed(self.y)
+        observed = None
+        if self.y is not None and not self.why_no_residuals:
+            observed = np.where(self.predictor.usable, self.target.observed(self.y), np.nan)
         return auto_metric(self.profiler, self.target, observed)
 
     @lazy
@@ -155,10 +157,10 @@ class Context:
 
     @lazy
     def outcome_search(self) -> NeighbourSearch:
-        """Searches the rows that have a residual."""
-        if self.why_no_residuals:
-            return self.search
-        eligible = self.residual_source.has_residual(self.target, self.reference)
+        """Searches the rows that the model takes and, if any row has a residual, that have one."""
+        eligible = self.predictor.usable
+        if not self.why_no_residuals:
+            eligible = eligible & self.residual_source.has_residual(self.target, self.reference)
         return self.search if eligible.all() else NeighbourSearch(self.predictor, eligible)
 
 

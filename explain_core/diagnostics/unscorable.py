@@ -11,6 +11,7 @@ import pandas as pd
 
 from paribus.explain_core.context import Context
 from paribus.explain_core.data.columns import Column
+from paribus.explain_core.models.refusals import NOT_FINITE
 from paribus.explain_core.utils.arrays import Objects, Positions
 from paribus.explain_core.utils.caching import Cache
 from paribus.explain_core.utils.errors import ModelError, ParibusError
@@ -20,7 +21,6 @@ from paribus.explain_core.utils.formatting import exact_text
 _PROBE_ROWS = 8
 #: While single rows keep failing, the model is tested after this many, in case it has gone down.
 _ROWS_BETWEEN_CHECKS = 8
-_NOT_FINITE = "The model gave NaN or an infinite value."
 
 
 class Triage:
@@ -64,7 +64,7 @@ class Triage:
                 self._context.target.pick(matrix[finite])  # refuses what is no probability
         except ParibusError as error:
             return str(error)
-        problems[which[~finite]] = _NOT_FINITE
+        problems[which[~finite]] = NOT_FINITE
         return None
 
     def _halve(self, rows: pd.DataFrame, which: Positions, problems: Objects, error: str) -> None:

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from paribus.explain_core.models.adapters.wrappers import line_up
 from paribus.explain_core.models.answers import finite
 from paribus.explain_core.models.caller import Caller
 from paribus.explain_core.models.consistency import require_consistent, spread
+from paribus.explain_core.models.pipelines import line_up
 from paribus.explain_core.models.probes import Probes
 from paribus.explain_core.utils.arrays import Floats
 from paribus.explain_core.utils.errors import ModelChangedError, ModelError

@@ -1,6 +1,6 @@
 """Where a model and its reference rows enter, and are checked against each other."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
 import numpy as np
@@ -29,14 +29,17 @@ def validate_inputs(
     target_class: Any,
     categorical: Iterable[Hashable] | None,
     predict_function: PredictFunction | None,
+    exposure_of: Callable[[ReferenceTable, pd.Series], Floats] | None = None,
 ) -> tuple[Predictor, pd.Series | None, Target]:
     """The model over its columns of the data, the outcomes in the data's order, and what is explained."""
-    adapter = adapt(model, predict_function)
+    adapter = adapt(model, predict_function, per_unit=exposure_of is not None)
     caller = Caller(adapter)
     with caller.turn():
         table, outcomes = _reference_rows(adapter, data, y, categorical)
         read_output_kind(caller, table, outcomes, task)
-        outcomes = None if outcomes is None else _checked_outcomes(outcomes, adapter)
+        if outcomes is not None:
+            outcomes = _without_missing_words(outcomes, adapter)
+            _check_scale(adapter, outcomes, exposure_of(table, outcomes) if exposure_of else None)
     probes = take_probes(caller, table, probe_positions(table))
     predictor = Predictor(caller, table, probes)
 
@@ -65,16 +68,22 @@ def _reference_rows(
     levelled: list[Any] = [] if categorical is None else [categorical] if one else list(categorical)
     if unknown := [name for name in levelled if name not in rows.columns]:
         raise ParibusError(f"categorical names {listing(unknown)}, but the data has {listing(rows.columns)}.")
+    adapter.expect_like(data)
     rows = adapter.bind(rows, bare)
     outcomes = None if y is None else as_outcomes(y, rows.index)
     return ReferenceTable(rows, [*levelled, *adapter.level_columns], adapter.bound, outcomes), outcomes
 
 
-def _checked_outcomes(outcomes: pd.Series, adapter: Adapter) -> pd.Series:
+def _without_missing_words(outcomes: pd.Series, adapter: Adapter) -> pd.Series:
     if outcomes.dtype.kind == "O" and (adapter.classes or adapter.output == "value"):
         # "NA" is a missing outcome, unless it is one of the model's classes, or stands in for one.
         words = outcomes.isin(GAP_WORDS.difference(adapter.classes or ()))
         if words.any() and outcomes[~words].nunique() >= len(adapter.classes or ()):
             outcomes = outcomes.mask(words)
-    adapter.check_outcomes(outcomes)
     return outcomes
+
+
+def _check_scale(adapter: Adapter, outcomes: pd.Series, exposure: Floats | None) -> None:
+    if exposure is not None and outcomes.dtype.kind in "iuf":
+        outcomes = outcomes / np.where(exposure > 0, exposure, np.nan)
+    adapter.check_outcomes(outcomes, exposure)

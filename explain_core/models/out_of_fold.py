@@ -8,9 +8,9 @@ import pandas as pd
 from paribus.explain_core.data.folds import Fold, folds
 from paribus.explain_core.data.sampling import Sampling
 from paribus.explain_core.models.adapters import adapt
-from paribus.explain_core.models.adapters.wrappers import line_up
 from paribus.explain_core.models.answers import ask, finite
 from paribus.explain_core.models.consistency import spread
+from paribus.explain_core.models.pipelines import line_up
 from paribus.explain_core.models.predictor import Predictor
 from paribus.explain_core.utils.arrays import Floats
 from paribus.explain_core.utils.errors import ModelError

@@ -1,5 +1,6 @@
 """A model over its reference rows: predictions, and curves by the quickest exact way."""
 
+import warnings
 from collections.abc import Hashable, Mapping
 from threading import Thread
 
@@ -12,10 +13,16 @@ from paribus.explain_core.models.batched import batched_profiles
 from paribus.explain_core.models.caller import Caller
 from paribus.explain_core.models.change import ChangeWatch
 from paribus.explain_core.models.probes import Probes
-from paribus.explain_core.models.refusals import answer_where_possible
+from paribus.explain_core.models.refusals import (
+    PartialAnswers,
+    answer_where_possible,
+    describe_set_aside,
+    rows_with_each_value,
+)
 from paribus.explain_core.models.trees import TreeWalk, tree_walk
-from paribus.explain_core.utils.arrays import Floats, Positions
+from paribus.explain_core.utils.arrays import Floats, Mask, Positions
 from paribus.explain_core.utils.caching import lazy
+from paribus.explain_core.utils.errors import ModelError
 from paribus.explain_core.utils.progress import track
 
 
@@ -51,21 +58,60 @@ class Predictor:
 
     @lazy
     def at_reference(self) -> Floats:
-        return self.matrix(self.table.data)
+        """The outputs for the reference rows, with NaN for those that are set aside."""
+        return self._reference_answers.answers
+
+    @property
+    def set_aside(self) -> dict[int, str]:
+        """The positions of the few reference rows that the model refuses, with its reasons."""
+        return self._reference_answers.reasons if not self.usable.all() else {}
+
+    @lazy
+    def usable(self) -> Mask:
+        """Which reference rows are not set aside."""
+        return ~np.isnan(self.at_reference[:, 0])
+
+    @lazy
+    def shuffled(self) -> Positions:
+        """As `table.shuffled`, without the rows that are set aside."""
+        return self.table.shuffled[self.usable[self.table.shuffled]]
+
+    @lazy
+    def usable_table(self) -> ReferenceTable:
+        """The table without the rows that would put a refused value on a grid. Its positions are its own.
+
+        A few rows show whether there are any, which spares most models a pass over the whole table.
+        """
+        if "at_reference" in vars(self) and self.usable.all():
+            return self.table
+        try:
+            if not np.isnan(self.at_positions(rows_with_each_value(self.table))).any():
+                return self.table
+            levelled = [name for name, column in self.table.columns.items() if column.is_category]
+            return ReferenceTable(self.table.data[self.usable], levelled, self.table.inputs)
+        except ModelError:
+            self.watch.check()
+            return self.table  # too many are refused, but the profiles of other variables may still work
+
+    @lazy
+    def _reference_answers(self) -> PartialAnswers:
+        found = self._where_possible(self.table.data)
+        if found.reasons:
+            warnings.warn(describe_set_aside(self.table, found.reasons), stacklevel=2)
+        return found
 
     def at_positions(self, positions: Positions) -> Floats:
         """The outputs for some reference rows, with NaN for a row that the model refuses."""
-        return answer_where_possible(self._in_batches, self.table.data.take(positions), len(self.table))[0]
+        return self._where_possible(self.table.data.take(positions)).answers
+
+    def _where_possible(self, rows: pd.DataFrame) -> PartialAnswers:
+        return answer_where_possible(self._in_batches, rows, len(self.table), self.watch.check)
 
     def leaves(self, rows: pd.DataFrame) -> Positions:
         """The leaf that each row reaches in each tree."""
         self.require_unchanged()
         with self.caller.turn():
             return self.adapter.leaves(rows)
-
-    @lazy
-    def reference_leaves(self) -> Positions:
-        return self.leaves(self.table.data)
 
     def profiles(
         self, rows: pd.DataFrame, grids: Mapping[Hashable, pd.Series], output: int
@@ -87,8 +133,11 @@ class Predictor:
         adapter = self.adapter
         if adapter.predict_function is not None:
             return None
+        data = self.usable_table.data
         with self.caller.turn():
-            return tree_walk(adapter.model, self.table.data, self.matrix, adapter.prepare, adapter.sources)
+            return tree_walk(
+                adapter.model, data, self.matrix, adapter.prepare, adapter.sources, adapter.divisor
+            )
 
     def postpone_walk(self) -> None:
         """Use the model's own predict until `load_walk` is done, so that nobody waits for a compiler."""

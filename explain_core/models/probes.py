@@ -61,6 +61,14 @@ def take_probes(caller: Caller, table: ReferenceTable, positions: Positions) -> 
             return Probes(rows, answers, positions)
     except ModelError:
         pass  # a model may refuse values that never occur together
-    answers, _ = answer_where_possible(caller.ask, own, min(len(table), 10 * len(own)))
+
+    def require_working() -> None:
+        """The last rows are typical ones, of which one pair may be refused by chance."""
+        try:
+            caller.ask(own.tail(2))
+        except ModelError:
+            caller.ask(own.tail(4).head(2))
+
+    answers, _ = answer_where_possible(caller.ask, own, min(len(table), 10 * len(own)), require_working)
     answered = ~np.isnan(answers[:, 0])
     return Probes(own[answered], answers[answered], positions[answered])

@@ -27,7 +27,7 @@ class Profiler:
         if name in spec.given:
             return spec.given[name]
         key = (name, spec.kind, spec.points, spec.span)
-        grid: Grid = self._grids.get(key, lambda: self._accepted(default_grid(self.table, name, spec)))
+        grid: Grid = self._grids.get(key, lambda: self._default_grid(name, spec))
         return grid
 
     def grids(self, names: Sequence[Hashable], spec: GridSpec, own: pd.DataFrame) -> dict[Hashable, Grid]:
@@ -36,9 +36,11 @@ class Profiler:
         return {name: g.including(own[name]) if g.column.is_category else g for name, g in grids.items()}
 
     def weighted_grid(self, name: Hashable, points: int) -> tuple[Grid, Floats]:
-        found: tuple[Grid, Floats] = self._grids.get(
-            (name, points), lambda: weighted_grid(self.table, name, points)
-        )
+        def make() -> tuple[Grid, Floats]:
+            grid, shares = weighted_grid(self.predictor.usable_table, name, points)
+            return self._over_all_rows(grid), shares
+
+        found: tuple[Grid, Floats] = self._grids.get((name, points), make)
         return found
 
     def evaluate(
@@ -55,13 +57,21 @@ class Profiler:
         own, curves = self.predictor.profiles(rows, values, target.column)
         return target.orient(own), {name: target.orient(curve) for name, curve in curves.items()}
 
+    def _default_grid(self, name: Hashable, spec: GridSpec) -> Grid:
+        return self._over_all_rows(self._accepted(default_grid(self.predictor.usable_table, name, spec)))
+
+    def _over_all_rows(self, grid: Grid) -> Grid:
+        """A grid made without the rows that are set aside, in the codes of the whole table."""
+        column = self.table.columns[grid.column.name]
+        return grid if column is grid.column else Grid(column, grid.values, column.encode(grid.values))
+
     def _accepted(self, grid: Grid) -> Grid:
         """Levels that a dtype declares but no row has stay on the grid only if the model takes them."""
         column = grid.column
         if not isinstance(column, CategoryColumn) or column.counts.all():
             return grid
         try:
-            self.predictor.profiles(self.table.data.iloc[:1], {column.name: grid.values}, 0)
+            self.predictor.profiles(self.predictor.usable_table.data.iloc[:1], {column.name: grid.values}, 0)
         except ModelError:
             return Grid.of_codes(column, grid.codes[~np.isin(grid.codes, np.flatnonzero(column.counts == 0))])
         return grid

@@ -63,10 +63,11 @@ class Crossings:
     def _whole_grid(self, name: Hashable) -> Grid:
         grids = _whole_grids(self.context)
         if name not in grids:
-            column, profiler = self.context.table.columns[name], self.context.profiler
+            column, profiler = self.context.predictor.usable_table.columns[name], self.context.profiler
             if isinstance(column, CategoryColumn):
                 commonest = column.commonest(_MAX_LEVELS)
-                codes = commonest[column.counts[commonest] > 0].astype(float)
+                levels = column.decode(commonest[column.counts[commonest] > 0].astype(float))
+                codes = self.context.table.columns[name].encode(levels)
             else:
                 # Even steps miss a skewed column's dense part, and quantiles its tail.
                 codes = np.append(

@@ -118,12 +118,14 @@ def require_comparable(contexts: Sequence[Context]) -> None:
 
 @once_per_context
 def _same_outcomes(first: Context, other: Context) -> bool:
-    return bool(np.allclose(first.residuals.observed, other.residuals.observed, 1e-6, 0, equal_nan=True))
+    both = first.predictor.usable & other.predictor.usable
+    mine, theirs = first.residuals.observed[both], other.residuals.observed[both]
+    return bool(np.allclose(mine, theirs, 1e-6, 0, equal_nan=True))
 
 
 def _compared(contexts: Sequence[Context], rows: Positions) -> Comparison:
     first, labels = contexts[0], distinct_labels(contexts)
-    rows = rows[first.residuals.known[rows]] if len(rows) else rows
+    rows = rows[np.all([one.residuals.known[rows] for one in contexts], axis=0)] if len(rows) else rows
     if not len(rows):
         raise ParibusError("A comparison needs neighbours with an outcome, but there are none.")
     observed = first.residuals.observed[rows]

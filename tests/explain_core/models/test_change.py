@@ -76,6 +76,7 @@ def test_a_slow_models_new_answer_is_never_given(make, slow):
 def test_a_slow_model_gets_no_more_calls(slow):
     calls = []
     explainer = Explainer(lambda rows: calls.append(1) or 2 * rows["a"], X)
+    explainer.profile(X[1:2])
     calls.clear()
     np.testing.assert_array_equal(explainer.predict(X[:3]), 2 * X["a"][:3])
     explainer.profile(X[:1])

@@ -68,7 +68,7 @@ def test_native_categories(kind, table, typed, flats, price, agrees):
 @pytest.mark.parametrize("kind", REGRESSORS)
 def test_leaves_decide_the_prediction(kind, typed, flats, price):
     explainer = Explainer(REGRESSORS[kind](typed, price), flats)
-    leaves = explainer.context.predictor.reference_leaves
+    leaves = explainer.context.predictor.leaves(explainer.context.table.data)
     groups = pd.Series(explainer.context.reference_predictions).groupby([str(row) for row in leaves.tolist()])
     assert leaves.shape == (len(flats), 8)
     assert 4 < groups.ngroups < len(flats) / 2

@@ -102,7 +102,9 @@ def test_a_predict_function_keeps_the_columns_classes_and_trees_of_its_estimator
     explainer = Explainer(model, flats, target_class="mid", predict_function=lambda m, r: m.predict_proba(r))
     assert explainer.context.table.names == list(numbers.columns)
     np.testing.assert_allclose(explainer.predict(flats), model.predict_proba(numbers)[:, 1])
-    np.testing.assert_array_equal(explainer.context.predictor.reference_leaves, model.apply(numbers))
+    np.testing.assert_array_equal(
+        explainer.context.predictor.leaves(explainer.context.table.data), model.apply(numbers)
+    )
     assert not explainer.context.predictor.adapter.can_refit
 
 

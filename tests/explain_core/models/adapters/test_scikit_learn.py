@@ -241,7 +241,7 @@ def test_rows_in_the_same_leaves_get_the_same_prediction(last, piped, flats, pri
     table = flats if piped else pd.get_dummies(flats, dtype=float)
     model = (encoded(last) if piped else last).fit(table, price)
     explainer = Explainer(model, table)
-    leaves = explainer.context.predictor.reference_leaves
+    leaves = explainer.context.predictor.leaves(explainer.context.table.data)
     groups = pd.Series(model.predict(table)).groupby([tuple(row).__repr__() for row in leaves.tolist()])
     assert 4 < groups.ngroups < len(table) / 2
     assert (groups.max() - groups.min()).max() < 1e-9
