@@ -7,8 +7,10 @@ import numpy as np
 from paribus.explain_core.utils.arrays import Floats
 from paribus.explain_core.utils.errors import ModelError
 
-#: Subsampling moves the root of the first tree by less than this, on the log scale.
-MIN_FIRST_STEP = 0.02
+#: On the log scale, rounding moves the root of the first tree by less than this.
+MIN_FIRST_STEP = 1e-4
+#: Subsampling seldom moves it by more than this.
+_MAX_SAMPLING_STEP = 0.02
 _CLEARLY_APART = float(np.log(1.5))
 
 
@@ -41,9 +43,18 @@ class BaseScore:
     value: float
     #: Whether XGBoost estimated it from the outcomes.
     is_estimated: bool
+    #: How far the root of the first tree moves from where it started.
+    first_step: float
+
+    @property
+    def seems_replaced(self) -> bool:
+        """Whether a margin took its place, going by the model alone."""
+        return self.is_estimated and self.first_step > _MAX_SAMPLING_STEP
 
     def was_replaced(self, predicted: float, observed: float) -> bool:
         """Whether a margin took its place, going by the mean prediction and the mean outcome per unit."""
+        if self.first_step <= _MAX_SAMPLING_STEP:
+            return _distance(predicted, observed) > max(0.1, 3 * _distance(predicted / self.value, observed))
         fits_as_it_is = _distance(predicted, observed) <= _distance(predicted / self.value, observed)
         # A model with too few trees stops between its start and the mean.
         on_its_way = min(self.value, observed) <= predicted <= max(self.value, observed)

@@ -11,9 +11,9 @@ import pandas as pd
 from paribus.explain_core.models.adapters.base import Adapter
 from paribus.explain_core.models.adapters.formulas import names_in, names_taken_as_levels
 from paribus.explain_core.models.adapters.offsets import needs_exposure
+from paribus.explain_core.models.adapters.statsmodels_design import design, design_stand_in, inflation_columns
 from paribus.explain_core.models.adapters.statsmodels_refit import (
     can_refit,
-    design,
     has_offset,
     refitted_coefficients,
 )
@@ -34,7 +34,7 @@ class StatsmodelsAdapter(Adapter):
         self.can_refit = can_refit(model)
         self._formula = str(getattr(fitted, "formula", None) or "")
         self._constant: int | None = None
-        self._inflation = _inflation_columns(fitted)
+        self._inflation = inflation_columns(fitted)
         self._read_outputs(fitted)
         if self._formula:
             self._read_formula(fitted.data)
@@ -74,10 +74,7 @@ class StatsmodelsAdapter(Adapter):
     def _read_design(self, fitted: Any) -> None:
         """Its `exog_names` won't do: they may start with other parameters, and call any constant "const"."""
         given = fitted.data.orig_exog
-        if given is None or np.ndim(given) == 0:
-            raise ModelError(
-                f"{self.name} has no variables, or was saved without its data. Pass a predict_function."
-            )
+        given = design_stand_in(fitted, len(self.model.params)) if given is None else given
         columns = pd.DataFrame(given)
         ones = np.flatnonzero((columns == 1).all()).tolist()
         if isinstance(given, pd.DataFrame):
@@ -172,21 +169,6 @@ class StatsmodelsAdapter(Adapter):
             self.model, self._table(rows), outcomes.to_numpy(dtype=float), weights, exposure
         )
         return twin
-
-
-def _inflation_columns(fitted: Any) -> list[int] | None:
-    """The columns of its design that a zero-inflated model also predicts its extra zeros from."""
-    if getattr(fitted, "exog_infl", None) is None:
-        return None
-    same = [(fitted.exog == column[:, None]).all(axis=0) for column in fitted.exog_infl.T]
-    if all(matches.any() for matches in same):
-        return [int(matches.argmax()) for matches in same]
-    if fitted.exog_infl.shape[1] == 1 and (fitted.exog_infl == 1).all():
-        return None
-    raise ModelError(
-        f"{type(fitted).__name__} predicts its zeros from columns of their own. "
-        "Pass a predict_function that gives them to model.predict as exog_infl."
-    )
 
 
 def _record(values: pd.Series, levelled: bool) -> Recorded:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from paribus.explain_core.models.adapters.refits import rate_weights
+from paribus.explain_core.models.adapters.statsmodels_design import design
 from paribus.explain_core.utils.arrays import Floats
 from paribus.explain_core.utils.errors import ModelError
 
@@ -47,11 +48,6 @@ def refitted_coefficients(
     else:
         fit = GLM(y, design(results, table), family, var_weights=rate_weights(weights, exposure))
     return np.asarray(fit.fit().params)
-
-
-def design(results: Any, table: Any) -> Floats:
-    """The matrix that the coefficients multiply."""
-    return np.asarray(results._transform_predict_exog(table)[0], dtype=float)
 
 
 def has_offset(model: Any) -> bool:

@@ -128,4 +128,7 @@ def _levels_of(encoder: Any) -> dict[Any, list[Any]]:
     """The levels that one of category_encoders' encoders saw, by column. A hashing encoder keeps none."""
     mapping = getattr(getattr(encoder, "ordinal_encoder", None) or encoder, "mapping", None) or []
     tables = mapping if isinstance(mapping, dict) else {entry["col"]: entry["mapping"] for entry in mapping}
-    return {name: list(getattr(table, "index", table)) for name, table in tables.items()}
+    return {
+        name: list(pd.Series(table).index if isinstance(table, dict) else table.index)
+        for name, table in tables.items()
+    }

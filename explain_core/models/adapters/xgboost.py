@@ -14,10 +14,10 @@ from paribus.explain_core.models.adapters.traits import weighs_classes
 from paribus.explain_core.models.adapters.xgboost_inputs import (
     record_from_table,
     records_of,
-    refuse_lost_missing_code,
     stored_levels,
     trees_of,
 )
+from paribus.explain_core.models.adapters.xgboost_missing import refuse_lost_missing_code
 from paribus.explain_core.models.recorded import Recorded
 from paribus.explain_core.utils.errors import ModelError
 
@@ -77,11 +77,11 @@ class XGBoostBoosterAdapter(Adapter):
 
     def base_score(self) -> BaseScore | None:
         trees = trees_of(self.model, 1) if self._objective in _LOG_LINK else []
-        if not trees or abs(trees[0]["base_weights"][0]) < MIN_FIRST_STEP:
+        if not trees or (step := abs(trees[0]["base_weights"][0])) < MIN_FIRST_STEP:
             return None
         value = _first_number(self._settings["base_score"])
         # Before version 2, it was always 0.5.
-        return BaseScore(value, self._settings.get("boost_from_average") == "1" and value != 0.5)
+        return BaseScore(value, self._settings.get("boost_from_average") == "1" and value != 0.5, step)
 
     def _predict(self, rows: pd.DataFrame) -> Any:
         # These two objectives round their answer to a label, but the margin has it all.

@@ -1,18 +1,13 @@
-"""What an XGBoost model recorded of its columns, and what only its trees show of them."""
+"""What an XGBoost model recorded about its columns and their levels."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from paribus.explain_core.models.recorded import NUMBER, Recorded
 from paribus.explain_core.utils.errors import ParibusError
-
-_MAX_TREES, _MAX_ROWS, _MAX_CODES = 10, 2000, 5
-# How much better a code must explain the leaves' sizes: in deviance, and as a share of it.
-_MIN_GAIN, _MIN_SHARE = 50.0, 0.2
 
 
 def trees_of(booster: Any, rounds: int | None = None) -> list[dict[str, Any]]:
@@ -80,72 +75,3 @@ def _garbles_to(levels: list[Any], kept: Any) -> bool:
         return True
     same_cuts = list(map(len, pieces)) == list(map(len, words))
     return same_cuts and "".join(words).encode().startswith(b"".join(pieces))
-
-
-def refuse_lost_missing_code(booster: Any, rows: pd.DataFrame, matrix: Callable[..., Any]) -> None:
-    """A booster doesn't keep `missing=-999`, nor that a sparse matrix left its zeros out.
-
-    It does keep how many rows reached each leaf. Refuse rows that only match that with the code as missing.
-    `matrix(rows, missing)` gives a DMatrix.
-    """
-    rows = rows.iloc[:: 1 + len(rows) // _MAX_ROWS]
-    numbers = {
-        at: column.dropna().to_numpy(float)
-        for at, (_, column) in enumerate(rows.items())
-        if column.dtype.kind in "iuf"
-    }
-    codes = _likely_codes(numbers)
-    if not codes or not (trees := trees_of(booster, _MAX_TREES)):
-        return
-    first = booster[: min(_MAX_TREES, booster.num_boosted_rounds())]
-
-    def deviance(missing: float) -> float:
-        leaves = first.predict(matrix(rows, missing), pred_leaf=True).astype(int).reshape(len(rows), -1)
-        return sum(map(_deviance, trees, leaves.T))
-
-    for code in (code for code in codes if any(_saw_missing_values(trees, numbers, code))):
-        as_number = deviance(np.nan)
-        if as_number - deviance(code) > max(_MIN_GAIN, _MIN_SHARE * as_number):
-            sparse = ", as in a sparse matrix" if code == 0 else ""
-            raise ParibusError(
-                f"XGBoost seems to have been fitted with {code:g} as a missing value{sparse}, but the model "
-                f"doesn't record that. Make {code:g} a missing value in the data"
-                f"{', or pass the sparse matrix' if sparse else ''}. "
-                "If it is a real value, pass a predict_function."
-            )
-
-
-def _likely_codes(numbers: Mapping[int, Any]) -> list[float]:
-    """Zero, and whole numbers that repeat at either end of a column and are negative or all nines."""
-    ends = [
-        float(end)
-        for values in numbers.values()
-        for end in ((values.min(), values.max()) if len(values) else ())
-        if end % 1 == 0 and (end < 0 or set(f"{end:.0f}") == {"9"}) and (values == end).sum() > 1
-    ]
-    zero = [0.0] if any((values == 0).any() for values in numbers.values()) else []
-    return [*sorted(set(ends), key=abs, reverse=True)[:_MAX_CODES], *zero]
-
-
-def _saw_missing_values(
-    trees: list[dict[str, Any]], numbers: Mapping[int, Any], code: float
-) -> Iterator[bool]:
-    """For each split of a column with the code: whether it sends NaN left, or splits off only NaN."""
-    others = {at: values[values != code] for at, values in numbers.items() if (values == code).any()}
-    ranges = {at: (values.min(), values.max()) for at, values in others.items() if len(values)}
-    for tree in trees:
-        fields = (
-            tree[name] for name in ("left_children", "split_indices", "split_conditions", "default_left")
-        )
-        for child, at, threshold, goes_left in zip(*fields, strict=True):
-            if child >= 0 and at in ranges:
-                yield bool(
-                    goes_left or not ranges[at][0] <= threshold <= ranges[at][1] + 1e-6 * abs(threshold)
-                )
-
-
-def _deviance(tree: Mapping[str, Any], leaves: Any) -> float:
-    """How far the rows' shares of the leaves are from those in fitting."""
-    reached, counts = np.unique(leaves, return_counts=True)
-    weights = np.maximum(tree["sum_hessian"], 1e-12)
-    return float(2 * counts @ np.log(counts / len(leaves) / (weights[reached] / weights[0])))

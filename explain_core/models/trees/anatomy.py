@@ -91,7 +91,7 @@ def _trace_step(step: Any, sources: Positions) -> Positions:
             used = branches(step, len(sources))
             return np.concatenate([trace(chain(branch.step), sources[branch.inputs]) for branch in used])
         case "sklearn.SimpleImputer":
-            return sources[np.concatenate(imputer_outputs(step))]
+            return np.take(sources, np.concatenate(imputer_outputs(step)))
         case "sklearn.MissingIndicator":
             return np.asarray(sources[step.features_])
         case _:

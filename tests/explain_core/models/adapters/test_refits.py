@@ -145,3 +145,11 @@ def test_xgboost_fitted_on_rates_is_left_as_it_is(settings, per_unit):
 
 def test_lightgbm_fitted_on_counts_is_left_as_it_is():
     assert not bound(lightgbm.LGBMRegressor(**LIGHTGBM).fit(X, CLAIMS)).omits_offset
+
+
+def test_a_margin_is_found_where_the_rate_is_about_one():
+    counts = pd.Series(np.random.default_rng(1).poisson(YEARS))
+    model = xgboost.XGBRegressor(**XGBOOST).fit(X, counts, base_margin=OFFSET)
+    adapter = bound(model, per_unit=True)
+    adapter.check_outcomes(counts / YEARS, YEARS)
+    np.testing.assert_allclose(adapter.call(X), model.predict(X, base_margin=np.zeros(len(X))), rtol=1e-5)

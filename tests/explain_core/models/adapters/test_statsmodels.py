@@ -55,7 +55,10 @@ def test_multinomial(flats, band):
 @pytest.mark.parametrize("convert", [lambda rows: rows, np.asarray])
 def test_without_a_formula_the_constant_is_added(convert, numbers, price):
     model = sm.OLS(price.to_numpy(), sm.add_constant(convert(numbers))).fit()
-    np.testing.assert_allclose(Explainer(model, numbers).predict(numbers), model.fittedvalues)
+    expected = model.fittedvalues
+    np.testing.assert_allclose(Explainer(model, numbers).predict(numbers), expected)
+    model.remove_data()
+    np.testing.assert_allclose(Explainer(model, numbers).predict(numbers), expected)
 
 
 def test_rows_that_fitting_dropped_are_named(flats, price):
