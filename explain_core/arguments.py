@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from paribus.explain_core.context import Context
+from paribus.explain_core.data.change_limits import Rule, read_limits
 from paribus.explain_core.data.groups import Grouping
 from paribus.explain_core.data.row_values import as_amounts, as_times, column_name, row_values
 from paribus.explain_core.data.sampling import Sampling
@@ -44,6 +45,7 @@ class Arguments:
     exposure: Any
     threshold: float | None
     decision: Sequence[str] | None
+    limits: Mapping[Any, Rule] | None
     labels: Mapping[Any, str] | None
     units: Mapping[Any, str] | None
 
@@ -71,6 +73,7 @@ def make_context(given: Arguments) -> Context:
         y=y,
         residual_source=source,
         reference=source.checked(given.reference),
+        limits=read_limits(table, given.limits, unread.columns),
     )
 
 

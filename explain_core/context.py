@@ -1,6 +1,6 @@
 """What analyses need of a model and its reference rows."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -8,6 +8,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 import numpy as np
 import pandas as pd
 
+from paribus.explain_core.data.change_limits import Limit
 from paribus.explain_core.data.groups import Grouping, best_supported, is_id_name
 from paribus.explain_core.data.observations import Observations, observe, observe_one
 from paribus.explain_core.data.relations import Relation, exact_relations
@@ -46,6 +47,8 @@ class Context:
     residual_source: ResidualSource
     #: "held-out", "training", or None until the user says whether the model saw the reference rows.
     reference: str | None
+    #: How the user lets variables change in flips and recourse.
+    limits: Mapping[Hashable, Limit] = field(default_factory=dict)
     _computed: Cache[Any] = field(default_factory=lambda: Cache(64), init=False)
 
     @property

@@ -9,6 +9,7 @@ import pandas as pd
 
 from paribus.explain_core.arguments import Arguments, make_context
 from paribus.explain_core.context import Context
+from paribus.explain_core.data.change_limits import Rule
 from paribus.explain_core.data.observations import reference_row
 from paribus.explain_core.diagnostics.diagnosis import Diagnosis
 from paribus.explain_core.diagnostics.neighbourhoods import Neighbourhoods
@@ -47,6 +48,8 @@ class Explainer:
     residual_function : `residual_function(y, prediction)`, in place of their difference.
     reference : "held-out" if the model never saw these rows, "training" if it saw any of them.
     predictions : out-of-fold predictions for the reference rows, in place of refitting.
+    limits : how variables may change in `flips` and `recourse`, as {name: rule}. A rule is "fixed",
+        "free", "up", "down", a pair of bounds such as (500, None), or a list of the allowed levels.
 
     Examples
     --------
@@ -81,6 +84,7 @@ class Explainer:
         exposure: Any = None,
         threshold: float | None = None,
         decision: Sequence[str] | None = None,
+        limits: Mapping[Any, Rule] | None = None,
         labels: Mapping[Any, str] | None = None,
         units: Mapping[Any, str] | None = None,
     ) -> None:
@@ -102,6 +106,7 @@ class Explainer:
             exposure=exposure,
             threshold=threshold,
             decision=decision,
+            limits=limits,
             labels=labels,
             units=units,
         )

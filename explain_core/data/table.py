@@ -1,6 +1,6 @@
 """The reference rows, as the model reads them."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -57,6 +57,11 @@ class ReferenceTable:
         """Checked variable names, from one name or several. None stands for all."""
         if variables is None:
             return self.names
+        if isinstance(variables, Mapping):
+            raise ParibusError(
+                f"variables must be names, such as {list(variables)!r}, not a dict. To choose their values, "
+                "use grid= for profiles, and limits= for flips and recourse."
+            )
         one = isinstance(variables, str) or not isinstance(variables, Iterable)
         names = [variables] if one else list(dict.fromkeys(variables))
         unknown = [name for name in names if name not in self.columns]

@@ -91,7 +91,8 @@ class GridSpec:
         if np.shape(span) != (2,) or not 0 <= span[0] < span[1] <= 1:
             raise ParibusError(f"grid_range must be two quantiles, such as (0.01, 0.99), not {span!r}.")
         if isinstance(grid, Mapping):
-            given = {name: _given(table.columns[name], grid[name]) for name in grid and table.pick(grid)}
+            names = table.pick(list(grid)) if grid else []
+            given = {name: _given(table.columns[name], grid[name]) for name in names}
             return cls("uniform", points, tuple(span), given)
         if not isinstance(grid, str) or grid not in ("uniform", "quantile"):
             raise ParibusError(f'grid must be "uniform", "quantile" or {{variable: values}}, not {grid!r}.')
