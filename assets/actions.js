@@ -21,13 +21,14 @@
   async function post(path, body, headers) {
     const response = await fetch(paribus.url(path), { method: "POST", body, headers });
     if (!response.ok) throw new Error(await response.text());
+    if (response.status === 202) return new Promise((resolve) => setTimeout(resolve, 250)).then(() => post(path, body, headers));
     return response;
   }
 
   async function download(path, name) {
     paribus.say("Preparing the download…");
     try {
-      const content = await (await post(path, paribus.query())).blob();
+      const content = await (await post(path, paribus.query(), { Prefer: "respond-async" })).blob();
       const anchor = Object.assign(document.createElement("a"), { href: URL.createObjectURL(content), download: name });
       anchor.click();
       setTimeout(URL.revokeObjectURL, 60000, anchor.href);

@@ -4,7 +4,7 @@ import io
 import re
 import secrets
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
@@ -18,8 +18,13 @@ from paribus.explain_core.utils.errors import ParibusError
 
 @dataclass(frozen=True)
 class File:
+    """An upload. What is made from it is kept with it, so that no other upload can push that out."""
+
     name: str
     content: bytes
+    #: Two of each, so that Back after a new target or reading option needs no refit.
+    tables: Cache[pd.DataFrame] = field(default_factory=lambda: Cache(2))
+    workspaces: Cache[Workspace] = field(default_factory=lambda: Cache(2))
 
 
 class Uploads:
@@ -31,8 +36,6 @@ class Uploads:
         self._read = read
         self._review = review
         self._files: Cache[File] = Cache(8)
-        self._tables: Cache[pd.DataFrame] = Cache(3)
-        self._workspaces: Cache[Workspace] = Cache(3)
 
     def add(self, visitor: str, file: File) -> str:
         """Keep a file, and give the key that the visitor's link will hold."""
@@ -51,17 +54,17 @@ class Uploads:
 
     def table(self, visitor: str, view: View) -> pd.DataFrame:
         file, options = self.file(visitor, view), _options(view)
-        key = (view.upload, tuple(options.items()))
-        return self._tables.get(key, lambda: self._read(io.BytesIO(file.content), file.name, **options))
+        key = tuple(options.items())
+        return file.tables.get(key, lambda: self._read(io.BytesIO(file.content), file.name, **options))
 
     def workspace(self, visitor: str, view: View) -> Workspace:
-        name = self.file(visitor, view).name
+        file = self.file(visitor, view)
 
         def fit() -> Workspace:
-            review = self._review(self.table(visitor, view), view.target, view.id_column, name)
+            review = self._review(self.table(visitor, view), view.target, view.id_column, file.name)
             return Workspace(review).postponing_walks()
 
-        return self._workspaces.get((view.upload, view.reading, view.target, view.id_column), fit)
+        return file.workspaces.get((view.reading, view.target, view.id_column), fit)
 
 
 def _options(view: View) -> dict[str, Any]:
