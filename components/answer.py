@@ -1,6 +1,5 @@
 """The answer at the top: the prediction, its range, and the four checks."""
 
-import math
 from collections.abc import Mapping, Sequence
 
 from dash import html
@@ -37,18 +36,15 @@ def others(target: Target, predictions: Mapping[str, float]) -> Node:
 
 
 def interval(diagnosis: Diagnosis, outcome: str) -> Node:
-    target = diagnosis.target
     if diagnosis.interval is None:
-        likely = html.P("No 90% range can be given", className="fact", title=diagnosis.why_no_interval)
+        lines = [html.P("No 90% range can be given", className="fact", title=diagnosis.interval_message)]
     else:
-        low, high = (amount(target, end) for end in diagnosis.interval)
-        about = "this case's true chance" if target.is_probability else "the outcome"
-        meaning = f"Judged by the neighbours, {about} lies in such a range 9 times in 10."
-        likely = html.P(["90% range: ", html.B(f"{low} to {high}")], className="fact", title=meaning)
-    lowest, highest = diagnosis.interval or (-math.inf, math.inf)
-    way = "higher" if diagnosis.prediction < lowest else "lower" if diagnosis.prediction > highest else None
-    beyond = [html.P(f"Similar rows turned out {way}", className="fact")] if way else []
-    return [likely, *beyond, html.P(outcome, className="fact")]
+        low, high = (amount(diagnosis.target, end) for end in diagnosis.interval)
+        lines = [
+            html.P(["90% range: ", html.B(f"{low} to {high}")], className="fact"),
+            html.P(diagnosis.interval_message, className="fact"),
+        ]
+    return [*lines, html.P(outcome, className="fact")]
 
 
 def checks(diagnosis: Diagnosis, awaiting: Sequence[str] = ()) -> list[Node]:

@@ -29,5 +29,4 @@ CARD = Card(
     depends_on=NEIGHBOURS,
     render=_render,
     report=_render,
-    can_be_slow=False,  # the checks come first, and have done the work
 )

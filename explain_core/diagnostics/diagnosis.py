@@ -9,7 +9,13 @@ import pandas as pd
 
 from paribus.explain_core.diagnostics.bias_by_k import BiasByK, bias_by_k
 from paribus.explain_core.diagnostics.fidelity import Fidelity
-from paribus.explain_core.diagnostics.interval import intervals, why_no_interval
+from paribus.explain_core.diagnostics.interval import (
+    describe_interval,
+    has_mean_interval,
+    intervals,
+    mean_intervals,
+    why_no_interval,
+)
 from paribus.explain_core.diagnostics.neighbourhoods import Neighbourhoods
 from paribus.explain_core.diagnostics.stability import Stability
 from paribus.explain_core.diagnostics.verdict import Checks, Verdict, score_columns
@@ -35,7 +41,9 @@ class Diagnosis(Result):
 
     def __repr__(self) -> str:
         span = " (90% range {} to {})".format(*map(number, self.interval)) if self.interval else ""
-        return f"{self.heading}: {number(self.prediction)}{span}\n{self.verdict.checks!r}"
+        metric = self.neighbourhoods.metric
+        similar = "" if metric.weights is None else f"\nSimilar cases: {metric.description}."
+        return f"{self.heading}: {number(self.prediction)}{span}\n{self.verdict.checks!r}{similar}"
 
     @property
     def prediction(self) -> float:
@@ -44,7 +52,9 @@ class Diagnosis(Result):
     @lazy
     def neighbours(self) -> Neighbours:
         here = self.neighbourhoods
-        return Neighbours(self.model, self.target, here.rows[0], here.distances[0], here.context.table)
+        return Neighbours(
+            self.model, self.target, here.rows[0], here.distances[0], here.context.table, here.metric
+        )
 
     @lazy
     def fidelity(self) -> Fidelity:
@@ -63,6 +73,21 @@ class Diagnosis(Result):
             return None
         low, high = intervals(self.neighbourhoods)
         return float(low[0]), float(high[0])
+
+    @lazy
+    def mean_interval(self) -> tuple[float, float] | None:
+        """A 90% range for the expected value of a count or of an amount that is often 0; otherwise None."""
+        if self.why_no_interval or not has_mean_interval(self.neighbourhoods.context):
+            return None
+        low, high = mean_intervals(self.neighbourhoods)
+        return float(low[0]), float(high[0])
+
+    @property
+    def interval_message(self) -> str:
+        """One sentence that says what the range means, or why there is none."""
+        if self.interval is None:
+            return str(self.why_no_interval)
+        return describe_interval(self.neighbourhoods, self.interval, self.mean_interval)
 
     @property
     def why_no_interval(self) -> str | None:

@@ -39,6 +39,7 @@ def _answer(explainer: Explainer, position: int, found: Diagnosis, *, edited: bo
     yield wrapped(f"{found.target.title}: {number(found.prediction)}", "  ")
     if found.interval:
         yield wrapped("90% range: {} to {}".format(*map(number, found.interval)), "  ")
+        yield wrapped(found.interval_message, "    ")
     else:
         yield wrapped(f"no 90% range. {found.why_no_interval}", "  ")
     if explainer.context.y is not None:
@@ -110,6 +111,7 @@ def diagnosis_json(review: Review, position: int, found: Diagnosis) -> dict[str,
         "observed": None if explainer.context.y is None else _cell(explainer.context.y.iloc[position]),
         "prediction": found.prediction,
         "interval": found.interval,
+        "mean_interval": found.mean_interval,
         "why_no_interval": found.why_no_interval,
         "checks": {name: asdict(check) for name, check in found.verdict.checks.items()},
         "tests": {name: asdict(test) for name, test in _tests(found).items()},

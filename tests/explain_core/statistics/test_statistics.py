@@ -80,16 +80,6 @@ def test_the_range_ends_where_the_test_starts_to_reject(stretch, sign):
     assert roots == pytest.approx([low, high])
 
 
-def test_the_interval_of_a_number_is_conformal(make):
-    explainer = make()
-    for k, size, place in (5, 19, 0), (19, 19, 0), (38, 38, 0), (39, 39, 1), (200, 50, 1):
-        diagnosis = explainer.diagnose(explainer.row(0), k)
-        residuals = np.sort(
-            explainer.context.residuals.values[explainer.neighbours(explainer.row(0), size).rows]
-        )
-        assert diagnosis.interval == pytest.approx(diagnosis.prediction + residuals[[place, -1 - place]])
-
-
 def test_the_interval_of_a_chance_shifts_its_log_odds(make):
     explainer = make("chance")
     diagnosis = explainer.diagnose(explainer.row(0))

@@ -1,0 +1,145 @@
+"""The range for a number: learnt from the reference rows' residuals, and conformal."""
+
+import numpy as np
+import pandas as pd
+
+from paribus.explain_core.context import Context, once_per_context
+from paribus.explain_core.data.observations import Observations
+from paribus.explain_core.diagnostics.interval.boosting import FOLDS, Design
+from paribus.explain_core.diagnostics.interval.conformal import (
+    TAILS,
+    Band,
+    calibrate,
+    conformal_quantile,
+    effective_size,
+)
+from paribus.explain_core.diagnostics.interval.features import Feature, evaluate, variable_features
+from paribus.explain_core.diagnostics.interval.forecast import Forecast
+from paribus.explain_core.diagnostics.interval.outcome_space import OutcomeSpace, cap_wild_ends
+from paribus.explain_core.diagnostics.interval.quantiles import ResidualQuantiles, typical_size
+from paribus.explain_core.utils.arrays import Floats, Positions
+
+_MIN_ROWS_TO_LEARN = 50
+_MAX_ROWS = 10_000
+_MAX_CELLS = 3_000_000
+_MAX_RESIDUAL = 1e6
+
+
+def outcome_intervals(context: Context, observations: Observations, predicted: Floats) -> Floats:
+    """A row of lower ends and a row of upper ends."""
+    return outcome_space(context).snap(_fitted(context).ends(observations, predicted), predicted)
+
+
+@once_per_context
+def outcome_space(context: Context) -> OutcomeSpace:
+    residuals = context.residuals
+    return OutcomeSpace(residuals.observed[residuals.known], residuals.predicted[residuals.known])
+
+
+class _Sample:
+    """The rows that a range is made from, in an order that doesn't depend on how the table was sorted."""
+
+    def __init__(self, context: Context) -> None:
+        table, sampling = context.table, context.sampling
+        known = context.residuals.known[table.shuffled]
+        order = np.append(table.shuffled[known], table.shuffled[~known])
+        #: The group of every reference row, numbered in that order. An independent row is its own group.
+        self.group_of = np.empty(len(table), int)
+        self.group_of[order] = pd.factorize(order if sampling.groups is None else sampling.groups[order])[0]
+        self.rows = order[: min(known.sum(), _MAX_ROWS, max(_MAX_CELLS // len(table.names), 1000))]
+        self.groups = self.group_of[self.rows]
+        self.residuals = context.residuals.differences[self.rows]
+        weights = np.ones(len(self.rows)) if sampling.weights is None else sampling.weights[self.rows]
+        self.weights = weights / weights.mean()
+        self.size = effective_size(self.residuals, self.weights, self.groups)
+
+    def groups_at(self, positions: Positions) -> Positions:
+        """A new row's position is -1, and so is its group."""
+        return np.where(positions < 0, -1, self.group_of[positions])
+
+
+class _PlainRange:
+    """For tables too small to learn from: the tails of the other groups' residuals."""
+
+    def __init__(self, sample: _Sample) -> None:
+        self._sample = sample
+
+    def ends(self, observations: Observations, predicted: Floats) -> Floats:
+        groups, which = np.unique(self._sample.groups_at(observations.positions), return_inverse=True)
+        return predicted + np.array([self._tails(group) for group in groups])[which].T
+
+    def _tails(self, group: int) -> list[float]:
+        sample = self._sample
+        others = sample.groups != group
+        residuals, weights = cap_wild_ends(sample.residuals[others]), sample.weights[others]
+        size = effective_size(residuals, weights, sample.groups[others])
+        return [conformal_quantile(residuals, weights, tail, size) for tail in TAILS]
+
+
+class _LearntRange:
+    """A reference row gets the quantiles and the calibration that were made without its fold."""
+
+    def __init__(self, context: Context, sample: _Sample) -> None:
+        self._sample, self._time = sample, context.sampling.time
+        rows, folds, weights = sample.rows, sample.groups % FOLDS, sample.weights
+        codes = context.table.codes_at(rows)
+        predicted, observed = context.residuals.predicted[rows], context.residuals.observed[rows]
+        self._unit = typical_size(sample.residuals)
+        is_category = [column.is_category for column in context.table.columns.values()]
+        features = list(variable_features(codes, is_category, self._scaled(predicted)))
+        if self._time is not None:
+            features = _apart_from_time(features, codes, self._time[rows])
+        residuals = np.clip(self._scaled(sample.residuals), -_MAX_RESIDUAL, _MAX_RESIDUAL)
+        design = Design(folds, sample.groups, weights)
+        self._quantiles = ResidualQuantiles(features, codes, self._scaled(predicted), residuals, design)
+
+        band, space = self._band(codes, predicted, folds), outcome_space(context)
+        # The last column, which leaves no fold out, is that of new rows.
+        self._stretches = np.column_stack(
+            [
+                calibrate(band.take(rest), observed[rest], weights[rest], sample.size * rest.mean(), space)
+                for rest in folds != np.arange(FOLDS + 1)[:, None]
+            ]
+        )
+        if self._time is not None:
+            standard = (observed - band.middle) / ((band.down + band.up) / 2)
+            self._forecast = Forecast(standard, self._time[rows], weights, sample.size)
+
+    def ends(self, observations: Observations, predicted: Floats) -> Floats:
+        positions = observations.positions
+        folds = np.where(positions < 0, -1, self._sample.groups_at(positions) % FOLDS)
+        band = self._band(observations.codes, predicted, folds)
+        ends = band.ends(self._stretches[:, folds])
+        if self._time is None:
+            return ends
+        time, reach = (
+            np.where(positions < 0, np.nan, self._time[positions]),
+            (band.down + band.up) / 2,
+        )
+        return band.middle + reach * self._forecast.move((ends - band.middle) / reach, time)
+
+    def _band(self, codes: Floats, predicted: Floats, folds: Positions) -> Band:
+        median, down, up = self._quantiles.predict(codes, self._scaled(predicted), folds)
+        return Band(predicted + self._unit * median, self._unit * down, self._unit * up)
+
+    def _scaled(self, values: Floats) -> Floats:
+        """Rounded, so that the outcome's scale can't decide between two equally good splits."""
+        fractions, exponents = np.frexp(values / self._unit)
+        return np.ldexp(fractions.round(11), exponents)
+
+
+@once_per_context
+def _fitted(context: Context) -> _PlainRange | _LearntRange:
+    sample = _Sample(context)
+    if len(sample.rows) < _MIN_ROWS_TO_LEARN or sample.groups.max() + 1 < FOLDS:
+        return _PlainRange(sample)
+    return _LearntRange(context, sample)
+
+
+def _apart_from_time(features: list[Feature], codes: Floats, time: Floats) -> list[Feature]:
+    """A feature that follows the time would absorb a trend, and then stop at its last value."""
+    ranks = np.sort(time).searchsorted(time) / len(time)
+    values = evaluate(features, codes)
+    covariances = (values * (ranks - ranks.mean())).mean(axis=1)
+    follows = np.abs(covariances) > 0.8 * values.std(axis=1) * ranks.std()
+    return [feature for feature, dropped in zip(features, follows, strict=True) if not dropped]
