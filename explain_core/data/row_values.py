@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_list_like
 
-from paribus.explain_core.data.columns import describe
+from paribus.explain_core.data.columns import Column, describe
 from paribus.explain_core.utils.arrays import Floats, Mask
 from paribus.explain_core.utils.errors import ParibusError, listing
 
@@ -66,8 +66,8 @@ def as_amounts(values: pd.Series, needed: Mask, what: str) -> Floats:
     return numbers
 
 
-def as_times(values: pd.Series, needed: Mask) -> Floats:
-    """Dates in days, numbers as they are, and periods or ordered categories by their order."""
+def as_times(values: pd.Series, needed: Mask) -> Column:
+    """Its codes are dates in days, numbers as they are, and periods or ordered categories by their order."""
     if isinstance(values.dtype, pd.PeriodDtype):
         values = values.dt.start_time
     column = describe("time", values)
@@ -82,4 +82,4 @@ def as_times(values: pd.Series, needed: Mask) -> Floats:
         raise ParibusError(f"time is missing in row {missing.argmax()}, which has an outcome.")
     if not column.bounds[0] < column.bounds[1]:
         raise ParibusError("time is the same in every row, so no row is earlier than another.")
-    return column.codes
+    return column

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from paribus.explain_core.data.columns import Column
 from paribus.explain_core.data.groups import Grouping
 from paribus.explain_core.utils.arrays import Floats, Positions
 from paribus.explain_core.utils.caching import lazy
@@ -19,6 +20,8 @@ class Sampling:
     exposure: Floats | None = None
     #: Whether to look for groups, since the user neither gave nor ruled out any.
     detects_groups: bool = True
+    #: The column whose codes are `time`.
+    time_column: Column | None = None
 
     @property
     def groups(self) -> Positions | None:
