@@ -22,7 +22,7 @@ from paribus.explain_core.neighbours import Metric, NeighbourSearch
 from paribus.explain_core.profiles.auto_metric import auto_metric
 from paribus.explain_core.profiles.global_importance import global_importance
 from paribus.explain_core.profiles.profiler import Profiler
-from paribus.explain_core.statistics.mean_test import NoiseShapes
+from paribus.explain_core.statistics.noise_shapes import NoiseShapes
 from paribus.explain_core.utils.arrays import Floats
 from paribus.explain_core.utils.caching import Cache, lazy
 from paribus.explain_core.utils.errors import ParibusError

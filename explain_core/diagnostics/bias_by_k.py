@@ -42,13 +42,17 @@ class BiasByK(Result):
         return as_figure(bias_figure(self), self.heading)
 
 
-def bias_by_k(here: Neighbourhoods, chosen: int) -> BiasByK:
+def bias_by_k(neighbourhoods: Neighbourhoods, chosen: int) -> BiasByK:
     """For one observation, over the usual sizes, its own k and the one that was `chosen` for it."""
-    label, target = here.context.label, here.context.target
-    sizes = np.unique(np.minimum([*_SIZES, here.k, chosen], here.available))
-    sizes = sizes[sizes >= MIN_NEIGHBOURS]
-    if here.context.why_no_evidence or not len(sizes):
-        why = here.context.why_no_evidence or f"This takes {MIN_NEIGHBOURS} other rows with an outcome."
-        return BiasByK(label, target, sizes[:0], np.empty(0), np.empty(0), np.empty(0), chosen, why)
-    bias = bias_by_size(here, sizes)
+    label, target = neighbourhoods.context.label, neighbourhoods.context.target
+    why, sizes = neighbourhoods.context.why_no_evidence, np.empty(0, dtype=np.intp)
+    if not why:
+        sizes = np.unique(
+            np.minimum([*_SIZES, neighbourhoods.k, chosen], neighbourhoods.independent.available)
+        )
+        sizes = sizes[sizes >= MIN_NEIGHBOURS]
+    if not len(sizes):
+        why = why or f"This takes {MIN_NEIGHBOURS} other rows or groups with an outcome."
+        return BiasByK(label, target, sizes, np.empty(0), np.empty(0), np.empty(0), chosen, why)
+    bias = bias_by_size(neighbourhoods, sizes)
     return BiasByK(label, target, sizes, bias.mean, bias.low, bias.high, chosen)

@@ -22,19 +22,22 @@ if TYPE_CHECKING:
 class Checks(Mapping[str, Check]):
     """The four checks by name. Each is made when it is first read."""
 
-    def __init__(self, here: Neighbourhoods) -> None:
-        self._here = here
+    def __init__(self, neighbourhoods: Neighbourhoods) -> None:
+        self._neighbourhoods = neighbourhoods
         self._made: Cache[Check] = Cache(len(METHODS))
 
     def __getitem__(self, name: str) -> Check:
         method = METHODS[name]
 
         def make() -> Check:
-            found = method.measure(self._here)
+            found = method.measure(self._neighbourhoods)
             status = found.statuses[0]
             figures = {figure: float(values[0]) for figure, values in found.figures.items()}
-            message = found.obstacle or method.describe(self._here, status, figures)
-            return Check(method.QUESTION, status, message, figures)
+            if found.obstacle:
+                summary, message = "This could not be checked.", found.obstacle
+            else:
+                summary, message = method.describe(self._neighbourhoods, status, figures)
+            return Check(method.QUESTION, status, message, figures, method.TITLE, summary)
 
         return self._made.get(name, make)
 
@@ -53,7 +56,33 @@ class Checks(Mapping[str, Check]):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Verdict(Result):
+    """Whether one prediction can be trusted.
+
+    Attributes
+    ----------
+    checks : mapping of str to Check
+        "bias", "error", "stability" and "support". Each is made when it is first read.
+
+    Examples
+    --------
+    >>> import pandas as pd, paribus
+    >>> explainer = paribus.Explainer(lambda rows: 2 * rows["x"], pd.DataFrame({"x": range(200)}))
+    >>> explainer.diagnose({"x": 100}).verdict.summary
+    'No problem was found, but 2 of the 4 checks could not tell.'
+    """
+
     checks: Mapping[str, Check]
+
+    @property
+    def summary(self) -> str:
+        """The verdict in one sentence, for a reader who is no analyst. This makes all the checks."""
+        checks = list(self.checks.values())
+        if problems := [check.summary for check in checks if check.status == "warn"]:
+            clauses = (problem[0].lower() + problem[1:].removesuffix(".") for problem in problems)
+            return f"Take care, because {'; and '.join(clauses)}."
+        if unknown := sum(check.status == "unknown" for check in checks):
+            return f"No problem was found, but {unknown} of the {len(checks)} checks could not tell."
+        return "The model is reliable for cases like this."
 
     def __repr__(self) -> str:
         return f"{self.heading}\n{self.checks!r}"
@@ -70,23 +99,23 @@ class Verdict(Result):
         return as_figure(verdict_figure(self), self.heading)
 
 
-def score_columns(here: Neighbourhoods) -> dict[str, Floats | Objects]:
+def score_columns(neighbourhoods: Neighbourhoods) -> dict[str, Floats | Objects]:
     """Prediction, low, high, the four statuses, then each check's figures, as `bias_mean` and so on.
 
     A row's values don't depend on the other rows of the batch, of which there must be at least one.
     """
-    for each in here, here.independent:
+    for each in neighbourhoods, neighbourhoods.independent:
         fewer = each.available_to_each < each.available_to_each.max()
-        if fewer.any() and each.available < max(here.k, WIDEST):
+        if fewer.any() and each.available < max(neighbourhoods.k, WIDEST):
             # Rows or groups may run out, and they do so one sooner for a reference row than for a new one.
             parts = np.flatnonzero(fewer), np.flatnonzero(~fewer)
-            first, second = (score_columns(here.take(part)) for part in parts)
+            first, second = (score_columns(neighbourhoods.take(part)) for part in parts)
             order = np.argsort(np.concatenate(parts))
             return {name: np.concatenate([first[name], second[name]])[order] for name in first}
-    low, high = intervals(here)
-    found = {name: method.measure(here) for name, method in METHODS.items()}
+    low, high = intervals(neighbourhoods)
+    found = {name: method.measure(neighbourhoods) for name, method in METHODS.items()}
     return {
-        "prediction": here.predictions,
+        "prediction": neighbourhoods.predictions,
         "low": low,
         "high": high,
         **{name: findings.statuses for name, findings in found.items()},

@@ -4,7 +4,8 @@ import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from paribus.explain_core.models.residuals import Residuals
-from paribus.explain_core.statistics.mean_test import ALPHA, MIN_NEIGHBOURS, NoiseShapes, mean_test
+from paribus.explain_core.statistics.mean_test import ALPHA, MIN_NEIGHBOURS, mean_test
+from paribus.explain_core.statistics.noise_shapes import NoiseShapes
 from paribus.explain_core.statistics.zero_inflation import zero_inflated_variances
 from paribus.explain_core.utils.arrays import Floats, Positions
 
@@ -37,7 +38,7 @@ def paired_test(
         return mean, mean, mean, 0.0
     else:
         stretch, _ = shapes.around(rows[None], size)
-        _, low, high, pvalue = np.ravel(mean_test(extra[None], stretch, np.zeros(1)))
+        _, low, high, pvalue = np.ravel(mean_test(extra[None], stretch.max(axis=0), np.zeros(1)))
     wider = stdtrit(size - 1, 1 - ALPHA / 2 / rivals) / stdtrit(size - 1, 1 - ALPHA / 2)
     below, above = float(wider * (mean - low)), float(wider * (high - mean))
     return mean, mean - below, mean + above, min(1.0, rivals * float(pvalue))

@@ -1,4 +1,4 @@
-"""The four checks. Each has a QUESTION, `measure` for many observations, and `describe` for one."""
+"""The four checks. Each is a module with the names that `Method` lists."""
 
 from paribus.explain_core.diagnostics.checks import bias, error, stability, support
 from paribus.explain_core.diagnostics.checks.base import Check, Findings, Method, Status

@@ -1,14 +1,14 @@
-"""What the checks share: their results, and their way with numbers."""
+"""The results of a check, and what a check's module must provide."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal, Protocol, Self
+from typing import Literal, NamedTuple, Protocol, Self
 
 import numpy as np
 
 from paribus.explain_core.diagnostics.neighbourhoods import Neighbourhoods
+from paribus.explain_core.statistics.mean_test import MIN_NEIGHBOURS
 from paribus.explain_core.utils.arrays import Floats, Mask, Objects
-from paribus.explain_core.utils.formatting import number
 
 Status = Literal["ok", "warn", "unknown"]
 _STATUSES = np.array(["ok", "warn", "unknown"], dtype=object)
@@ -16,13 +16,44 @@ _STATUSES = np.array(["ok", "warn", "unknown"], dtype=object)
 
 @dataclass(frozen=True)
 class Check:
-    """One question about one prediction, and its answer."""
+    """One question about one prediction, and its answer.
+
+    Attributes
+    ----------
+    question : str
+        What the check asks.
+    status : {"ok", "warn", "unknown"}
+    message : str
+        The answer with its numbers, or the reason why there is none.
+    figures : dict of str to float
+        The numbers behind it, in the outcome's units. NaN where they could not be had.
+    title : str
+        What the check tests, as a heading.
+    summary : str
+        The answer in one short sentence, for a reader who is no analyst.
+
+    Examples
+    --------
+    >>> import pandas as pd, paribus
+    >>> explainer = paribus.Explainer(lambda rows: 2 * rows["x"], pd.DataFrame({"x": range(200)}))
+    >>> check = explainer.diagnose({"x": 500}).verdict.checks["support"]
+    >>> check.status, check.summary
+    ('warn', 'This case has a value that the data has never shown.')
+    """
 
     question: str
     status: Status
     message: str
-    #: The numbers behind it, in the outcome's units. NaN where they could not be had.
     figures: dict[str, float]
+    title: str
+    summary: str
+
+
+class Description(NamedTuple):
+    """A check's `summary` and `message` for one observation."""
+
+    summary: str
+    message: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,52 +70,32 @@ class Findings:
         return cls(_STATUSES[np.where(warn, 1, 2 * unknown)], figures)
 
     @classmethod
-    def blocked(cls, here: Neighbourhoods, names: tuple[str, ...], obstacle: str) -> Self:
-        figures = {name: np.full(len(here), np.nan) for name in names}
-        return cls(_STATUSES[np.full(len(here), 2)], figures, obstacle)
+    def blocked(cls, neighbourhoods: Neighbourhoods, names: tuple[str, ...], obstacle: str) -> Self:
+        figures = {name: np.full(len(neighbourhoods), np.nan) for name in names}
+        return cls(_STATUSES[np.full(len(neighbourhoods), 2)], figures, obstacle)
 
 
 class Method(Protocol):
+    """A check's module."""
+
+    TITLE: str
     QUESTION: str
 
-    def measure(self, here: Neighbourhoods) -> Findings: ...
+    def measure(self, neighbourhoods: Neighbourhoods) -> Findings:
+        """For any number of observations. A row's result must not depend on the other rows."""
 
-    def describe(self, here: Neighbourhoods, status: Status, figures: Mapping[str, float]) -> str: ...
-
-
-def amounts(here: Neighbourhoods, *values: float, signed: bool = False) -> list[str]:
-    """Differences of predictions as text: probabilities in percentage points, the rest as they are."""
-    if here.context.target.is_probability:
-        return [number(100 * value, signed=signed, digits=2) for value in values]
-    return [number(value, signed=signed) for value in values]
+    def describe(
+        self, neighbourhoods: Neighbourhoods, status: Status, figures: Mapping[str, float]
+    ) -> Description:
+        """For one observation, unless `measure` met an obstacle."""
 
 
-def unit(here: Neighbourhoods) -> str:
-    """What follows one of those amounts."""
-    return " percentage points" if here.context.target.is_probability else ""
-
-
-def similar(amount: float) -> str:
-    return f"{amount:,.0f} similar cases"
-
-
-def is_high(value: float, usual: float) -> bool:
-    """So far above the usual figure that calling it "not unusual" would mislead, whatever its rank."""
-    return value > 2 * usual
-
-
-def share(rank: float) -> str:
-    """
-    >>> share(0.88)
-    '12% of cases'
-    """
-    return f"{1 - rank:.0%} of cases"
-
-
-def above(rank: float) -> str:
-    """A rank from a sample never shows that something exceeds all others.
-
-    >>> above(0.968), above(1.0)
-    ('(more than 96% of cases)', '(more than 99% of cases)')
-    """
-    return f"(more than {min(int(100 * rank + 1e-9), 99)}% of cases)"
+def why_too_little_evidence(neighbourhoods: Neighbourhoods) -> str | None:
+    """Why the neighbours' residuals can't be judged, or None if they can."""
+    if why := neighbourhoods.context.why_no_evidence:
+        return why
+    near = neighbourhoods.independent
+    if near.size >= MIN_NEIGHBOURS:
+        return None
+    needed = "neighbours" if near is neighbourhoods else "neighbours from different groups"
+    return f"Too few similar cases to tell: this takes {MIN_NEIGHBOURS} {needed}, not {near.size}."

@@ -1,56 +1,135 @@
-"""Bias: the neighbours' mean residual against 0."""
+"""Bias: the neighbours' mean residual against 0, and a bias that the model has everywhere."""
 
 from collections.abc import Mapping
 
 import numpy as np
 
-from paribus.explain_core.diagnostics.checks.base import Findings, Status, amounts, similar, unit
-from paribus.explain_core.diagnostics.local_bias import Bias, are_constant, local_bias
+from paribus.explain_core.diagnostics.checks.base import (
+    Description,
+    Findings,
+    Status,
+    why_too_little_evidence,
+)
+from paribus.explain_core.diagnostics.checks.wording import differences, similar_cases, too_low_or_high
+from paribus.explain_core.diagnostics.local_bias import LocalBias, local_bias
 from paribus.explain_core.diagnostics.neighbourhoods import Neighbourhoods
-from paribus.explain_core.statistics.mean_test import ALPHA, MIN_NEIGHBOURS
-from paribus.explain_core.utils.formatting import value_text
+from paribus.explain_core.diagnostics.overall_bias import overall_bias
+from paribus.explain_core.diagnostics.prediction_errors import prediction_errors
+from paribus.explain_core.models.amounts import amounts, difference
+from paribus.explain_core.statistics.errors import NumberErrors, QuantileErrors, are_constant
+from paribus.explain_core.statistics.mean_test import ALPHA
+from paribus.explain_core.utils.arrays import Floats, Positions
+from paribus.explain_core.utils.formatting import number, value_text
 
+TITLE = "Right on average"
 QUESTION = "Is the model off in one direction here?"
 
 
-def measure(here: Neighbourhoods) -> Findings:
-    if obstacle := here.context.why_no_evidence or why_too_few(here):
-        return Findings.blocked(here, Bias._fields, obstacle)
-    bias = local_bias(here)
-    return Findings.of(bias.pvalue < ALPHA, bias._asdict(), unknown=np.isnan(bias.pvalue))
+def measure(neighbourhoods: Neighbourhoods) -> Findings:
+    if obstacle := why_too_little_evidence(neighbourhoods):
+        return Findings.blocked(neighbourhoods, (*LocalBias._fields, "overall"), obstacle)
+    bias = local_bias(neighbourhoods)
+    overall = _overall(neighbourhoods, bias)
+    warn = (bias.pvalue < ALPHA) | (overall != 0)
+    return Findings.of(warn, bias._asdict() | {"overall": overall}, unknown=np.isnan(bias.pvalue))
 
 
-def why_too_few(here: Neighbourhoods) -> str | None:
-    if here.size >= MIN_NEIGHBOURS:
-        return None
-    return f"Too few similar cases to tell: this takes {MIN_NEIGHBOURS} neighbours, not {here.size}."
+def _overall(neighbourhoods: Neighbourhoods, bias: LocalBias) -> Floats:
+    """The bias at each prediction of a model that is off everywhere, or 0 if the neighbours refute it."""
+    overall = overall_bias(neighbourhoods.context)
+    if not (overall and overall.is_everywhere):
+        return np.zeros(len(neighbourhoods))
+    expected = overall.at(neighbourhoods.predictions)
+    limit = overall.sign * (bias.high if overall.sign > 0 else bias.low)
+    is_confirmed = (bias.pvalue < ALPHA) & (overall.sign * bias.mean > 0)
+    return np.where((limit < np.abs(expected)) & ~is_confirmed, 0.0, expected)
 
 
-def describe(here: Neighbourhoods, status: Status, figures: Mapping[str, float]) -> str:
+def describe(neighbourhoods: Neighbourhoods, status: Status, figures: Mapping[str, float]) -> Description:
+    near = neighbourhoods.independent
     if status == "unknown":
-        return _why_untested(here, figures["mean"])
-    cases = similar(figures["neighbours"])
-    if figures["neighbours"] > here.size:
-        cases += f" (widened from {here.size:,})"
+        return Description(
+            "The outcomes of similar cases vary too little to tell.", _why_untested(near, figures)
+        )
+    cases = similar_cases(near.context, figures["neighbours"])
+    if figures["neighbours"] > near.size:
+        cases += f" (widened from {near.size:,})"
     if status == "ok":
-        over, under = amounts(here, abs(figures["low"]), abs(figures["high"]))
-        possible = f"up to {over}{unit(here)} too high or {under} too low"
-        return f"No clear bias in {cases}: on average, predictions could be {possible}."
-    mean, least, most = amounts(
-        here, abs(figures["mean"]), *sorted([abs(figures["low"]), abs(figures["high"])])
+        summary = "Predictions for similar cases show no clear sign of running too high or too low."
+        return Description(summary, f"No clear bias in {cases}: {_still_possible(near, figures)}.")
+    local = _local_finding(near, figures, cases) if figures["pvalue"] < ALPHA else ""
+    if not (figures["overall"] and (overall := overall_bias(near.context))):
+        return Description(f"Predictions for similar cases run {too_low_or_high(figures['mean'])}.", local)
+    own = float(near.predictions[0])
+    predicted, actual = amounts(near.context.target, own, own + figures["overall"])
+    if isinstance(prediction_errors(near.context), QuantileErrors):
+        really = f"where it predicts {predicted}, the true quantile is about {actual}"
+    else:
+        really = f"cases predicted at {predicted} really average about {actual}"
+    summary = f"Predictions run {too_low_or_high(overall.sign)} throughout the data: {really}."
+    return Description(summary, f"{summary} {overall.likely_cause} {local}".strip())
+
+
+def _local_finding(near: Neighbourhoods, figures: Mapping[str, float], cases: str) -> str:
+    direction = too_low_or_high(figures["mean"])
+    if isinstance(errors := prediction_errors(near.context), QuantileErrors):
+        return f"Predictions run {direction} in {cases}: {_exceeded(near, errors)}."
+    if _could_exceed_prediction(near, figures):
+        return f"Predictions run {direction} in {cases}: {_as_levels(near, figures)}."
+    limits = sorted([abs(figures["low"]), abs(figures["high"])])
+    mean, least, most = differences(near.context.target, figures["mean"], *limits)
+    return f"Predictions run {mean} {direction} in {cases} (95% range {least} to {most})."
+
+
+def _still_possible(near: Neighbourhoods, figures: Mapping[str, float]) -> str:
+    if isinstance(errors := prediction_errors(near.context), QuantileErrors):
+        return _exceeded(near, errors)
+    if _could_exceed_prediction(near, figures) or figures["low"] > 0:
+        return _as_levels(near, figures)
+    over, under = differences(near.context.target, figures["low"], figures["high"])
+    return f"on average, predictions could be up to {over} too high or {under} too low"
+
+
+def _could_exceed_prediction(near: Neighbourhoods, figures: Mapping[str, float]) -> bool:
+    """Neighbours with higher predictions can be too high by more than this one possibly can."""
+    errors = prediction_errors(near.context)
+    stops_at_zero = not isinstance(errors, NumberErrors) or errors.limits[0] == 0
+    return stops_at_zero and -figures["low"] >= near.predictions[0]
+
+
+def _as_levels(near: Neighbourhoods, figures: Mapping[str, float]) -> str:
+    errors = prediction_errors(near.context)
+    level = float(errors.mean(errors.residuals.predicted, _tested_rows(near, figures)))
+    # A limit of 0 must not show the rounding of this sum.
+    means = [level + figures[name] for name in ("mean", "low", "high")]
+    means = [mean if mean > 1e-8 * abs(level) else 0.0 for mean in means]
+    predicted, observed, low, high = amounts(near.context.target, level, *means)
+    return (
+        f"they were predicted at {predicted} on average, and came to {observed} (95% range {low} to {high})"
     )
-    direction = "low" if figures["mean"] > 0 else "high"
-    return f"Predictions run {mean}{unit(here)} too {direction} in {cases} (95% range {least} to {most})."
 
 
-def _why_untested(here: Neighbourhoods, mean: float) -> str:
-    residuals, rows = here.context.residuals, here.rows[0]
-    outcomes = np.sort(residuals.observed[rows])
+def _exceeded(near: Neighbourhoods, errors: QuantileErrors) -> str:
+    share, intended = float(errors.share_above(near.rows[0])), number(100 * (1 - errors.quantile))
+    return (
+        f"{share:.0%} of their outcomes exceed the prediction, "
+        f"and a model of the {number(errors.quantile)} quantile aims at {intended}%"
+    )
+
+
+def _tested_rows(near: Neighbourhoods, figures: Mapping[str, float]) -> Positions:
+    rows: Positions = near.nearest(int(figures["neighbours"]))[0]
+    return rows
+
+
+def _why_untested(near: Neighbourhoods, figures: Mapping[str, float]) -> str:
+    residuals, rows, mean = near.context.residuals, near.rows[0], figures["mean"]
+    outcomes, cases = np.sort(residuals.observed[rows]), similar_cases(near.context, len(rows))
     if are_constant(residuals.differences[rows], outcomes):
-        [residual] = amounts(here, mean if abs(mean) > 1e-12 * np.abs(outcomes).max() else 0, signed=True)
-        return f"All {similar(len(rows))} have the same residual, {residual}, and a test needs some scatter."
+        residual = difference(near.context.target, mean if abs(mean) > 1e-12 * np.abs(outcomes).max() else 0)
+        return f"All {cases} have the same residual, {residual}, and a test needs some scatter."
     commonest = outcomes[len(rows) // 2]
     return (
         f"Too few outcomes differ to tell, even among more neighbours: {(outcomes == commonest).sum():,} of "
-        f"{similar(len(rows))} have {value_text(commonest)}."
+        f"{cases} have {value_text(commonest)}."
     )

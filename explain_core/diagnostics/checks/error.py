@@ -1,62 +1,84 @@
-"""Error: the neighbours' mean absolute residual, ranked among typical neighbourhoods."""
+"""Error: the neighbours' mean absolute residual, against what is usual for such predictions."""
 
 from collections.abc import Mapping
 
 import numpy as np
 
 from paribus.explain_core.context import Context, once_per_context
-from paribus.explain_core.diagnostics.baseline import UNUSUAL, baseline, rank, why_no_rank
+from paribus.explain_core.diagnostics.baseline import LARGE_RATIO, baseline, is_unusual, rank, why_no_rank
 from paribus.explain_core.diagnostics.checks.base import (
+    Description,
     Findings,
     Status,
-    above,
-    amounts,
-    is_high,
-    share,
-    unit,
+    why_too_little_evidence,
 )
-from paribus.explain_core.diagnostics.checks.bias import why_too_few
-from paribus.explain_core.diagnostics.local_bias import are_constant
+from paribus.explain_core.diagnostics.checks.wording import differences, similar_cases
 from paribus.explain_core.diagnostics.neighbourhoods import Neighbourhoods
-from paribus.explain_core.utils.arrays import Floats
+from paribus.explain_core.diagnostics.prediction_errors import prediction_errors
+from paribus.explain_core.neighbours import Metric
+from paribus.explain_core.statistics.errors import PredictionErrors, are_constant
+from paribus.explain_core.statistics.mean_test import standard_deviations
+from paribus.explain_core.utils.arrays import Floats, Mask, Positions
 
+TITLE = "Size of errors"
 QUESTION = "Are its errors unusually large here?"
 
+#: Errors are clearly above the usual ones if they exceed them by this many standard errors.
+_MIN_Z = 1.645
 
-def measure(here: Neighbourhoods) -> Findings:
-    if (
-        obstacle := here.context.why_no_evidence
-        or why_too_few(here)
-        or why_no_rank(here)
-        or _why_no_contrast(here)
+
+def measure(neighbourhoods: Neighbourhoods) -> Findings:
+    if obstacle := (
+        why_too_little_evidence(neighbourhoods)
+        or why_no_rank(neighbourhoods)
+        or _why_no_contrast(neighbourhoods)
     ):
-        return Findings.blocked(here, ("mean", "usual", "rank"), obstacle)
-    errors, expected = _errors(here.context)
-    mean, elsewhere = (
-        errors[here.rows].mean(axis=1),
-        baseline(here.context, here.metric, here.size).mean_of(errors, here.size),
+        return Findings.blocked(neighbourhoods, ("mean", "usual", "rank"), obstacle)
+    near, errors = neighbourhoods.independent, prediction_errors(neighbourhoods.context)
+    elsewhere, typical = _baseline_ratios(near.context, near.metric, near.size)
+    mean, expected = _means(errors, near.rows)
+    usual, ranks = typical * expected, rank(_ratio(mean, expected), elsewhere)
+    warn = is_unusual(mean, usual, ranks)
+    warn[warn] = _are_clearly_above(errors, near.rows[warn], typical)
+    # One or two large errors can double the mean. That is neither a finding nor a reason for a tick.
+    return Findings.of(
+        warn, {"mean": mean, "usual": usual, "rank": ranks}, unknown=mean > LARGE_RATIO * usual
     )
-    scale = np.ones(len(here))
-    if expected is not None:
-        scale = expected[here.rows].mean(axis=1)
-        elsewhere = elsewhere / baseline(here.context, here.metric, here.size).mean_of(expected, here.size)
-    ranks = rank(mean / scale, elsewhere)
-    return Findings.of(ranks > UNUSUAL, {"mean": mean, "usual": np.median(elsewhere) * scale, "rank": ranks})
+
+
+def _means(errors: PredictionErrors, rows: Positions) -> tuple[Floats, Floats]:
+    """The mean absolute residual of each neighbourhood, and what its predictions and weights imply."""
+    return errors.mean(errors.sizes, rows), errors.mean(errors.usual, rows)
+
+
+def _ratio(mean: Floats, expected: Floats) -> Floats:
+    return np.divide(mean, expected, out=np.zeros(len(mean)), where=expected > 0)
 
 
 @once_per_context
-def _errors(context: Context) -> tuple[Floats, Floats | None]:
-    """Each reference row's absolute residual and, for a probability, what it would be on average if right."""
-    errors = np.abs(context.residuals.differences)
-    if not context.target.is_probability:
-        return errors, None
-    return errors, 2 * context.residuals.probabilities * (1 - context.residuals.probabilities)
+def _baseline_ratios(context: Context, metric: Metric, size: int) -> tuple[Floats, float]:
+    """Each baseline neighbourhood's errors over the expected ones, and the typical such ratio.
+
+    That is the median, so that a large region of large errors does not become the standard.
+    """
+    errors = prediction_errors(context)
+    ratios = _ratio(*_means(errors, baseline(context, metric, size).independent_rows(size)))
+    # Where most errors come from rare outcomes, the median neighbourhood has less than its share of them.
+    has_rare_outcomes = context.target.is_probability or errors.residuals.share_off_mode < 0.5
+    return ratios, max(float(np.median(ratios)), 1.0 if has_rare_outcomes else 0.0)
 
 
-def _why_no_contrast(here: Neighbourhoods) -> str | None:
-    if here.size >= len(here.context.outcome_search.candidates) - 1:
+def _are_clearly_above(errors: PredictionErrors, rows: Positions, typical: float) -> Mask:
+    excess = errors.weights[rows] * (errors.sizes[rows] - typical * errors.usual[rows])
+    mean = excess.mean(axis=1)
+    clear: Mask = mean * np.sqrt(rows.shape[1]) > _MIN_Z * standard_deviations(excess - mean[:, None])
+    return clear
+
+
+def _why_no_contrast(neighbourhoods: Neighbourhoods) -> str | None:
+    if neighbourhoods.independent.size >= len(neighbourhoods.context.outcome_search.candidates) - 1:
         return "All reference rows are neighbours, so there are no others to compare with. Choose fewer."
-    if _are_all_constant(here.context):
+    if _are_all_constant(neighbourhoods.context):
         return "Every reference row has the same residual, so errors can't be larger here than elsewhere."
     return None
 
@@ -67,12 +89,16 @@ def _are_all_constant(context: Context) -> bool:
     return bool(are_constant(residuals.differences[residuals.known], residuals.observed[residuals.known]))
 
 
-def describe(here: Neighbourhoods, status: Status, figures: Mapping[str, float]) -> str:
-    mean, usual = amounts(here, figures["mean"], figures["usual"])
-    such = " at such odds" if here.context.target.is_probability else ""
-    size = f"{mean}{unit(here)} on average, against a usual {usual}{such}"
+def describe(neighbourhoods: Neighbourhoods, status: Status, figures: Mapping[str, float]) -> Description:
+    context = neighbourhoods.context
+    mean, usual = differences(context.target, figures["mean"], figures["usual"])
+    cases = similar_cases(context, neighbourhoods.independent.size)
+    size = f"{mean} on average in {cases}, against a usual {usual} for such predictions"
     if status == "warn":
-        return f"Errors are unusually large here: {size} {above(figures['rank'])}."
-    if is_high(figures["mean"], figures["usual"]):
-        return f"Errors are large here, as they are in {share(figures['rank'])}: {size}."
-    return f"Errors are not unusually large here: {size}."
+        summary = "The model misses by more than usual for similar cases."
+        return Description(summary, f"Errors are unusually large here: {size}.")
+    if status == "unknown":
+        summary = "A few similar cases had large errors, too few to tell whether that is chance."
+        return Description(summary, f"{summary} Errors are {size}.")
+    summary = "Errors for similar cases are within the usual range."
+    return Description(summary, f"Errors are within the usual range here: {size}.")

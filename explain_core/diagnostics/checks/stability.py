@@ -1,46 +1,74 @@
-"""Stability: how far the neighbours' predictions lie from the observation's, ranked among typical rows."""
+"""Stability: how far the neighbours' predictions lie from this one, against what is usual at its level."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
-from paribus.explain_core.diagnostics.baseline import UNUSUAL, baseline, rank, why_no_rank
-from paribus.explain_core.diagnostics.checks.base import (
-    Findings,
-    Status,
-    above,
-    amounts,
-    is_high,
-    share,
-    unit,
-)
+from paribus.explain_core.context import Context, once_per_context
+from paribus.explain_core.diagnostics.baseline import baseline, is_unusual, rank, why_no_rank
+from paribus.explain_core.diagnostics.checks.base import Description, Findings, Status
+from paribus.explain_core.diagnostics.checks.wording import differences
 from paribus.explain_core.diagnostics.neighbourhoods import Neighbourhoods
+from paribus.explain_core.neighbours import Metric
+from paribus.explain_core.statistics.levels import LevelCurve
+from paribus.explain_core.utils.arrays import Floats
 
+TITLE = "Consistent predictions"
 QUESTION = "Do similar cases get similar predictions?"
 
+_MIN_BAND_ROWS = 50
+#: The least usual spread, as a share of the predictions' mean deviation. Twice almost nothing is no finding.
+_MIN_USUAL = 0.05
 
-def measure(here: Neighbourhoods) -> Findings:
-    if obstacle := why_no_rank(here):
-        return Findings.blocked(here, ("spread", "usual", "rank"), obstacle)
-    theirs, own = here.context.reference_predictions[here.rows], here.predictions
-    spread, elsewhere = (
-        np.abs(theirs - own[:, None]).mean(axis=1),
-        baseline(here.context, here.metric, here.size).spread(here.size),
-    )
+
+class _UsualSpread(NamedTuple):
+    by_level: LevelCurve
+    #: Each baseline neighbourhood's spread over the usual one at its level.
+    ratios: Floats
+
+
+def measure(neighbourhoods: Neighbourhoods) -> Findings:
+    if obstacle := why_no_rank(neighbourhoods):
+        return Findings.blocked(neighbourhoods, ("spread", "usual", "rank"), obstacle)
+    context, own = neighbourhoods.context, neighbourhoods.predictions
+    spread = np.abs(context.reference_predictions[neighbourhoods.rows] - own[:, None]).mean(axis=1)
     # A model may round one row differently from a whole table.
     spread[spread <= 1e-12 * np.abs(own)] = 0
-    ranks = rank(spread, elsewhere)
-    figures = {"spread": spread, "usual": np.full(len(here), np.median(elsewhere)), "rank": ranks}
-    return Findings.of(ranks > UNUSUAL, figures)
+    by_level, elsewhere = _usual_spread(context, neighbourhoods.metric, neighbourhoods.size)
+    usual = by_level(own)
+    ranks = rank(_ratio(spread, usual), elsewhere)
+    return Findings.of(is_unusual(spread, usual, ranks), {"spread": spread, "usual": usual, "rank": ranks})
 
 
-def describe(here: Neighbourhoods, status: Status, figures: Mapping[str, float]) -> str:
-    spread, usual = amounts(here, figures["spread"], figures["usual"])
-    size = f"{spread}{unit(here)} from this one on average, against a usual {usual}"
+@once_per_context
+def _usual_spread(context: Context, metric: Metric, size: int) -> _UsualSpread:
+    sampled, predictions = baseline(context, metric, size), context.reference_predictions
+    levels, spreads = predictions[sampled.sample], sampled.spread(size)
+    least = _MIN_USUAL * float(np.abs(predictions - predictions.mean()).mean())
+    by_level = LevelCurve(
+        levels,
+        lambda band: max(float(np.median(spreads[band])), least),
+        _MIN_BAND_ROWS,
+        (predictions.min(), predictions.max()),
+    )
+    return _UsualSpread(by_level, _ratio(spreads, by_level(levels)))
+
+
+def _ratio(spread: Floats, usual: Floats) -> Floats:
+    return np.divide(spread, usual, out=np.where(spread > 0, np.inf, 0), where=usual > 0)
+
+
+def describe(neighbourhoods: Neighbourhoods, status: Status, figures: Mapping[str, float]) -> Description:
+    spread, usual = differences(neighbourhoods.context.target, figures["spread"], figures["usual"])
+    size = f"{spread} from this one on average, against a usual {usual} for such predictions"
     if status == "warn":
-        return f"Similar cases get unusually different predictions: {size} {above(figures['rank'])}."
-    if not figures["spread"]:
-        return "Similar cases all get the same prediction as this one."
-    if is_high(figures["spread"], figures["usual"]):
-        return f"Predictions for similar cases differ widely, as in {share(figures['rank'])}: {size}."
-    return f"Predictions for similar cases are not unusually different: {size}."
+        summary = "Similar cases get unusually different predictions"
+    elif figures["spread"]:
+        summary = "Predictions for similar cases are about as close as usual"
+        if figures["spread"] < figures["usual"] / 2:
+            summary = "Predictions for similar cases are closer than usual"
+    else:
+        summary = "Similar cases all get the same prediction as this one."
+        return Description(summary, summary)
+    return Description(f"{summary}.", f"{summary}: {size}.")

@@ -10,26 +10,30 @@ from paribus.explain_core.data.columns import CategoryColumn, Column
 from paribus.explain_core.data.observations import Observations
 from paribus.explain_core.data.table import ReferenceTable
 from paribus.explain_core.diagnostics.baseline import UNUSUAL, baseline, rank, why_no_rank
-from paribus.explain_core.diagnostics.checks.base import Findings, Status, above
+from paribus.explain_core.diagnostics.checks.base import Description, Findings, Status
+from paribus.explain_core.diagnostics.checks.wording import more_than
 from paribus.explain_core.diagnostics.neighbourhoods import Neighbourhoods
 from paribus.explain_core.utils.arrays import Floats, Mask, Positions
 from paribus.explain_core.utils.formatting import exact_text, number, value_text
 from paribus.explain_core.what_if.plausible import row_test
 
+TITLE = "Familiar case"
 QUESTION = "Has it seen cases like this?"
 
 
-def measure(here: Neighbourhoods) -> Findings:
-    codes = here.observations.codes
-    unseen, gaps = _unseen(here).sum(axis=1), np.isnan(codes).sum(axis=1)
-    distance, usual, ranks = np.full((3, len(here)), np.nan)
-    if not why_no_rank(here):
+def measure(neighbourhoods: Neighbourhoods) -> Findings:
+    codes = neighbourhoods.observations.codes
+    unseen, gaps = _unseen(neighbourhoods).sum(axis=1), np.isnan(codes).sum(axis=1)
+    distance, usual, ranks = np.full((3, len(neighbourhoods)), np.nan)
+    if not why_no_rank(neighbourhoods):
         distance, elsewhere = (
-            here.distances.mean(axis=1),
-            baseline(here.context, here.metric, here.size).distance(here.size),
+            neighbourhoods.distances.mean(axis=1),
+            baseline(neighbourhoods.context, neighbourhoods.metric, neighbourhoods.size).distance(
+                neighbourhoods.size
+            ),
         )
-        usual, ranks = np.full(len(here), np.median(elsewhere)), rank(distance, elsewhere)
-    conflicts = _conflicts(here.context, codes)
+        usual, ranks = np.full(len(neighbourhoods), np.median(elsewhere)), rank(distance, elsewhere)
+    conflicts = _conflicts(neighbourhoods.context, codes)
     figures = {
         "distance": distance,
         "usual": usual,
@@ -84,30 +88,48 @@ def _seen(context: Context) -> _Seen:
     return _Seen(context.table)
 
 
-def _unseen(here: Neighbourhoods) -> Mask:
-    return _seen(here.context).lacks(here.observations.codes)
+def _unseen(neighbourhoods: Neighbourhoods) -> Mask:
+    return _seen(neighbourhoods.context).lacks(neighbourhoods.observations.codes)
 
 
-def describe(here: Neighbourhoods, status: Status, figures: Mapping[str, float]) -> str:
-    names, codes = here.context.table.names, here.observations.codes[0]
+def describe(neighbourhoods: Neighbourhoods, status: Status, figures: Mapping[str, float]) -> Description:
+    return Description(_summary(neighbourhoods, status, figures), _message(neighbourhoods, status, figures))
+
+
+def _summary(neighbourhoods: Neighbourhoods, status: Status, figures: Mapping[str, float]) -> str:
     if figures["unseen"]:
-        first, *others = np.flatnonzero(_unseen(here)[0]).tolist()
-        column = here.context.table.columns[names[first]]
-        problem = _novelty(column, here.observations.rows.iat[0, first], codes[first])
+        return "This case has a value that the data has never shown."
+    if any(one.is_broken(neighbourhoods.observations.codes)[0] for one in neighbourhoods.context.relations):
+        return "This case looks impossible: its values contradict each other."
+    if figures["conflicts"]:
+        return "This case combines values that hardly ever occur together."
+    if status == "unknown":
+        return "There is too little data to tell."
+    return (
+        "The data has few cases like this one." if status == "warn" else "The data has cases like this one."
+    )
+
+
+def _message(neighbourhoods: Neighbourhoods, status: Status, figures: Mapping[str, float]) -> str:
+    names, codes = neighbourhoods.context.table.names, neighbourhoods.observations.codes[0]
+    if figures["unseen"]:
+        first, *others = np.flatnonzero(_unseen(neighbourhoods)[0]).tolist()
+        column = neighbourhoods.context.table.columns[names[first]]
+        problem = _novelty(column, neighbourhoods.observations.rows.iat[0, first], codes[first])
         return (
             f"{problem}; also new: {_some([names[place] for place in others])}." if others else f"{problem}."
         )
     if figures["conflicts"]:
-        return _conflict(here.context, here.observations)
+        return _conflict(neighbourhoods.context, neighbourhoods.observations)
     if status == "unknown":
-        return why_no_rank(here) or "All its values are missing, so there is nothing to compare."
+        return why_no_rank(neighbourhoods) or "All its values are missing, so there is nothing to compare."
     gaps = [names[place] for place in np.flatnonzero(np.isnan(codes))]
     aside = f"; it has no value for {_some(gaps)}" if gaps else ""
     distance, usual = number(figures["distance"], digits=2), number(figures["usual"], digits=2)
     size = f"at a mean distance of {distance}, against a usual {usual}"
-    nearest = f"the {here.size:,} nearest are" if here.size > 1 else "the nearest is"
+    nearest = f"the {neighbourhoods.size:,} nearest are" if neighbourhoods.size > 1 else "the nearest is"
     if status == "warn":
-        return f"Few cases are like this one: {nearest} {size} {above(figures['rank'])}{aside}."
+        return f"Few cases are like this one: {nearest} {size} {more_than(figures['rank'])}{aside}."
     return f"There are cases like this one: {nearest} {size}{aside}."
 
 

@@ -6,8 +6,9 @@ from typing import ClassVar
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from paribus.explain_core.diagnostics.local_bias import are_constant
-from paribus.explain_core.statistics.mean_test import ALPHA, NoiseShapes, mean_test
+from paribus.explain_core.statistics.errors import are_constant
+from paribus.explain_core.statistics.mean_test import ALPHA, mean_test
+from paribus.explain_core.statistics.noise_shapes import NoiseShapes
 from paribus.explain_core.statistics.poisson_binomial import EventCounts
 from paribus.explain_core.statistics.zero_inflation import zero_inflated_variances
 from paribus.explain_core.utils.arrays import Floats, Mask, Positions
@@ -23,7 +24,7 @@ _MAX_EXACT_EVENTS = 200
 
 
 @dataclass(frozen=True)
-class Estimate:
+class SpotEstimate:
     effect: float
     low: float
     high: float
@@ -52,7 +53,7 @@ class Measure:
 
 
 @dataclass(frozen=True, eq=False)
-class Bias(Measure):
+class BiasMeasure(Measure):
     """Confirmed by the tests of the bias check."""
 
     kind: ClassVar[Kind] = "bias"
@@ -65,7 +66,7 @@ class Bias(Measure):
         # A blend, since a wrong model's own idea of its noise may be none at all.
         return Signal(residuals, 0.4 * self._scale(rows) + 0.2 * np.mean(residuals**2))
 
-    def estimate(self, rows: Positions, inside: Mask) -> Estimate | None:
+    def estimate(self, rows: Positions, inside: Mask) -> SpotEstimate | None:
         rows = rows[inside]
         here, observed, predicted = self.residuals[rows], self.observed[rows], self.predicted[rows]
         mean, size = float(here.mean()), len(rows)
@@ -77,12 +78,12 @@ class Bias(Measure):
         elif (lumpy := zero_inflated_variances(self.observed, self.residuals, rows, predicted)) is not None:
             return _by_t(mean, max(lumpy.mean(), here.var()) / size, size - 1)
         if are_constant(here, observed):
-            return Estimate(mean, mean, mean, 0.0)
+            return SpotEstimate(mean, mean, mean, 0.0)
         _, low, high, pvalue = np.ravel(mean_test(here[None], *self.shapes.around(rows[None], size))).tolist()
-        return Estimate(mean, low, high, pvalue / 2)
+        return SpotEstimate(mean, low, high, pvalue / 2)
 
 
-class Error(Measure):
+class ErrorMeasure(Measure):
     kind: ClassVar[Kind] = "error"
 
     def signal(self, rows: Positions) -> Signal:
@@ -91,7 +92,7 @@ class Error(Measure):
         excess = sizes - self._level(sizes, self._scale(rows)) * self._scale(rows)
         return Signal(excess, float(np.mean(excess**2)), only_positive=True)
 
-    def estimate(self, rows: Positions, inside: Mask) -> Estimate | None:
+    def estimate(self, rows: Positions, inside: Mask) -> SpotEstimate | None:
         sizes, scale = np.abs(self.residuals[rows]), self._scale(rows)
         if (~inside).sum() < MIN_ROWS:
             return None
@@ -116,14 +117,14 @@ def _tamed(values: Floats) -> Floats:
     return np.clip(values, -reach, reach) if reach else values
 
 
-def _by_counts(mean: float, observed: Floats, predicted: Floats) -> Estimate:
+def _by_counts(mean: float, observed: Floats, predicted: Floats) -> SpotEstimate:
     counts = EventCounts(np.clip(predicted, 1e-6, 1 - 1e-6)[None], observed.sum(keepdims=True))
     low, high = (float(counts.mean_after(shift)[0] - predicted.mean()) for shift in counts.shifts(1 - ALPHA))
-    return Estimate(mean, low, high, float(counts.pvalue()[0]) / 2)
+    return SpotEstimate(mean, low, high, float(counts.pvalue()[0]) / 2)
 
 
-def _by_t(effect: float, variance: float, freedom: int, usual: float | None = None) -> Estimate:
+def _by_t(effect: float, variance: float, freedom: int, usual: float | None = None) -> SpotEstimate:
     error = float(np.sqrt(variance))
     margin = error * float(stdtrit(freedom, 1 - ALPHA / 2))
     pvalue = float(stdtr(freedom, -abs(effect) / error)) if error else 0.0
-    return Estimate(effect, effect - margin, effect + margin, pvalue, usual)
+    return SpotEstimate(effect, effect - margin, effect + margin, pvalue, usual)

@@ -8,7 +8,7 @@ import numpy as np
 from paribus.explain_core.context import Context, once_per_context
 from paribus.explain_core.statistics.mean_test import ALPHA
 from paribus.explain_core.utils.arrays import Floats, Positions
-from paribus.explain_core.whole_model.scan.measures import Bias, Error, Estimate
+from paribus.explain_core.whole_model.scan.measures import BiasMeasure, ErrorMeasure, SpotEstimate
 from paribus.explain_core.whole_model.scan.result import MIN_ROWS, Scan, Spot
 from paribus.explain_core.whole_model.scan.rules import Rule, rule_text
 from paribus.explain_core.whole_model.scan.splits import Split, splits
@@ -26,15 +26,17 @@ def find_spots(context: Context) -> Scan:
     if len(rows) >= 2 * MIN_ROWS:
         parts = splits(table, rows)
         shapes = context.noise_shapes
-        bias = Bias(residuals.observed, residuals.predicted, context.target.is_probability, shapes)
-        error = Error(bias.observed, bias.predicted, bias.is_probability)
+        bias = BiasMeasure(residuals.observed, residuals.predicted, context.target.is_probability, shapes)
+        error = ErrorMeasure(bias.observed, bias.predicted, bias.is_probability)
         spots = _confirmed(parts, bias, bias)
         # A bias makes errors large too, which is no second finding.
         spots += _confirmed(parts, error, _without(error, spots))
     return Scan(context.label, context.target, tuple(sorted(spots, key=_harm, reverse=True)), len(rows))
 
 
-def _confirmed(parts: Sequence[Split], plain: Bias | Error, net: Bias | Error) -> list[Spot]:
+def _confirmed(
+    parts: Sequence[Split], plain: BiasMeasure | ErrorMeasure, net: BiasMeasure | ErrorMeasure
+) -> list[Spot]:
     """Regions that stand out in the residuals as they are, and `net` of like biases found before them."""
     candidates = [(part, found) for part in parts for found in part.candidates(net.signal(part.searched))]
     # The p-values are one-sided, and a confirmed effect's 95% range must exclude 0.
@@ -80,7 +82,7 @@ def _distinct(spots: Sequence[Spot]) -> list[Spot]:
     return kept
 
 
-def _without(measure: Bias | Error, biases: Sequence[Spot]) -> Bias | Error:
+def _without(measure: BiasMeasure | ErrorMeasure, biases: Sequence[Spot]) -> BiasMeasure | ErrorMeasure:
     """The measure with those biases taken out of the predictions."""
     predicted = measure.predicted.copy()
     for spot in biases:
@@ -88,7 +90,7 @@ def _without(measure: Bias | Error, biases: Sequence[Spot]) -> Bias | Error:
     return replace(measure, predicted=np.clip(predicted, 0, 1) if measure.is_probability else predicted)
 
 
-def _spot(measure: Bias | Error, rule: Rule, rows: Positions, found: Estimate) -> Spot:
+def _spot(measure: BiasMeasure | ErrorMeasure, rule: Rule, rows: Positions, found: SpotEstimate) -> Spot:
     residuals = measure.residuals[rows]
     misses = np.abs(residuals) if measure.kind == "error" else residuals * np.sign(found.effect)
     figures = found.effect, found.low, found.high, found.usual

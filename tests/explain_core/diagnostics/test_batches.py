@@ -38,10 +38,11 @@ def test_rows_without_an_outcome_play_no_part(make):
 @pytest.mark.parametrize("kind", ["number", "chance"])
 def test_ranks_flag_about_one_row_in_twenty(make, kind):
     explainer = make(kind, 2000)
-    shares = (
-        scored(explainer, explainer.context.table.data)[["error", "stability", "support"]] == "warn"
-    ).mean()
-    assert shares.between(0.025, 0.08).all()
+    scores = scored(explainer, explainer.context.table.data)
+    for name in "error", "stability", "support":
+        is_high = scores[f"{name}_rank"] > 0.95
+        assert 0.025 < is_high.mean() < 0.08
+        assert is_high[scores[name] == "warn"].all()
 
 
 def test_skewed_noise_raises_few_false_alarms_at_a_small_k(make, line):
