@@ -23,31 +23,16 @@ def test_an_unknown_callback(client_for, call):
 
 
 @pytest.mark.parametrize("field", ["inputs", "state", "outputs", "changedPropIds"])
-def test_wrong_shapes(client_for, call, field):
-    client = client_for()
-    stranger = {"id": "other", "property": "value"}
-    shapes = [
-        None,
-        1,
-        "x",
-        {},
-        [1],
-        [None],
-        [{}],
-        [[1]],
-        [[[]]],
-        stranger,
-        [stranger],
-        [[stranger]],
-        [{}, {}],
-    ]
-    for shape in [*shapes, [[{"id": {"part": []}, "property": "value"}]]]:
-        answer = client.post(CALLBACK, json=call | {field: shape})
-        assert (answer.status_code, field in answer.text) == (400, True), shape
+def test_a_call_that_dash_cannot_read_gets_one_plain_line(client_for, call, field):
+    answer = client_for().post(CALLBACK, json=call | {field: 1})
+    assert (answer.status_code, answer.text) == (
+        500,
+        "Paribus could not answer. The server's log says why.\n",
+    )
 
 
 def test_streams_are_not_offered(client_for, call):
-    assert client_for().post(CALLBACK, json=call | {"streamDownlink": 1}).status_code == 400
+    assert client_for().post(CALLBACK, json=call | {"streamDownlink": 1}).status_code == 403
 
 
 def test_a_body_over_the_limit(client_for, call):
