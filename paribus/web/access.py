@@ -11,6 +11,7 @@ from werkzeug.exceptions import BadRequest, Forbidden, Unauthorized
 from werkzeug.utils import redirect
 
 from paribus.web.settings import LOCAL_HOSTS, Settings, host_name
+from paribus.web.token_page import token_page
 
 _PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-IP")
 _TO_SHARE = "To share this dashboard, start it with PARIBUS_TOKEN set."
@@ -25,7 +26,7 @@ _LOCAL_FRAMES = "; frame-ancestors 'self' http://localhost:* http://127.0.0.1:*"
 def guard(server: Flask, settings: Settings, *, framed: bool) -> None:
     """Call this before anything else is added, so that it sees every request first.
 
-    `framed` lets any page embed the dashboard, since notebook front ends have origins of their own making.
+    `framed` lets any page embed the dashboard, since notebook front ends have unpredictable origins.
     """
 
     @server.before_request
@@ -55,7 +56,7 @@ def guard(server: Flask, settings: Settings, *, framed: bool) -> None:
 
 
 def _is_trusted(hosts: tuple[str, ...]) -> bool:
-    # Flask's TRUSTED_HOSTS would do, but that it can't hold an IPv6 address.
+    # Flask's TRUSTED_HOSTS can't hold an IPv6 address.
     name = host_name(request.host)
     return name in (*LOCAL_HOSTS, *hosts) or name.endswith(tuple(host for host in hosts if host[0] == "."))
 
@@ -71,21 +72,30 @@ def _is_loopback(peer: str | None) -> bool:
 def _check_token(token: str, prefix: str) -> Response | None:
     # Cookies ignore ports. With one name, two dashboards on a host would lock each other out.
     cookie = f"paribus-{hashlib.sha256(token.encode()).hexdigest()[:8]}"
-    # A plus sign that is pasted into an address arrives as a space.
-    linked = _matches(request.args.get("token", "").replace(" ", "+"), token)
+    offered = _offered_token()
     bearer = request.headers.get("Authorization", "").removeprefix("Bearer ")
-    if not (linked or _matches(request.cookies.get(cookie, ""), token) or _matches(bearer, token)):
+    if not any(_matches(given, token) for given in (offered or "", request.cookies.get(cookie, ""), bearer)):
+        if "text/html" in request.accept_mimetypes.values() and request.path == "/":
+            return token_page(was_wrong=offered is not None)
         raise Unauthorized(
-            "This dashboard needs its token. Open the link that was printed when it started, "
-            "or add ?token=... to its address."
+            "This dashboard needs its token. Reload the page to enter it, or send it as a bearer token."
         )
-    if "token" not in request.args or request.method != "GET":
+    if offered is None or (request.method != "GET" and request.path != "/"):
         return None
     rest = urlencode([pair for pair in request.args.items(multi=True) if pair[0] != "token"])
     response = redirect(prefix + quote(request.path.lstrip("/")) + (f"?{rest}" if rest else ""))
     secure = request.is_secure or request.headers.get("X-Forwarded-Proto") == "https"
     response.set_cookie(cookie, token, path=prefix, httponly=True, samesite="Lax", secure=secure)
     return response
+
+
+def _offered_token() -> str | None:
+    """The token from the token page's form, or else from the address."""
+    if request.method == "POST" and request.path == "/":
+        request.max_content_length = 2**20
+        return request.form.get("token", "").strip()
+    # A plus sign that is pasted into an address arrives as a space.
+    return request.args["token"].replace(" ", "+") if "token" in request.args else None
 
 
 def _matches(given: str, token: str) -> bool:

@@ -1,5 +1,6 @@
 """Build the Dash app."""
 
+import mimetypes
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -49,6 +50,9 @@ def as_review(given: tuple[Explainer | Review, ...]) -> Review:
 def build(
     review: Review | None, settings: Settings, uploads: "Uploads | None" = None, *, framed: bool = False
 ) -> Dash:
+    # Windows' registry may give these other types, and browsers then refuse the files.
+    for extension, kind in {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}.items():
+        mimetypes.add_type(kind, extension)
     server: Any = Flask(__name__, static_folder=None)
     guard(server, settings, framed=framed)
     app = Dash(
