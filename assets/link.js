@@ -3,6 +3,14 @@
   const paribus = (window.paribus = window.paribus || {});
   const page = Math.random().toString(36).slice(2);
   const painted = {};
+  // The cards that show an error which a second try might not have, and the servers that have answered.
+  const failed = new Set();
+  const servers = new Set();
+  // The server answers within about a second, if only to say that it is working. Slow networks get longer.
+  const REPLY_MS = 3000;
+  let patience = REPLY_MS;
+  let overdueAt = Infinity;
+  let poller = null;
   let query = location.search.slice(1);
   let asked = 0;
   let width = 0;
@@ -46,32 +54,70 @@
   function ask() {
     width = chartWidth();
     document.body.dataset.busy = "all";
+    for (const name of failed) delete painted[name];
+    failed.clear();
     request();
+    watchIn(500);
   }
 
   function request() {
-    dash_clientside.set_props("request", { data: { query, width, page, painted: { ...painted }, asked: ++asked } });
-    clearTimeout(watcher);
-    watcher = setTimeout(watch, 500, asked);
+    clearTimeout(poller);
+    overdueAt = performance.now() + patience;
+    dash_clientside.set_props("request", { data: { query, width, page, painted: { ...painted }, polls: true, asked: ++asked } });
   }
 
-  // Only long work gets this far.
-  async function watch(number) {
-    const text = await fetch(paribus.url("progress?page=" + page))
-      .then((response) => (response.ok ? response.text() : Promise.reject()))
-      .catch(() => null);
-    if (number !== asked || !document.body.dataset.busy) return;
+  function poll() {
+    clearTimeout(poller);
+    poller = setTimeout(request, 200);
+  }
+
+  function watchIn(milliseconds) {
+    clearTimeout(watcher);
+    watcher = setTimeout(watch, milliseconds);
+  }
+
+  async function fetchProgress() {
+    try {
+      const response = await fetch(paribus.url("progress?page=" + page), { signal: AbortSignal.timeout(10000) });
+      if (response.ok) return { text: (await response.text()) + "…" };
+      // Paribus gives its reasons as plain text. A proxy's error page is HTML.
+      if (response.headers.get("Content-Type")?.startsWith("text/plain")) return { text: await response.text(), lost: true };
+    } catch {
+      // The server can't be reached.
+    }
+    return { text: "No answer from the server. Is it still running?", lost: true };
+  }
+
+  // Shows the progress of long work, and repeats a request that was lost. Dash reports no failed request.
+  async function watch() {
+    const timer = watcher;
+    const { text, lost = false } = await fetchProgress();
+    if (timer !== watcher || !document.body.dataset.busy) return;
     const wasLost = document.body.classList.contains("lost");
-    document.body.classList.toggle("lost", text === null);
-    paribus.say(text === null ? "No answer from the server. Is it still running?" : text + "…");
-    if (wasLost && text !== null) request();
-    else watcher = setTimeout(watch, text === null ? 2000 : 400, number);
+    document.body.classList.toggle("lost", lost);
+    const isOverdue = !lost && !wasLost && performance.now() > overdueAt;
+    if (isOverdue) patience = Math.min(2 * patience, 60000);
+    if (isOverdue || (wasLost && !lost)) request();
+    const keepsFailing = !lost && patience > 2 * REPLY_MS;
+    paribus.say(keepsFailing ? "The answer hasn't arrived. Trying again; if this goes on, reload the page." : text);
+    watchIn(lost ? 2000 : 400);
+  }
+
+  function remember(reply) {
+    // A restarted server may have another model or other options, so nothing that is shown can be trusted.
+    if (!servers.has(reply.server)) for (const name of Object.keys(painted)) painted[name] = null;
+    servers.add(reply.server);
+    Object.assign(painted, reply.sent);
+    for (const name of reply.failed) failed.add(name);
   }
 
   function receive(reply) {
     if (!reply) return ask();
-    Object.assign(painted, reply.sent);
+    if (!reply.working) remember(reply);
     if (reply.query !== query) return;
+    patience = REPLY_MS;
+    overdueAt = Infinity;
+    if (reply.working) return poll();
     const body = document.body;
     paribus.showTab(reply.tab);
     body.dataset.uploadLimit = reply.uploadLimit;
@@ -82,16 +128,25 @@
       const drafted = painted[name] === "";
       document.getElementById(name).classList.toggle("pending", pending.includes(name) && !drafted);
     }
-    if (pending.length) {
-      body.dataset.busy = "some";
-      request();
-    } else {
+    if (!pending.length) {
       delete body.dataset.busy;
       clearTimeout(watcher);
       paribus.say("");
       if (chartWidth() !== width) ask();
+      return;
     }
+    body.dataset.busy = "some";
+    if (!Object.keys(reply.sent).length) return poll();
+    request();
+    watchIn(500);
   }
+
+  // Enter tries again after an error, even though the link is unchanged.
+  addEventListener("keydown", (event) => {
+    const { classList, dataset } = document.body;
+    const hasError = failed.size || classList.contains("stale") || classList.contains("empty");
+    if (event.key === "Enter" && !event.target.matches("textarea, summary, a") && hasError && !dataset.busy) ask();
+  });
 
   addEventListener("popstate", () => {
     if (location.search.slice(1) === query) return;

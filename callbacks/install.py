@@ -3,15 +3,18 @@
 Every control changes the page's link. One callback then paints the cards that the change affects.
 """
 
+from functools import partial
 from typing import Any
 
 import flask
 from dash import MATCH, ClientsideFunction, Dash, Input, Output, State, no_update
 from werkzeug import Response
 
-from paribus.callbacks.app_state import AppState
+from paribus.callbacks.app_state import AppState, visitor
 from paribus.callbacks.cards import CARDS
-from paribus.callbacks.painter import Request, paint
+from paribus.callbacks.jobs import Jobs
+from paribus.callbacks.painter import paint
+from paribus.callbacks.painting import Painting, Request
 from paribus.callbacks.review import Review
 from paribus.callbacks.routes import add_routes
 from paribus.callbacks.uploads import Uploads
@@ -30,7 +33,8 @@ def install(app: Dash, review: Review | None, uploads: Uploads | None = None) ->
     """Give `app` the page for `review`. With `uploads`, visitors can bring tables of their own."""
     state = AppState(review, uploads)
     app.layout = shell(_CONTAINERS)
-    add_routes(app, state)
+    jobs: Jobs[Painting] = Jobs()
+    add_routes(app, state, jobs.progress)
     if review is not None and len(review.explainers[0].context.table.names) > MAX_NARROW_VARIABLES:
         app.server.before_request(_start_with_automatic_distance)
 
@@ -46,8 +50,13 @@ def install(app: Dash, review: Review | None, uploads: Uploads | None = None) ->
             request = Request.checked(data)
         except TypeError as error:
             flask.abort(400, str(error))
-        with state.reporting_progress(request.page):
+        painting: Painting | None
+        if request.polls:
+            painting = jobs.result((visitor(), request.page), request, partial(paint, state, request))
+        else:
             painting = paint(state, request)
+        if painting is None:
+            return [{"query": request.query, "working": True}, *(no_update for _ in SLOTS)]
         return [painting.reply, *(painting.content.get(slot, no_update) for slot in SLOTS)]
 
     app.clientside_callback(ClientsideFunction("paribus", "receive"), Input("reply", "data"))  # type: ignore[no-untyped-call]

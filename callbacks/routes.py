@@ -1,7 +1,7 @@
 """What the page fetches besides its cards: progress, downloads and uploads."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import wraps
 from urllib.parse import unquote
 
@@ -10,6 +10,7 @@ from flask import Response, abort, jsonify, request
 
 from paribus.callbacks.app_state import VISITOR_COOKIE, AppState, visitor
 from paribus.callbacks.cards import CARDS
+from paribus.callbacks.jobs import Jobs
 from paribus.callbacks.page_results import PageResults
 from paribus.callbacks.report import report_html
 from paribus.callbacks.uploads import File
@@ -18,7 +19,10 @@ from paribus.explain_core.utils.errors import ParibusError
 from paribus.explain_core.utils.spreadsheet import to_csv
 
 
-def add_routes(app: Dash, state: AppState) -> None:
+def add_routes(app: Dash, state: AppState, progress_of: Callable[[Hashable], str]) -> None:
+    """`progress_of` says what is being painted for a visitor and a browser tab."""
+    downloads: Jobs[Response] = Jobs()
+
     def route(path: str, method: str = "GET") -> Callable[[Callable[..., Response]], None]:
         def add(respond: Callable[..., Response]) -> None:
             @wraps(respond)
@@ -35,20 +39,33 @@ def add_routes(app: Dash, state: AppState) -> None:
 
     @route("progress")
     def progress() -> Response:
-        return Response(state.progress(request.args.get("page", "")), mimetype="text/plain")
+        return Response(progress_of((visitor(), request.args.get("page", ""))), mimetype="text/plain")
+
+    def download(name: str, kind: str, content: Callable[[PageResults], str | bytes]) -> Response:
+        """A file about the link in the request's body. A client that polls gets 202 until it is ready."""
+        query = request.get_data(as_text=True)
+
+        def respond() -> Response:
+            saved_as = {"Content-Disposition": f'attachment; filename="{name}"'}
+            return Response(content(_results(state, query)), mimetype=kind, headers=saved_as)
+
+        if request.headers.get("Prefer") != "respond-async":
+            return respond()
+        return downloads.result((visitor(), name, hash(query)), query, lambda _: respond()) or Response(
+            status=202
+        )
 
     @route("report", "POST")
     def report() -> Response:
-        return Response(
-            report_html(_results(state)), mimetype="text/html", headers=_saved_as("paribus-report.html")
-        )
+        return download("paribus-report.html", "text/html", report_html)
 
     @route("numbers/<name>", "POST")
     def numbers(name: str) -> Response:
         table = next((card.numbers for card in CARDS if card.name == name), None) or abort(404)
         # The byte-order mark tells Excel that the text is UTF-8.
-        content = to_csv(table(_results(state))).encode("utf-8-sig")
-        return Response(content, mimetype="text/csv", headers=_saved_as(f"paribus-{name}.csv"))
+        return download(
+            f"paribus-{name}.csv", "text/csv", lambda results: to_csv(table(results)).encode("utf-8-sig")
+        )
 
     @route("upload", "POST")
     def upload() -> Response:
@@ -62,9 +79,9 @@ def add_routes(app: Dash, state: AppState) -> None:
         return response
 
 
-def _results(state: AppState) -> PageResults:
-    """The results of the link in the request's body. There is no download of a stale result."""
-    view = parse_view(request.get_data(as_text=True))
+def _results(state: AppState, query: str) -> PageResults:
+    """Refuses a link with an entry that can't be used, since its result would be stale."""
+    view = parse_view(query)
     workspace = state.workspace(view)
     if workspace is None:
         raise ParibusError("There is nothing to download yet: choose a table and its target first.")
@@ -72,7 +89,3 @@ def _results(state: AppState) -> PageResults:
     for problem in results.selection.errors.values():
         raise ParibusError(problem)
     return results
-
-
-def _saved_as(name: str) -> dict[str, str]:
-    return {"Content-Disposition": f'attachment; filename="{name}"'}

@@ -1,12 +1,18 @@
 """What the server remembers about one review. All of it can be computed again from a link."""
 
+import hashlib
 from collections.abc import Hashable
+from threading import BoundedSemaphore
 from typing import Any, Self
 
+from pandas.util import hash_pandas_object
+
 from paribus.callbacks.review import Review
-from paribus.explain_core.explainer import Explainer
+from paribus.explain_core.explainer import Explainer, contexts_of
 from paribus.explain_core.utils.caching import Cache, lazy
 from paribus.explain_core.utils.errors import ParibusError
+
+_MAX_HASHED_CELLS = 1_000_000
 
 
 class Workspace:
@@ -17,7 +23,23 @@ class Workspace:
         self.rendered: Cache[Any] = Cache(48)
         #: How long each card last took, by model.
         self.seconds: dict[Hashable, float] = {}
+        #: Limits the threads that render one slow card for one model, by the same keys.
+        self.slow_slots: dict[Hashable, BoundedSemaphore] = {}
         self._variants: Cache[Explainer] = Cache(32)
+
+    @lazy
+    def fingerprint(self) -> str:
+        """Changes with the models and the data, and is the same in every worker."""
+        review = self.review
+        digest = hashlib.blake2s(repr((review.title, review.labels, review.notes)).encode(errors="replace"))
+        for context in contexts_of(review.explainers):
+            data, y = context.table.data, context.y
+            step = data.size // _MAX_HASHED_CELLS + 1
+            about = (context.predictor.fingerprint, context.reference, context.table.names, len(data))
+            digest.update(repr(about).encode(errors="replace"))
+            for values in (data.iloc[::step], *([] if y is None else [y.iloc[::step]])):
+                digest.update(hash_pandas_object(values).to_numpy().tobytes())
+        return digest.hexdigest()
 
     def postponing_walks(self) -> Self:
         """For a server: the first page must not wait for the tree walk's compiler."""
@@ -46,8 +68,9 @@ class Workspace:
         """The models that can measure proximity."""
         labels = set()
         for label, explainer in self.models.items():
+            predictor = explainer.context.predictor
             try:
-                explainer.context.predictor.adapter.leaves(explainer.context.table.data.iloc[:1])
+                predictor.leaves(predictor.usable_table.data.iloc[:1])
             except ParibusError:
                 continue
             labels.add(label)

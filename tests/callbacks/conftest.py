@@ -15,27 +15,36 @@ class Page:
         self.client = app.server.test_client()
         (self._output,) = [key for key in app.callback_map if "reply.data" in key]
         self.painted, self.content, self.rounds = {}, {}, []
+        self.failed, self.width = set(), 900
 
     def open(self, query):
         """Asks until nothing is wanted. `rounds` lists the slots that each reply filled."""
         self.rounds = []
+        self.painted = {slot: key for slot, key in self.painted.items() if slot not in self.failed}
+        self.failed = set()
         for _ in range(30):
-            request = {"query": query, "width": 900, "page": "a", "painted": self.painted}
-            outputs = [{"id": slot, "property": "children"} for slot in SLOTS]
-            body = {
-                "output": self._output,
-                "outputs": [{"id": "reply", "property": "data"}, *outputs],
-                "inputs": [{"id": "request", "property": "data", "value": request}],
-                "changedPropIds": ["request.data"],
-            }
-            slots = self.client.post("/_dash-update-component", json=body).json["response"]
-            self.reply = slots.pop("reply")["data"]
-            self.painted |= self.reply["sent"]
-            self.content |= {slot: json.dumps(value, ensure_ascii=False) for slot, value in slots.items()}
-            self.rounds.append(set(slots))
+            self.ask(query)
             if self.reply["wanted"].items() <= self.painted.items():
                 return self
         raise AssertionError("The page never settled.")
+
+    def ask(self, query, **more):
+        """One request, and its reply."""
+        request = {"query": query, "width": self.width, "page": "a", "painted": self.painted} | more
+        outputs = [{"id": slot, "property": "children"} for slot in SLOTS]
+        body = {
+            "output": self._output,
+            "outputs": [{"id": "reply", "property": "data"}, *outputs],
+            "inputs": [{"id": "request", "property": "data", "value": request}],
+            "changedPropIds": ["request.data"],
+        }
+        slots = self.client.post("/_dash-update-component", json=body).json["response"]
+        self.reply = slots.pop("reply")["data"]
+        self.painted |= self.reply.get("sent", {})
+        self.failed |= set(self.reply.get("failed", ()))
+        self.content |= {slot: json.dumps(value, ensure_ascii=False) for slot, value in slots.items()}
+        self.rounds.append(set(slots))
+        return self.reply
 
     @property
     def repainted(self):

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.linear_model import LinearRegression
 
 import paribus
 from paribus.callbacks import painter
@@ -109,3 +110,12 @@ def test_a_variables_name_is_not_taken_for_a_cached_result(page_of, people, name
     table = people[0][["age", "pay"]].rename(columns={"age": name})
     page = page_of(paribus.create_app(paribus.Explainer(lambda rows: rows[name] + rows["pay"], table)))
     assert '"heatmap"' in page.open("var=pay").open(f"var=pay&tab=pair&x={name}&y=pay").content["pair"]
+
+
+def test_a_model_that_is_fitted_again_in_place_gets_no_cached_prediction(page_of, people):
+    table, y = people[0][["age"]], people[1]
+    model = LinearRegression().fit(table, y)
+    app = paribus.create_app(paribus.Explainer(model, table, y))
+    page_of(app).open("row=3")
+    model.fit(table, -y)
+    assert "Make a new Explainer" in page_of(app).open("row=3").content["notice"]
