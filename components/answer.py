@@ -7,7 +7,7 @@ from dash import html
 from paribus.components.view import TABS
 from paribus.components.widgets import Node, attributes, button
 from paribus.explain_core.diagnostics.diagnosis import Diagnosis
-from paribus.explain_core.models.amounts import amount, difference
+from paribus.explain_core.models.amounts import amount, amounts, difference
 from paribus.explain_core.models.target import Target
 
 _MARKS = {"ok": ("✓", "fine"), "warn": ("!", "take care"), "unknown": ("?", "unknown")}
@@ -16,13 +16,14 @@ _EVIDENCE = {"bias": "bias", "error": "fidelity", "stability": "profiles", "supp
 
 def prediction(target: Target, heading: str, value: float, before: float | None) -> Node:
     """`before` is the prediction without the user's edits, if there are any."""
+    now, *then = amounts(target, value, *([] if before is None else [before]))
     parts = [
         html.P(heading, className="eyebrow"),
-        html.P(amount(target, value), className="figure", **attributes(data_value=repr(value))),
+        html.P(now, className="figure", **attributes(data_value=repr(value))),
         html.P(target.title, className="meaning"),
     ]
     if before is not None:
-        change = f"{difference(target, value - before)} from {amount(target, before)}"
+        change = f"{difference(target, value - before)} from {then[0]}"
         parts.append(html.P(change, className="change"))
     return parts
 
@@ -39,7 +40,7 @@ def interval(diagnosis: Diagnosis, outcome: str) -> Node:
     if diagnosis.interval is None:
         lines = [html.P("No 90% range can be given", className="fact", title=diagnosis.interval_message)]
     else:
-        low, high = (amount(diagnosis.target, end) for end in diagnosis.interval)
+        low, high = amounts(diagnosis.target, *diagnosis.interval)
         lines = [
             html.P(["90% range: ", html.B(f"{low} to {high}")], className="fact"),
             html.P(diagnosis.interval_message, className="fact"),

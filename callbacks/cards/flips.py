@@ -11,10 +11,9 @@ from paribus.callbacks.dependencies import CASE, MODEL, cached_by
 from paribus.callbacks.page_results import PageResults
 from paribus.components.controls import Controls, control
 from paribus.components.widgets import Node, action, button, reading, small
-from paribus.explain_core.models.amounts import amount, difference
-from paribus.explain_core.models.target import Target
+from paribus.explain_core.models.amounts import difference
 from paribus.explain_core.utils.errors import ParibusError
-from paribus.explain_core.utils.formatting import exact_text, ungrouped, value_text
+from paribus.explain_core.utils.formatting import change_text, exact_text, ungrouped
 from paribus.explain_core.what_if.flips import Flips
 
 _READING = "The smallest plausible changes of one value that cross a threshold."
@@ -63,29 +62,28 @@ def _read_threshold(typed: str, is_probability: bool) -> float:
     return value
 
 
-def _moved(target: Target, value: float, before: float) -> str:
-    return f"{amount(target, value)} ({difference(target, value - before)})"
+def _moved(result: Flips, value: float) -> str:
+    return f"{result.written[value]} ({difference(result.target, value - result.prediction)})"
 
 
 def _findings(result: Flips, name_row: Callable[[int], str] | None) -> list[Node]:
-    target = result.target
     changes = [
         html.Li(
             [
                 html.Span(
                     [
-                        html.B(str(change.variable)),
-                        f" {value_text(change.current)} → {value_text(change.value)}",
+                        html.B(change.label),
+                        f" {change_text(change.current, change.value, change.unit)}",
                     ]
                 ),
-                html.Span(_moved(target, change.prediction, result.prediction)),
+                html.Span(_moved(result, change.prediction)),
                 button("Try it", {f"set.{change.variable}": exact_text(change.value)}, "link"),
             ]
         )
         for change in result.changes[:5]
     ]
     goal = (
-        f"{'below' if result.prediction >= result.threshold else 'up to'} {amount(target, result.threshold)}"
+        f"{'below' if result.prediction >= result.threshold else 'up to'} {result.written[result.threshold]}"
     )
     lead = (
         f"To take it {goal}:"
@@ -96,10 +94,10 @@ def _findings(result: Flips, name_row: Callable[[int], str] | None) -> list[Node
     if result.nearest_row is None or result.nearest_prediction is None:
         parts.append(html.P("No real row is predicted on the other side."))
     elif name_row is not None:
-        nearest = f"{name_row(result.nearest_row)}, at {amount(target, result.nearest_prediction)}"
+        nearest = f"{name_row(result.nearest_row)}, at {result.written[result.nearest_prediction]}"
         link = action("Open it", "open", int(result.nearest_row), "link")
         parts.append(html.P([f"The nearest real row on the other side is {nearest}. ", link]))
-    return parts
+    return [*parts, *map(small, result.caveats)]
 
 
 CARD = Card(

@@ -115,7 +115,7 @@ def value_text(value: Any, digits: int = 5) -> str:
     return exact_text(value)
 
 
-def change_text(before: Any, after: Any) -> str:
+def change_text(before: Any, after: Any, unit: str = "") -> str:
     """The new value exactly, and the old one with enough digits to show which way it went.
 
     >>> change_text(1 / 3, 2.0), change_text(51.50005, 51.5000499), change_text(None, "a")
@@ -127,7 +127,7 @@ def change_text(before: Any, after: Any) -> str:
         way = np.sign(float(before) - end)
         texts = (value_text(before, digits) for digits in range(5, 18) if not np.isnan(way))
         old = next((text for text in texts if np.sign(float(text) - end) == way), old)
-    return f"{old} → {new}"
+    return f"{with_unit(old, unit) if unit in _CURRENCY_SIGNS else old} → {with_unit(new, unit)}"
 
 
 def with_unit(text: str, unit: str) -> str:

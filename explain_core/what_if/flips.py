@@ -3,7 +3,6 @@
 import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,11 +11,12 @@ import pandas as pd
 from paribus.explain_core.context import Context
 from paribus.explain_core.data.observations import Observations
 from paribus.explain_core.models.amounts import amounts
+from paribus.explain_core.models.decision import checked_threshold
 from paribus.explain_core.neighbours import NeighbourSearch
 from paribus.explain_core.profiles.grids import Grid
 from paribus.explain_core.result import Result
 from paribus.explain_core.utils.caching import lazy
-from paribus.explain_core.utils.errors import ParibusError
+from paribus.explain_core.utils.errors import ModelError, listing
 from paribus.explain_core.utils.formatting import change_text
 from paribus.explain_core.what_if.crossings import Crossings
 
@@ -35,10 +35,12 @@ class Change:
     prediction: float
     #: The share of the column's range that the change covers; 1 from a level or a missing value.
     size: float
+    label: str
+    unit: str
 
     @property
     def text(self) -> str:
-        return f"{self.variable}: {change_text(self.current, self.value)}"
+        return f"{self.label}: {change_text(self.current, self.value, self.unit)}"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -59,6 +61,12 @@ class Flips(Result):
     nearest_row: int | None
     nearest_distance: float | None
     nearest_prediction: float | None
+    #: The variables that could not be searched, because the model refuses some of their values.
+    refused: tuple[Hashable, ...] = ()
+
+    @property
+    def caveats(self) -> list[str]:
+        return [f"Not tried, as the model refuses some values: {listing(self.refused)}."] * bool(self.refused)
 
     @lazy
     def written(self) -> dict[float, str]:
@@ -81,7 +89,7 @@ class Flips(Result):
         if self.nearest_prediction is not None:
             gives = self.written[self.nearest_prediction]
             lines.append(f"The nearest row on the other side is row {self.nearest_row}, at {gives}.")
-        return "\n".join([self.summary, *lines, NOT_CAUSES])
+        return "\n".join([self.summary, *lines, *self.caveats, NOT_CAUSES])
 
     def frame(self) -> pd.DataFrame:
         """A row per change: variable, current, value, prediction, size."""
@@ -100,22 +108,32 @@ class Flips(Result):
 def find_flips(
     context: Context, observation: Observations, threshold: float, names: Sequence[Hashable]
 ) -> Flips:
-    threshold = _checked(threshold, context.target.is_probability)
+    threshold = checked_threshold(threshold, context.target.is_probability)
     prediction = float(context.predict(observation)[0])
     search = Crossings(context, observation, threshold, prediction >= threshold)
-    changes = [_change(search, *found) for found in search.closest(names)]
+    changes, refused = _changes(search, names)
     # Of equal changes, the one that gets furthest across comes first.
     changes.sort(key=lambda change: (change.size, -abs(change.prediction - threshold)))
     nearest = _nearest_across(search)
-    return Flips(context.label, context.target, threshold, prediction, tuple(changes), *nearest)
+    return Flips(
+        context.label, context.target, threshold, prediction, tuple(changes), *nearest, tuple(refused)
+    )
 
 
-def _checked(threshold: Any, is_probability: bool) -> float:
-    if not isinstance(threshold, Real) or isinstance(threshold, bool) or not math.isfinite(threshold):
-        raise ParibusError(f"The threshold must be a finite number, not {threshold!r}.")
-    if is_probability and not 0 <= float(threshold) <= 1:
-        raise ParibusError(f"The threshold is a probability, so it must be from 0 to 1, not {threshold}.")
-    return float(threshold)
+def _changes(search: Crossings, names: Sequence[Hashable]) -> tuple[list[Change], list[Hashable]]:
+    """A change for each variable that has one, and the variables of which the model refuses some values."""
+    try:
+        return [_change(search, *found) for found in search.closest(names)], []
+    except ModelError:
+        changes, refused = [], []
+        for name in names:
+            try:
+                changes += [_change(search, *found) for found in search.closest([name])]
+            except ModelError:
+                refused.append(name)
+        if len(refused) == len(names):
+            raise
+        return changes, refused
 
 
 def _change(search: Crossings, name: Hashable, grid: Grid, place: int, prediction: float) -> Change:
@@ -123,7 +141,8 @@ def _change(search: Crossings, name: Hashable, grid: Grid, place: int, predictio
     size = 1.0
     if not grid.column.is_category and not math.isnan(own):
         size = float(abs(grid.codes[place] - own) / (max(high, own) - min(low, own)))
-    return Change(name, search.observation.rows[name].iloc[0], grid.values.iloc[place], prediction, size)
+    current, column = search.observation.rows[name].iloc[0], grid.column
+    return Change(name, current, grid.values.iloc[place], prediction, size, column.label, column.unit)
 
 
 def _nearest_across(search: Crossings) -> tuple[int, float, float] | tuple[None, None, None]:
