@@ -8,76 +8,81 @@ from paribus.callbacks.dependencies import CASE, GRID, MODEL, NEIGHBOURS, cached
 from paribus.callbacks.page_results import PageResults
 from paribus.callbacks.selection import SelectedObservation
 from paribus.explain_core.diagnostics.stability import Stability
-from paribus.explain_core.plots.curve_traces import Pen
-from paribus.explain_core.plots.profiles import Line, ProfileChart, pens
+from paribus.explain_core.plots.curve_traces import Pen, curve_names, pens
+from paribus.explain_core.plots.profile_chart import Line, ProfileChart
 from paribus.explain_core.plots.style import GHOST
 from paribus.explain_core.profiles.grids import GridSpec
 from paribus.explain_core.profiles.profile import Profile
-from paribus.explain_core.utils.errors import ParibusError
+from paribus.explain_core.utils.errors import ModelError, ParibusError
 from paribus.explain_core.utils.formatting import exact_text
 from paribus.explain_core.what_if.plausible import Plausibility
 
 MAX_DRAWN_POINTS = 1_000_000
 
 
-def stability(results: PageResults) -> Stability | None:
-    """The neighbours' curves, unless the view hides them."""
+@cached_by(*NEIGHBOURS, *GRID)
+def _neighbours(results: PageResults, names: tuple[Hashable, ...]) -> Stability:
     view, table = results.view, results.explainer.context.table
-    if view.alone:
-        return None
-    if (points := min(view.k, len(table)) * len(results.variables) * view.points) > MAX_DRAWN_POINTS:
+    if (points := min(view.k, len(table)) * len(names) * view.points) > MAX_DRAWN_POINTS:
         raise ParibusError(
             f"These neighbours, variables and grid points would draw {points:,} points, and the page takes "
             f"{MAX_DRAWN_POINTS:,}. Lower one of them, or hide the neighbours under Settings."
         )
-    return _stability(results, tuple(results.variables))
-
-
-@cached_by(*NEIGHBOURS, *GRID)
-def _stability(results: PageResults, names: tuple[Hashable, ...]) -> Stability:
-    view = results.view
-    spec = GridSpec.checked(results.explainer.context.table, view.grid, view.points, view.grid_range)
+    spec = GridSpec.checked(table, view.grid, view.points, view.grid_range)
     # A copy of the diagnosis shares its neighbours, so only the curves are computed again.
     return replace(results.diagnosis, variables=list(names), grid=spec).stability
 
 
-def profile_chart(results: PageResults, neighbours: Stability | None) -> ProfileChart:
-    view, names = results.view, tuple(results.variables)
+def profile_chart(results: PageResults, with_neighbours: bool = True) -> tuple[ProfileChart, list[str]]:
+    """The chart, and why any variable has no panel: one that the model refuses costs only its own."""
+    try:
+        return _chart(results, with_neighbours), []
+    except ModelError:
+        refused = {}
+        for name in results.variables:
+            try:
+                _chart(results, with_neighbours, (name,))
+            except ModelError as error:
+                refused[name] = f"There is no curve for {name}. {error}"
+        if len(refused) == len(results.variables):
+            raise
+    accepted = tuple(name for name in results.variables if name not in refused)
+    return _chart(results, with_neighbours, accepted), list(refused.values())
+
+
+def _chart(results: PageResults, with_neighbours: bool, names: tuple[Hashable, ...] = ()) -> ProfileChart:
+    view, names = results.view, names or tuple(results.variables)
+    neighbours = _neighbours(results, names) if with_neighbours and not view.alone else None
     own = _profile(results, results.selection, names) if neighbours is None else neighbours.profiles
-    named = [(_own_name(results), own), *_overlays(results, names)]
-    styles = pens([name for name, _ in named])
-    lines = [Line(profile, 0, pen) for (_, profile), pen in zip(named, styles, strict=True)]
+    curves = [(results.selection.description, own), *_overlays(results, names)]
+    parts = [(name, profile.model, exact_text(profile.target_class)) for name, profile in curves]
+    lines = [
+        Line(profile, 0, pen) for (_, profile), pen in zip(curves, pens(curve_names(parts)), strict=True)
+    ]
+    order_by = 0
     if results.selection.edits:
-        before = _profile(results, results.unedited, names)
+        before, order_by = _profile(results, results.unedited, names), len(lines)
         lines.append(Line(before, 0, Pen("before the edit", GHOST, "7px,4px", 1.8)))
-    marks = _plausible(results, names)
-    return ProfileChart(
-        lines, results.variables, neighbours, marks, view.centred, view.bars, results.review.name_of
-    )
-
-
-def _own_name(results: PageResults) -> str:
-    if results.view.overlays:
-        return results.explainer.label
-    if results.view.all_classes:
-        return exact_text(results.target.target_class)
-    return results.selection.description
+    marks, name_row = _plausible(results, names), results.review.name_of
+    labels = {name: column.label for name, column in results.explainer.context.table.columns.items()}
+    return ProfileChart(lines, names, neighbours, marks, view.centred, view.bars, name_row, order_by, labels)
 
 
 def _overlays(results: PageResults, names: tuple[Hashable, ...]) -> list[tuple[str, Profile]]:
-    """Other models, other classes and pinned observations."""
-    named = [
-        (rival.label, _profile(results, results.selection, names, model=rival.label))
+    """Other models, other classes and pinned observations, each with its observation's name."""
+    own = results.selection
+    curves = [
+        (own.description, _profile(results, own, names, model=rival.label))
         for rival in results.rivals
         if rival.label in results.view.overlays and set(rival.context.table.names) & set(names)
     ]
     for label in other_classes(results):
-        named.append((label, _profile(results, results.selection, names, target_class=label)))
+        curves.append((own.description, _profile(results, own, names, target_class=label)))
     for pin in results.view.pins:
         pinned = results.find(pin.case)
         if not pinned.errors and pin.case != results.view.case:
-            named.append((pin.name or pinned.description, _profile(results, pinned, names)))
-    return named
+            curves.append((pin.name or pinned.description, _profile(results, pinned, names)))
+    return curves
 
 
 @cached_by(*MODEL, *GRID)

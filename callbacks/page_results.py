@@ -13,6 +13,7 @@ from paribus.components.view import Case, View
 from paribus.explain_core.data.observations import Observations
 from paribus.explain_core.diagnostics.diagnosis import Diagnosis
 from paribus.explain_core.explainer import Explainer
+from paribus.explain_core.profiles.importance import oscillations
 from paribus.explain_core.utils.caching import lazy
 from paribus.explain_core.utils.errors import ModelError, ParibusError
 from paribus.explain_core.utils.formatting import exact_text
@@ -129,7 +130,15 @@ class PageResults:
         try:
             return list(self.explainer.importance(self.original).oscillations)
         except ModelError:  # it refuses some values, but the other variables still have curves
-            return list(self.names.values())
+            context, sizes, refused = self.explainer.context, {}, []
+            for name in self.names.values():
+                try:
+                    (sizes[name],) = oscillations(context.profiler, self.target, self.original.rows, [name])
+                except ModelError:
+                    refused.append(name)
+            known = sorted(sizes, key=lambda name: -sizes[name])
+            # In the last panel's place, so that the page says why it has no curve.
+            return [*known[: DEFAULT_PANELS - 1], *refused[:1], *known[DEFAULT_PANELS - 1 :], *refused[1:]]
 
     @lazy
     def variables(self) -> list[Hashable]:

@@ -45,7 +45,10 @@ def _packed(key: str, value: Any) -> Any:
         return value
     if key not in ("x", "y", "customdata") or value.size < 500 or value.dtype.kind not in "if":
         return value.tolist()
-    dtype = "i4" if value.dtype.kind == "i" else "f4" if _fits_32_bits(value) else "f8"
+    if value.dtype.kind == "i":
+        dtype = "i2" if np.abs(value).max() < 2**15 else "i4"
+    else:
+        dtype = "f4" if _fits_32_bits(value) else "f8"
     return {"dtype": dtype, "bdata": base64.b64encode(value.astype("<" + dtype).tobytes()).decode()}
 
 

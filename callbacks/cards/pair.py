@@ -3,8 +3,9 @@
 from collections.abc import Hashable
 
 from paribus.callbacks.card import Card
-from paribus.callbacks.dependencies import CASE, GRID, NEIGHBOURS, cached_by
+from paribus.callbacks.dependencies import GRID, MODEL, NEIGHBOURS, cached_by
 from paribus.callbacks.page_results import PageResults
+from paribus.callbacks.selection import SelectedObservation
 from paribus.components.controls import Controls, select, switch
 from paribus.components.widgets import Node, reading
 from paribus.explain_core.plots.surfaces import surface_figure
@@ -27,19 +28,24 @@ def _pair(results: PageResults) -> tuple[Hashable, Hashable]:
     return x, y if y is not None and y != x else next(name for name in results.ranked if name != x)
 
 
-@cached_by(*CASE, *GRID)
-def _surface(results: PageResults, names: tuple[Hashable, Hashable]) -> Surface:
+@cached_by(*MODEL, *GRID)
+def _surface(
+    results: PageResults, selection: SelectedObservation, names: tuple[Hashable, Hashable]
+) -> Surface:
     # Half the points each way are plenty for a colour map, and cost a quarter.
     options = results.grid_options
     options |= {"grid_points": min(results.view.points // 2 + 1, _MAX_SURFACE_POINTS)}
-    return results.explainer.profile_2d(results.observation, names, **options)
+    return results.explainer.profile_2d(selection.edited(results.explainer), names, **options)
 
 
 def _render(results: PageResults) -> Node:
-    view, surface = results.view, _surface(results, _pair(results))
+    view, surface = results.view, _surface(results, results.selection, _pair(results))
     rows = None if view.alone else results.diagnosis.neighbours.rows
     kind = "surface" if view.surface else "heatmap"
-    figure = surface_figure(surface, kind, rows, results.review.name_of, view.width)
+    # Levels keep the order that they had before any edit.
+    has_levels = surface.first.column.is_category or surface.second.column.is_category
+    before = _surface(results, results.unedited, surface.names) if has_levels else None
+    figure = surface_figure(surface, kind, rows, results.review.name_of, view.width, before)
     x, y = map(str, surface.names)
     names = [str(name) for name in results.ranked]
     items = [
@@ -56,6 +62,6 @@ CARD = Card(
     place="pair",
     depends_on=(*NEIGHBOURS, *GRID, "x", "y", "surface", "alone", "width"),
     render=_render,
-    numbers=lambda results: _surface(results, _pair(results)).frame(),
+    numbers=lambda results: _surface(results, results.selection, _pair(results)).frame(),
     wide=True,
 )

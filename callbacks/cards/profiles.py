@@ -1,52 +1,34 @@
 """The ceteris-paribus profiles, a panel for each variable."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
-import pandas as pd
-
 from paribus.callbacks.card import Card, Draft
-from paribus.callbacks.curves import profile_chart, stability
+from paribus.callbacks.curve_numbers import chart_numbers
+from paribus.callbacks.curves import profile_chart
 from paribus.callbacks.dependencies import CASE, GRID, NEIGHBOURS
 from paribus.callbacks.page_results import PageResults
 from paribus.components.report import CHART_WIDTH
 from paribus.components.widgets import Node, reading, small
-from paribus.explain_core.plots.profiles import ProfileChart
-from paribus.explain_core.utils.errors import ModelError
+from paribus.explain_core.plots.profile_chart import ProfileChart
 
 _OWN_CURVES = (*CASE, *GRID, "variables", "overlays", "all_classes", "pins", "bars", "centred", "width")
 
 
 def _render(results: PageResults) -> Node:
-    return _panels(results, lambda part: profile_chart(part, stability(part)))
+    return _content(*profile_chart(results), results.view.width)
 
 
 def _draft(results: PageResults) -> Node:
-    return _panels(results, lambda part: profile_chart(part, None))
+    return _content(*profile_chart(results, with_neighbours=False), results.view.width)
 
 
 def _report(results: PageResults) -> Node:
-    chart = replace(profile_chart(results, stability(results)), call_row=results.name_row_in_report)
-    return _content(chart, CHART_WIDTH, live=False)
+    chart, problems = profile_chart(results)
+    return _content(replace(chart, call_row=results.name_row_in_report), problems, CHART_WIDTH, live=False)
 
 
-def _panels(results: PageResults, draw: Callable[[PageResults], ProfileChart]) -> Node:
-    """If the model refuses some values of a variable, the other variables still get their panels."""
-    try:
-        return _content(draw(results), results.view.width)
-    except ModelError:
-        refused = {}
-        for name in results.variables:
-            try:
-                draw(results.without(other for other in results.ranked if other != name))
-            except ModelError as error:
-                refused[name] = f"There is no curve for {name}. {error}"
-        if len(refused) == len(results.variables):
-            raise
-    return _content(draw(results.without(refused)), results.view.width, problems=list(refused.values()))
-
-
-def _content(chart: ProfileChart, width: int, live: bool = True, problems: Sequence[str] = ()) -> Node:
+def _content(chart: ProfileChart, problems: Sequence[str], width: int, live: bool = True) -> Node:
     if chart.centred:
         how_to_read = (
             "Each curve is centred on its own mean: where they overlap, the variable acts alike on all."
@@ -58,27 +40,13 @@ def _content(chart: ProfileChart, width: int, live: bool = True, problems: Seque
         how_to_read += " Grey curves are similar rows, and bars lead to their real outcomes."
     elif chart.stability is not None:
         how_to_read += " Grey curves are similar rows."
-    measure = "Non-additivity is how far, in shape," if chart.centred else "Spread is how far"
-    footnotes = [
-        *problems,
-        *([f"{measure} the similar rows' curves are from this one, on average."] if chart.stability else []),
-    ]
+    footnotes = list(problems)
+    if spreads := [f"{chart.label(name)} {size}" for name in chart.variables if (size := chart.spread(name))]:
+        measure = "Non-additivity is how far, in shape," if chart.centred else "Spread is how far"
+        footnotes.append(
+            f"{measure} the similar rows' curves are from this one, on average: {' · '.join(spreads)}."
+        )
     return [reading(how_to_read), CARD.chart(chart.figure(width)), *map(small, footnotes)]
-
-
-def _numbers(results: PageResults) -> pd.DataFrame:
-    """Every curve on the chart, under the name that the chart gives it."""
-    neighbours = stability(results)
-    drawn = profile_chart(results, neighbours)
-    frames: list[pd.DataFrame] = []
-    for line in drawn.lines:
-        frame = line.profile.frame()
-        frame = frame[frame["observation"] == line.profile.observations[line.which]]
-        frames.append(frame.assign(observation=line.pen.name))
-    if neighbours is not None:
-        frame = neighbours.profiles.frame().query("observation >= 0")
-        frames.append(frame.assign(observation=frame["observation"].map(results.review.name_of)))
-    return pd.concat([frame.astype({"model": object, "variable": object}) for frame in frames])
 
 
 CARD = Card(
@@ -88,7 +56,7 @@ CARD = Card(
     depends_on=(*_OWN_CURVES, *NEIGHBOURS, "alone"),
     render=_render,
     report=_report,
-    numbers=_numbers,
+    numbers=lambda results: chart_numbers(profile_chart(results)[0], results.review.name_of),
     draft=Draft(_OWN_CURVES, _draft),
     wide=True,
 )

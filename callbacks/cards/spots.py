@@ -29,7 +29,11 @@ def _render(results: PageResults) -> Node:
         )
         for spot in scan.spots
     ]
-    found = [html.Ol(items, className="spots"), CARD.chart(scan_figure(scan))] if items else []
+    found = (
+        [html.Ol(items, className="spots"), CARD.chart(scan_figure(scan, results.view.width))]
+        if items
+        else []
+    )
     return [reading(_READING), html.P(scan.summary, className="finding"), *found]
 
 
@@ -37,7 +41,7 @@ CARD = Card(
     name="spots",
     title="Where the model is weak",
     place="spots",
-    depends_on=RESIDUALS,
+    depends_on=(*RESIDUALS, "width"),
     render=_render,
     numbers=lambda results: results.explainer.scan().frame(),
     wide=True,

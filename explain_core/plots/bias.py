@@ -1,24 +1,35 @@
 """The local bias against the number of neighbours."""
 
-import textwrap
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from paribus.explain_core.plots.style import FAINT, NEGATIVE, OWN, POSITIVE, Spec, axis, figure, plain
-from paribus.explain_core.utils.formatting import number
+from paribus.explain_core.plots.style import (
+    FAINT,
+    NEGATIVE,
+    NEUTRAL,
+    OWN,
+    POSITIVE,
+    Spec,
+    axis,
+    figure,
+    plain,
+    titled,
+    unit_of,
+    wrapped,
+)
+from paribus.explain_core.utils.formatting import numbers
 
 if TYPE_CHECKING:
     from paribus.explain_core.diagnostics.bias_by_k import BiasByK
 
 _HEIGHT = 300
-_NEUTRAL = "#7b8497"
 
 
 def bias_figure(result: "BiasByK") -> Spec:
     """A point is blue or red where its range excludes 0. The ringed one is what the verdict used."""
     if result.why_empty:
-        text = "<br>".join(map(plain, textwrap.wrap(result.why_empty, 55)))
+        text = wrapped(result.why_empty, 42, 14)
         note = {"text": text, "showarrow": False, "xref": "paper", "yref": "paper", "x": 0.5, "y": 0.5}
         return figure([], _HEIGHT, xaxis={"visible": False}, yaxis={"visible": False}, annotations=[note])
     in_points = result.target.is_probability
@@ -39,9 +50,9 @@ def bias_figure(result: "BiasByK") -> Spec:
         "x": k.tolist(),
         "y": bias.tolist(),
         "mode": "lines+markers",
-        "line": {"color": _NEUTRAL, "width": 1.5},
+        "line": {"color": NEUTRAL, "width": 1.5},
         "marker": {
-            "color": np.select([low > 0, high < 0], [POSITIVE, NEGATIVE], _NEUTRAL).tolist(),
+            "color": np.select([low > 0, high < 0], [POSITIVE, NEGATIVE], NEUTRAL).tolist(),
             "size": np.where(chosen, 12, 6).tolist(),
             "opacity": 1,
             "line": {"color": OWN, "width": np.where(chosen, 2.5, 0).tolist()},
@@ -50,20 +61,23 @@ def bias_figure(result: "BiasByK") -> Spec:
         "hoverinfo": "text",
     }
     ticks = [tick for tick in (10, 20, 50, 100, 200, 500, 1000, 10_000, 100_000) if tick <= k[-1]]
+    ticks = ticks if len(ticks) < 7 else [tick for tick in ticks if str(tick)[0] == "1"]
     return figure(
         [band, line],
         _HEIGHT,
-        xaxis=axis("number of neighbours", type="log", tickvals=ticks, showgrid=False),
+        xaxis=axis(
+            "number of neighbours", type="log", tickvals=ticks, tickformat=",d", tickangle=0, showgrid=False
+        ),
         yaxis=axis(
-            "mean residual (points)" if in_points else "mean residual",
+            plain(titled("mean residual", "points" if in_points else unit_of(result.target))),
             zeroline=True,
-            zerolinecolor=_NEUTRAL,
+            zerolinecolor=NEUTRAL,
             rangemode="tozero",
         ),
     )
 
 
 def _hover(k: int, *values: float) -> str:
-    bias, low, high = (number(value, signed=True) for value in values)
+    bias, low, high = numbers(*values, signed=True)
     spread = "too little variation for a range" if np.isnan(values[1]) else f"95% range {low} to {high}"
     return f"{k:,} neighbours: {bias}<br>{spread}"

@@ -6,35 +6,37 @@ import numpy as np
 import pandas as pd
 
 from paribus.explain_core.data.columns import CategoryColumn
+from paribus.explain_core.plots.heights import BOTTOM, STRIP_BASE, STRIP_TOP
 from paribus.explain_core.plots.scales import Canvas
-from paribus.explain_core.plots.style import FAINT, NEGATIVE, POSITIVE, Spec, grey
+from paribus.explain_core.plots.style import NEGATIVE, POSITIVE, Spec, grey
 from paribus.explain_core.profiles.distribution import distribution, level_shares
 from paribus.explain_core.profiles.grids import Grid
 from paribus.explain_core.profiles.profile import Curves
 from paribus.explain_core.utils.arrays import Floats, Mask, Objects, Positions
 
-_RARE_BAND = "rgba(217, 130, 11, 0.13)"
-_STRIP_HEIGHT = 0.1
+NEIGHBOURS, DATA, RARE = "neighbours", "where the data lies", "rare for this case"
+_RIBBON, _STRIP = "rgba(230, 150, 30, 0.8)", grey(0.26)
+_LEVEL_WIDTH = 0.8
 _NO_OUTLINE = {"width": 0}
 
 
 def neighbour_trace(canvas: Canvas, curves: Curves, rows: Positions | None) -> Spec:
     """All curves but the first as one trace, broken by NaN: a trace each would draw four times slower."""
     x = canvas.scale.place(curves.grid.values)
-    on_line = ~canvas.scale.is_gap(x)
+    on_line = ~canvas.scale.is_missing(x)
     x, y = x[on_line], curves.predictions[1:, on_line]
     x = np.append(x, x[-1:])
     trace = {
         "type": "scatter",
         "mode": "lines",
-        "name": "neighbours",
+        "name": NEIGHBOURS,
         "x": np.tile(x, len(y)),
         "y": np.column_stack([y, np.full(len(y), np.nan)]).ravel(),
         "line": {"color": grey(np.clip(2.3 / np.sqrt(len(y)), 0.13, 0.5)), "width": 1},
     }
     if rows is None:
         return trace | {"hoverinfo": "skip"}
-    hover = f"row %{{customdata}}: <b>%{{y:{canvas.number}}}</b><extra></extra>"
+    hover = f"row %{{customdata}}: <b>{canvas.prediction}</b><extra></extra>"
     return trace | {"customdata": np.repeat(rows, len(x)), "hovertemplate": hover, "meta": {"rows": True}}
 
 
@@ -48,41 +50,47 @@ class ResidualBars:
     residuals: Floats
 
     def traces(self, canvas: Canvas, values: pd.Series) -> list[Spec]:
-        """Each bar stands at its neighbour's own value."""
+        """Each bar stands at its neighbour's own value, and stops at the edge of the chart."""
         x = canvas.scale.place(values)
+        starts, ends = np.clip(
+            [self.predicted, self.predicted + self.residuals], canvas.floor, canvas.ceiling
+        )
         # Long bars, such as those of yes-or-no outcomes, would bury the curves.
-        ink = np.abs(self.residuals).sum() / (canvas.high - canvas.low)
+        ink = np.abs(ends - starts).sum() / (canvas.ceiling - canvas.floor)
         opacity = float(np.clip(1.6 / np.sqrt(ink or 1), 0.15, 0.85))
         draw = self._side_by_side if canvas.scale.levels else self._segments
         sides = {"outcome higher": (1, POSITIVE), "outcome lower": (-1, NEGATIVE)}
         shared = {"meta": {"rows": True}, "hoverinfo": "text", "opacity": opacity}
         return [
-            draw(canvas, x, kept, colour) | shared | {"name": name}
+            draw(canvas, x, starts, ends, kept, colour) | shared | {"name": name}
             for name, (sign, colour) in sides.items()
             if (kept := (sign * self.residuals > 0) & ~pd.isna(x)).any()
         ]
 
-    def _segments(self, canvas: Canvas, x: Objects, kept: Mask, colour: str) -> Spec:
+    def _segments(
+        self, canvas: Canvas, x: Objects, starts: Floats, ends: Floats, kept: Mask, colour: str
+    ) -> Spec:
         """One broken line, which draws much faster than bars."""
-        ends = np.column_stack([self.predicted, self.predicted + self.residuals, np.full(len(x), np.nan)])
         return {
             "type": "scatter",
             "mode": "lines",
             "x": np.repeat(x[kept], 3),
-            "y": ends[kept].ravel(),
+            "y": np.column_stack([starts, ends, np.full(len(x), np.nan)])[kept].ravel(),
             "line": {"color": colour, "width": 1.3},
             "customdata": np.repeat(self.rows[kept], 3),
             "hovertext": np.repeat(self.hovers[kept], 3),
         }
 
-    def _side_by_side(self, canvas: Canvas, x: Objects, kept: Mask, colour: str) -> Spec:
+    def _side_by_side(
+        self, canvas: Canvas, x: Objects, starts: Floats, ends: Floats, kept: Mask, colour: str
+    ) -> Spec:
         """Neighbours often share a level, and on a categorical axis only bars can be set apart."""
         return {
             "type": "bar",
             "x": x[kept],
-            "y": self.residuals[kept],
-            "base": self.predicted[kept].tolist(),
-            "width": len(canvas.scale.levels) / 240,
+            "y": (ends - starts)[kept],
+            "base": starts[kept].tolist(),
+            "width": len(canvas.scale.levels) / 200,
             "offset": (np.flatnonzero(kept) * 0.618 % 1 / 2 - 0.25).tolist(),
             "marker": {"color": colour, "line": _NO_OUTLINE},
             "customdata": self.rows[kept],
@@ -90,44 +98,47 @@ class ResidualBars:
         }
 
 
-def rare_bands(canvas: Canvas, grid: Grid, rare: Mask) -> list[Spec]:
-    """Shades the stretches that are rarely seen with the row's other values."""
+def rare_bands(canvas: Canvas, grid: Grid, rare: Mask, curve: Grid) -> list[Spec]:
+    """A ribbon under the stretches of the `curve` that are rarely seen with the row's other values."""
+    x = canvas.scale.place(grid.values)
+    shown = ~pd.isna(x) & ~canvas.scale.is_missing(x) & curve.has(grid.codes)
+    x, rare = x[shown], rare[shown]
     if not rare.any():
         return []
-    x = canvas.scale.place(grid.values)
     if grid.column.is_category:
-        middles, widths = x[rare], np.ones(rare.sum())
+        middles, widths = x[rare], np.full(rare.sum(), _LEVEL_WIDTH)
     else:
         edges = np.concatenate([x[:1], (x[1:] + x[:-1]) / 2, x[-1:]])
         left, right = edges[np.diff(rare, prepend=False, append=False)].reshape(-1, 2).T
         middles, widths = (left + right) / 2, right - left
-    heights = np.full(len(middles), canvas.high - canvas.low)
-    bands = _backdrop(canvas, "rare with its other values", _RARE_BAND)
+    heights = np.full(len(middles), 0.8 * (canvas.at(STRIP_BASE) - canvas.at(BOTTOM)))
+    bands = _backdrop(RARE, canvas.at(BOTTOM), _RIBBON)
     return [bands | {"x": middles, "y": heights, "width": widths.tolist()}]
 
 
 def data_strip(canvas: Canvas, grid: Grid) -> list[Spec]:
     """Where the reference rows lie, along the bottom."""
-    name, tallest = "where the data lies", _STRIP_HEIGHT * (canvas.high - canvas.low)
+    base = canvas.at(STRIP_BASE)
+    tallest = canvas.at(STRIP_TOP) - base
     if isinstance(grid.column, CategoryColumn):
         x, heights = canvas.scale.place(grid.values), tallest * level_shares(grid, grid.column)
-        return [_backdrop(canvas, name, FAINT) | {"x": x, "y": heights, "width": 0.8}]
+        return [_backdrop(DATA, base, _STRIP) | {"x": x, "y": heights, "width": _LEVEL_WIDTH}]
     if not np.fmax.reduce(grid.codes) > np.fmin.reduce(grid.codes):
         return []
     found = distribution(grid)
     outline = {
         "type": "scatter",
         "mode": "none",
-        "name": name,
+        "name": DATA,
         "x": canvas.scale.numbers(np.repeat(found.edges, 2)),
-        "y": canvas.low + tallest * np.pad(np.repeat(found.heights, 2), 1),
+        "y": base + tallest * np.pad(np.repeat(found.heights, 2), 1),
         "fill": "toself",
-        "fillcolor": FAINT,
+        "fillcolor": _STRIP,
         "hoverinfo": "skip",
     }
     return [outline]
 
 
-def _backdrop(canvas: Canvas, name: str, colour: str) -> Spec:
+def _backdrop(name: str, base: float, colour: str) -> Spec:
     marker = {"color": colour, "line": _NO_OUTLINE}
-    return {"type": "bar", "name": name, "base": canvas.low, "marker": marker, "hoverinfo": "skip"}
+    return {"type": "bar", "name": name, "base": base, "marker": marker, "hoverinfo": "skip"}

@@ -3,17 +3,29 @@
 import numpy as np
 
 from paribus.explain_core.diagnostics.fidelity import Fidelity
-from paribus.explain_core.plots.style import GREY, NEGATIVE, POSITIVE, SERIES, Spec, axis, figure, value_axis
-from paribus.explain_core.utils.formatting import number
+from paribus.explain_core.plots.style import (
+    GREY,
+    NEGATIVE,
+    NEUTRAL,
+    POSITIVE,
+    Spec,
+    axis,
+    figure,
+    plain,
+    titled,
+    unit_of,
+    value_axis,
+)
+from paribus.explain_core.utils.formatting import numbers, with_unit
 
 
 def fidelity_figure(fidelity: Fidelity) -> Spec:
     """Two histograms on the same bins, back to back: the neighbours up, and the other rows down."""
     bins, edges, target = fidelity.frame(), fidelity.bins, fidelity.target
     middles = (edges[1:] + edges[:-1]) / 2
-    scale, unit = (100, " points") if target.is_probability else (1, "")
+    scale, unit = (100, "points") if target.is_probability else (1, unit_of(target))
     ranges = [
-        f"{number(scale * a)} to {number(scale * b)}{unit}"
+        plain(with_unit(" to ".join(numbers(scale * a, scale * b)), unit))
         for a, b in zip(bins["low"], bins["high"], strict=True)
     ]
     near, others = bins["neighbours"].to_numpy(), bins["others"].to_numpy()
@@ -26,13 +38,13 @@ def fidelity_figure(fidelity: Fidelity) -> Spec:
             "customdata": shares,
             "marker": {"color": colour, "line": {"width": 0}},
         }
-        | {"hovertemplate": f"<b>%{{customdata:.1%}}</b> of the {name}: %{{hovertext}}<extra></extra>"}
+        | {"hovertemplate": f"<b>%{{customdata:.3~p}}</b> of the {name}: %{{hovertext}}<extra></extra>"}
         for name, sign, shares, colour in (
             (
                 "neighbours",
                 1,
                 near,
-                np.select([edges[:-1] > 0, edges[1:] < 0], [POSITIVE, NEGATIVE], SERIES[-1]).tolist(),
+                np.select([edges[:-1] > 0, edges[1:] < 0], [POSITIVE, NEGATIVE], NEUTRAL).tolist(),
             ),
             ("other rows", -1, others, GREY),
         )
@@ -43,17 +55,19 @@ def fidelity_figure(fidelity: Fidelity) -> Spec:
     corner = {"xref": "paper", "yref": "paper", "x": 0, "xanchor": "left", "showarrow": False}
     known = len(fidelity.residuals.ascending)
     custom = fidelity.residuals.function is not None
-    title = "residual" if custom else "residual: observed − predicted"
+    title = "residual" if custom else plain(titled("residual: observed − predicted", unit_of(target)))
     return figure(
         data,
         240,
         barmode="overlay",
-        xaxis=value_axis(target, title, zeroline=True, zerolinecolor=GREY, showgrid=False),
+        xaxis=value_axis(
+            target, title, zeroline=True, zerolinecolor=GREY, showgrid=False, tickangle=0, nticks=6
+        ),
         yaxis=axis(
             "share",
             tickvals=ticks,
             ticktext=[f"{abs(t):.0%}" for t in ticks],
-            range=[-1.2 * reach, 1.2 * reach],
+            range=[-1.32 * reach, 1.32 * reach],
         ),
         annotations=[
             corner | {"y": 1, "text": f"<b>{len(fidelity.rows):,} neighbours</b>"},

@@ -1,7 +1,7 @@
 """Where each change takes the prediction."""
 
 from paribus.explain_core.plots.ranges import Range, ranges_figure
-from paribus.explain_core.plots.style import OWN, Spec, plain, value_axis
+from paribus.explain_core.plots.style import OWN, Spec, titled, unit_of, value_axis
 from paribus.explain_core.what_if.flips import Change, Flips
 
 _MAX_CHANGES = 20
@@ -10,8 +10,11 @@ _MAX_CHANGES = 20
 def flips_figure(flips: Flips) -> Spec:
     """A line to each changed prediction. Its tip's `customdata` is its place in `flips.changes`."""
     ranges = [_range(change, flips) for change in flips.changes[:_MAX_CHANGES]]
-    title = f"{plain(flips.target.title)} (dashed: the threshold)"
-    return ranges_figure(ranges, value_axis(flips.target, title), flips.threshold, flips.summary)
+    target = flips.target
+    title = (
+        f"{titled(target.title, unit_of(target))}; dashed: the threshold, {flips.written[flips.threshold]}"
+    )
+    return ranges_figure(ranges, title, value_axis(target), flips.threshold, 800, flips.summary)
 
 
 def _range(change: Change, flips: Flips) -> Range:

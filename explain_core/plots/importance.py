@@ -1,6 +1,19 @@
 """Variables ranked by how much they move one prediction."""
 
-from paribus.explain_core.plots.style import OWN, Spec, axis, figure, plain, value_axis, value_format
+import numpy as np
+
+from paribus.explain_core.plots.style import (
+    OWN,
+    Spec,
+    axis,
+    distinct,
+    figure,
+    hover_value,
+    plain,
+    titled,
+    unit_of,
+    value_axis,
+)
 from paribus.explain_core.profiles.importance import Importance
 
 _MAX_BARS = 30
@@ -8,18 +21,19 @@ _MAX_BARS = 30
 
 def importance_figure(importance: Importance) -> Spec:
     shown = list(importance.oscillations.items())[:_MAX_BARS]
+    target, sizes = importance.target, np.array([size for _, size in shown])
     bars = {
         "type": "bar",
         "orientation": "h",
-        "x": [size for _, size in shown],
-        "y": [plain(name) for name, _ in shown],
+        "x": sizes,
+        "y": list(map(plain, distinct([importance.labels.get(name, str(name)) for name, _ in shown], 40))),
         "marker": {"color": OWN},
-        "hovertemplate": f"%{{y}}: %{{x:{value_format(importance.target)}}}<extra></extra>",
+        "hovertemplate": f"%{{y}}: {hover_value(target, 'x', sizes)}<extra></extra>",
     }
-    title = f"oscillation: typical change in the {plain(importance.target.title)}"
+    title = f"oscillation: typical change in the {plain(titled(target.title, unit_of(target)))}"
     return figure(
         [bars],
         80 + 24 * len(shown),
-        xaxis=value_axis(importance.target, title),
+        xaxis=value_axis(target, title),
         yaxis=axis(type="category", autorange="reversed", showgrid=False),
     )

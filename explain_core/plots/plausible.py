@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from paribus.explain_core.plots.scales import Scale
 from paribus.explain_core.plots.style import GREY, WARNING, Spec, axis, clipped, figure, plain
-from paribus.explain_core.utils.formatting import value_text
 from paribus.explain_core.what_if.plausible import Marks, Plausibility
 
 _MAX_STRIPS = 30
@@ -13,7 +13,7 @@ def plausible_figure(plausibility: Plausibility) -> Spec:
     """A strip per variable, those with marks first. Each runs over its own grid, whose ends are labelled."""
     shown = sorted(plausibility.marks.values(), key=lambda marks: bool(marks.plausible.all()))[:_MAX_STRIPS]
     traces = [trace for place, marks in enumerate(shown) if len(marks.grid) for trace in _strip(place, marks)]
-    names = [clipped(marks.grid.column.name, 30) for marks in shown]
+    names = [clipped(marks.grid.column.label, 30) for marks in shown]
     return figure(
         traces,
         50 + 44 * len(shown),
@@ -25,7 +25,7 @@ def plausible_figure(plausibility: Plausibility) -> Spec:
 
 def _strip(place: int, marks: Marks) -> list[Spec]:
     across = np.linspace(0, 1, len(marks.grid))
-    values = [value_text(value) for value in marks.grid.values]
+    values = Scale(marks.grid.column, [marks.grid.values]).texts(list(marks.grid.values))
     hovers = np.array(
         [
             plain(value if fine else f"{value}: rarely seen with this {other}")

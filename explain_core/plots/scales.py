@@ -1,117 +1,137 @@
 """Puts one variable's values on a chart's axis."""
 
-import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from paribus.explain_core.data.columns import Column
-from paribus.explain_core.data.rounding import round_step
 from paribus.explain_core.models.amounts import digits_for
-from paribus.explain_core.plots.style import Spec, axis, clipped, plain
-from paribus.explain_core.utils.arrays import Floats, Objects
-from paribus.explain_core.utils.formatting import MISSING, exact_text
+from paribus.explain_core.plots.style import Spec, axis, plain
+from paribus.explain_core.plots.ticks import FONT_SIZE, Ticks, level_ticks, round_ticks, tick_texts, width_of
+from paribus.explain_core.plots.windows import spelt
+from paribus.explain_core.utils.arrays import Floats, Mask, Objects
+from paribus.explain_core.utils.formatting import value_text, with_unit
 
 _MS_PER_DAY = 86_400_000
-_PIXELS_PER_LETTER = 6
+#: Plotly drops numbers near the largest float, so larger ones than this are drawn scaled down.
+MAX_DRAWN = 1e290
+_MARGIN, _MISSING_OFFSET, _MISSING_MARGIN = 0.04, 0.2, 0.16
 
 
 class Scale:
-    """Wide enough for all of `values`. On a numeric axis, a gap gets a place of its own on the right."""
+    """Wide enough for all of `values`. On a numeric axis, the missing value has a place on the right."""
 
     def __init__(self, column: Column, values: Sequence[pd.Series]) -> None:
         self.column = column
         self.levels: list[str] = []
-        self.low, self.high, self.gap_at = 0.0, 1.0, None
+        self.low, self.high, self.missing_at = 0.0, 1.0, None
+        # Plotly takes dates as milliseconds.
+        self._factor: float = _MS_PER_DAY if column.kind == "date" else 1
         if column.is_category:
-            self.levels = list(dict.fromkeys(level for part in values for level in _spelt(part)))
+            self.levels = list(dict.fromkeys(level for part in values for level in spelt(part)))
             return
-        numbers = np.concatenate([self.numbers(column.encode(part)) for part in values])
-        if not np.isnan(numbers).all():
-            self.low, self.high = float(np.nanmin(numbers)), float(np.nanmax(numbers))
-        if np.isnan(numbers).any():
-            self.gap_at = self.high + 0.16 * self.width
+        codes = np.concatenate([column.encode(part) for part in values])
+        if (np.abs(codes) > MAX_DRAWN).any():
+            self._factor = 1e-20
+        self._is_empty = bool(np.isnan(codes).all())
+        if not self._is_empty:
+            self.low, self.high = self.numbers(np.array([np.nanmin(codes), np.nanmax(codes)])).tolist()
+        if np.isnan(codes).any():
+            self.missing_at = self.high + _MISSING_OFFSET * self.width
 
     @property
     def width(self) -> float:
-        return self.high - self.low or float(self.numbers(np.ones(1))[0])
+        return self.high - self.low or max(self._factor, 1e-6 * abs(self.high))
+
+    @property
+    def range(self) -> tuple[float, float]:
+        if self.column.is_category:
+            return -0.5, len(self.levels) - 0.5
+        if self.missing_at is not None:
+            return self.low - _MARGIN * self.width, self.missing_at + _MISSING_MARGIN * self.width
+        margin = _MARGIN * self.width
+        return self.low - margin, self.high + margin
 
     def numbers(self, codes: Floats) -> Floats:
-        """Plotly takes dates as milliseconds."""
-        return codes * _MS_PER_DAY if self.column.kind == "date" else codes
+        return codes * self._factor
 
     def place(self, values: pd.Series) -> Objects:
         """Where values go: at a number, at a level's label, or nowhere if the axis lacks them."""
         if self.column.is_category:
             shown = set(self.levels)
-            return np.array([plain(level) if level in shown else None for level in _spelt(values)], object)
+            return np.array([plain(level) if level in shown else None for level in spelt(values)], object)
         numbers = self.numbers(self.column.encode(values))
-        return numbers if self.gap_at is None else np.where(np.isnan(numbers), self.gap_at, numbers)
+        places = np.where((numbers < self.low) | (numbers > self.high), np.nan, numbers)
+        return places if self.missing_at is None else np.where(np.isnan(numbers), self.missing_at, places)
 
-    def is_gap(self, places: Objects) -> Objects:
+    def is_missing(self, places: Objects) -> Mask:
         """Which places stand apart, so that no line may lead to them."""
-        return np.zeros(len(places), bool) if self.gap_at is None else places == self.gap_at
+        return np.zeros(len(places), bool) if self.missing_at is None else places == self.missing_at
 
-    def is_crowded(self, pixels: float) -> bool:
-        """Whether the levels' labels need slanting to fit."""
-        wrapped = [self._wrapped(level, pixels) for level in self.levels]
-        return any(
-            len(lines) > 2 or max(map(len, lines), default=0) > self._room(pixels) for lines in wrapped
-        )
+    def texts(self, values: Sequence[object]) -> list[str]:
+        """Values for a title or a hover, with their unit. They are not yet escaped."""
+        digits, unit = digits_for(self.column), self.column.unit if self.column.kind == "number" else ""
+        return [with_unit(value_text(value, digits), unit) for value in values]
 
-    def _room(self, pixels: float) -> int:
-        """How many letters fit under one level."""
-        return max(1, int(pixels / len(self.levels) / _PIXELS_PER_LETTER))
-
-    def _wrapped(self, level: str, pixels: float) -> list[str]:
-        return textwrap.wrap(level, self._room(pixels), break_long_words=False)
-
-    def axis(self, pixels: float, title: str | None = None) -> Spec:
+    def ticks(self, pixels: float) -> Ticks:
+        """For an axis of this length that runs across the page."""
         if self.column.is_category:
-            labels, crowded = [plain(level) for level in self.levels], self.is_crowded(pixels)
-            return axis(
-                title,
-                type="category",
-                categoryorder="array",
-                categoryarray=labels,
-                range=[-0.5, len(labels) - 0.5],
-                tickvals=labels,
-                ticktext=[
-                    clipped(level, 14) if crowded else "<br>".join(map(plain, self._wrapped(level, pixels)))
-                    for level in self.levels
-                ],
-                tickangle=(-90 if pixels < 20 * len(labels) else -35) if crowded else 0,
-                tickfont={"size": 9 if pixels < 13 * len(labels) else 11},
-                showgrid=False,
-            )
-        margin = 0.04 * self.width
-        right = self.high + margin if self.gap_at is None else self.gap_at + 2.5 * margin
-        settings: Spec = {"range": [self.low - margin, right], "tickfont": {"size": 11}}
-        settings["nticks"] = 6 if digits_for(self.column) < 7 else 3
+            return level_ticks(self.levels, pixels)
         if self.column.kind == "date":
-            return axis(title, type="date", showgrid=False, **settings)
-        step = round_step(self.width / 5)
-        step = float(np.ceil(step)) if self.column.whole else step
-        if self.gap_at is not None:  # no number may stand under the gap's place
-            ticks = np.arange(np.ceil(self.low / step), np.floor((self.high - 0.02 * self.width) / step) + 1)
-            settings["tickvals"] = (ticks * step).tolist()
-        elif self.column.whole and step == 1:
-            settings |= {"tick0": 0, "dtick": 1}
-        unit = " d" if self.column.kind == "duration" else ""
-        return axis(title, type="linear", showgrid=False, ticksuffix=unit, tickangle=0, **settings)
+            return Ticks({"nticks": max(2, int(pixels / 65)), "tickangle": 0}, 28)
+        start, end = self.range
+        per_unit = pixels / (end - start)
+        for most in range(max(2, min(int(pixels / 42), 10)), 0, -1):
+            places = round_ticks(
+                self.low - 0.03 * self.width, self.high, most, self.column.whole and self._factor == 1
+            )
+            # Years would look odd with a comma.
+            texts = tick_texts([place / self._factor for place in places], max(-start, end) >= 10_000)
+            texts = [text + " d" * (self.column.kind == "duration") for text in texts]
+            if len(places) < 2 or (places[1] - places[0]) * per_unit > width_of(texts) + 10:
+                break
+        # No label may leave the panel by much, or run into the missing value's.
+        stop = end + 8 / per_unit if self.missing_at is None else self.missing_at - 27 / per_unit
+        kept = {
+            place: text
+            for place, text in zip(places, texts, strict=True)
+            if not self._is_empty and (len(places) < 2 or place + width_of([text]) / 2 / per_unit <= stop)
+        }
+        return Ticks({"tickvals": list(kept), "ticktext": list(kept.values()), "tickangle": 0}, 14)
 
-
-def _spelt(values: pd.Series) -> list[str]:
-    return [MISSING if pd.isna(value) else exact_text(value) or "(empty)" for value in values]
+    def axis(self, ticks: Ticks, title: str | None = None) -> Spec:
+        settings = {"range": list(self.range), "showgrid": False, "tickfont": {"size": FONT_SIZE}}
+        if self.column.is_category:
+            labels = [plain(level) for level in self.levels]
+            settings |= {"categoryorder": "array", "categoryarray": labels, "tickvals": labels}
+        kind = self.column.kind if self.column.kind in ("category", "date") else "linear"
+        return axis(title, type=kind, **settings | ticks.settings)
 
 
 @dataclass(frozen=True, eq=False)
 class Canvas:
-    """A profile panel's axes. `number` is the d3 format of its y values."""
+    """A profile panel's axes. Curves and bars lie from `floor` to `ceiling`, above the data's strip.
+
+    `write` gives a y value as text. `prediction` does so in a hover template, for traces too long for that.
+    """
 
     scale: Scale
-    low: float
-    high: float
-    number: str
+    floor: float
+    ceiling: float
+    write: Callable[[float], str]
+    prediction: str
+
+    def at(self, share: float) -> float:
+        """The height at this share of the way from the floor to the ceiling."""
+        return self.floor + share * (self.ceiling - self.floor)
+
+
+def adjoins(places: Floats, place: float) -> bool:
+    """Whether a place is among a grid's ascending places, or within a step of them.
+
+    Nothing is known of the model between the grid and a place further out, so no line may join them.
+    """
+    step = 1.001 * float(np.median(np.diff(places))) if len(places) > 1 else 0.0
+    return bool(len(places) and places[0] - step <= place <= places[-1] + step)

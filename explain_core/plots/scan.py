@@ -5,10 +5,12 @@ from paribus.explain_core.plots.style import NEGATIVE, POSITIVE, WARNING, Spec, 
 from paribus.explain_core.whole_model.scan import Scan, Spot
 
 
-def scan_figure(scan: Scan) -> Spec:
+def scan_figure(scan: Scan, width: int = 800) -> Spec:
     """A dot's `customdata` is its place among `scan.spots`."""
     title = "observed − predicted, or error beyond the usual (95% range)"
-    return ranges_figure(list(map(_range, scan.spots)), value_axis(scan.target, title), 0, scan.summary)
+    return ranges_figure(
+        list(map(_range, scan.spots)), title, value_axis(scan.target), 0, width, scan.summary
+    )
 
 
 def _range(spot: Spot) -> Range:

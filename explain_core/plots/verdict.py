@@ -3,12 +3,12 @@
 import textwrap
 from typing import TYPE_CHECKING
 
-from paribus.explain_core.plots.style import SERIES, WARNING, Spec, figure, plain
+from paribus.explain_core.plots.style import NEUTRAL, SERIES, WARNING, Spec, figure, plain
 
 if TYPE_CHECKING:
     from paribus.explain_core.diagnostics.verdict import Verdict
 
-_MARKS = {"ok": ("✓", SERIES[1]), "warn": ("!", WARNING), "unknown": ("?", SERIES[-1])}
+_MARKS = {"ok": ("✓", SERIES[1]), "warn": ("!", WARNING), "unknown": ("?", NEUTRAL)}
 
 
 def verdict_figure(verdict: "Verdict") -> Spec:

@@ -1,7 +1,7 @@
 """Which variables matter for one prediction."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -24,6 +24,8 @@ class Importance(Result):
     """Each variable's oscillation, largest first: the mean of |profile − prediction| over its values."""
 
     oscillations: Mapping[Hashable, float]
+    #: The user's words for the variables, for the plot.
+    labels: Mapping[Hashable, str] = field(default_factory=dict)
 
     def frame(self) -> pd.DataFrame:
         columns = {"variable": list(self.oscillations), "oscillation": list(self.oscillations.values())}

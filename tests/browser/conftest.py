@@ -98,6 +98,18 @@ class Dashboard:
         """The predictions along each coloured curve of a panel, the main one first."""
         return [np.array(trace["y"]) for trace in reversed(self.traces(meta={"variable": variable}))]
 
+    def assert_curve(self, variable, frame, which=0):
+        """Each point of a coloured curve is as in a profile's frame. The axis may cut or sort them."""
+        trace = self.traces(meta={"variable": variable})[-1 - which]
+        places = self.places(trace["x"], frame["value"])
+        assert len(places) >= min(len(frame) - 1, 12)
+        np.testing.assert_allclose(trace["y"], frame["prediction"].iloc[places])
+
+    @staticmethod
+    def places(drawn, values):
+        """Where each drawn x is among a grid's values."""
+        return [list(values).index(x if isinstance(x, str) else pytest.approx(x, rel=1e-5)) for x in drawn]
+
 
 @pytest.fixture(scope="module")
 def browser():

@@ -35,7 +35,7 @@ def test_settings(board, forest):
     board.type("points", "9")
     board.choose("range", "90")
     expected = forest.profile(row, "fare", 9, "quantile", grid_range=(0.05, 0.95))
-    np.testing.assert_allclose(board.curves("fare")[0], expected.frame()["prediction"])
+    board.assert_curve("fare", expected.frame())
 
     board.tick("by", "age")
     assert board.neighbours == forest.neighbours(row, variables="age").rows.tolist()
@@ -45,9 +45,10 @@ def test_settings(board, forest):
     board.tick("bars")
     assert board.traces(name="row 7", type="bar")
     board.tick("centred")
-    chances = np.clip(forest.profile(row, "class").frame()["prediction"], 0.01, 0.99)
+    frame = forest.profile(row, "class").frame()
+    chances = np.clip(frame["prediction"], 0.01, 0.99)
     odds = np.log(chances / (1 - chances))
-    np.testing.assert_allclose(board.curves("class")[0], odds - odds.mean())
+    board.assert_curve("class", frame.assign(prediction=odds - odds.mean()))
     board.tick("alone")
     assert not board.traces(name="neighbours")
 
@@ -118,7 +119,8 @@ def test_two_variables(board, forest):
     board.choose("y", "parch")
     field, neighbours, own = board.traces("pair")
     expected = forest.profile_2d(forest.row(7), ("embarked", "parch"))
-    np.testing.assert_allclose(field["z"], expected.predictions.T)
+    ports = [expected.first.values.tolist().index(port) for port in field["x"]]
+    np.testing.assert_allclose(field["z"], expected.predictions[ports].T)
     near = forest.neighbours(forest.row(7)).frame().drop_duplicates(["embarked", "parch"])
     assert neighbours["customdata"] == near["row"].tolist()
     assert own["x"] == [forest.row(7)["embarked"]]

@@ -8,7 +8,7 @@ import paribus
 
 
 def along(explainer, row, variable):
-    return explainer.profile(row, variable).frame()["prediction"]
+    return explainer.profile(row, variable).frame()
 
 
 def assert_shows(board, explainer, row, k=50):
@@ -23,10 +23,12 @@ def assert_shows(board, explainer, row, k=50):
     np.testing.assert_allclose(shares["y"], diagnosis.fidelity.frame()["neighbours"])
 
     first = board.panels[0]
-    np.testing.assert_allclose(board.curves(first)[0], along(explainer, row, first))
+    board.assert_curve(first, along(explainer, row, first))
     (grey,) = board.traces(name="neighbours", panel="x")
     drawn = np.array(grey["y"], dtype=float).reshape(k, -1)[:, :-1]
-    np.testing.assert_allclose(drawn, diagnosis.stability.profiles.curves[first].predictions[1:])
+    curves = diagnosis.stability.profiles.curves[first]
+    places = board.places(grey["x"][: drawn.shape[1]], curves.grid.values)
+    np.testing.assert_allclose(drawn, curves.predictions[1:, places])
 
 
 def test_find_question_compare_and_share(visit, titanic, titanic_url, tmp_path):
@@ -56,8 +58,8 @@ def test_find_question_compare_and_share(visit, titanic, titanic_url, tmp_path):
     assert_shows(board, forest, edited)
     assert "no observed outcome" in board.text("#interval")
     assert f"was {row['age']:g}" in board.text(".field.edited")
-    _, pinned, ghost = board.curves("fare")
-    np.testing.assert_allclose([pinned, ghost], [along(forest, row, "fare")] * 2)
+    for pinned_or_ghost in (1, 2):
+        board.assert_curve("fare", along(forest, row, "fare"), pinned_or_ghost)
     assert board.traces(name="As recorded")
     board.press("Unpin As recorded")
 
@@ -65,7 +67,7 @@ def test_find_question_compare_and_share(visit, titanic, titanic_url, tmp_path):
     board.type("threshold", "30%")
     assert forest.flips(edited, 0.3).changes[0].text.replace(":", "") in board.text("#flips")
     board.tick("with", logistic.label)
-    np.testing.assert_allclose(board.curves("fare")[1], along(logistic, edited, "fare"))
+    board.assert_curve("fare", along(logistic, edited, "fare"), 1)
     assert paribus.compare([forest, logistic], edited).message in board.text("#comparison")
 
     # Send it: as a link, as numbers, as a picture and as a report.
@@ -74,7 +76,7 @@ def test_find_question_compare_and_share(visit, titanic, titanic_url, tmp_path):
     assert colleague.text("main") == board.text("main")
     numbers = pd.read_csv(board.download("CSV: download the numbers of What would change it"))
     challenger = numbers[(numbers["model"] == logistic.label) & (numbers["variable"] == "fare")]
-    np.testing.assert_allclose(challenger["prediction"], along(logistic, edited, "fare"))
+    np.testing.assert_allclose(challenger["prediction"], along(logistic, edited, "fare")["prediction"])
     assert board.download("PNG: download the image of What would change it").read_bytes()[1:4] == b"PNG"
     board.unfold("Report")
     board.page.get_by_label("Your note").fill("Looks <b>odd</b>")
@@ -82,7 +84,7 @@ def test_find_question_compare_and_share(visit, titanic, titanic_url, tmp_path):
     report = visit(saved.as_uri(), offline=True)
     assert report.prediction == pytest.approx(board.prediction)
     assert report.text("blockquote") == "Looks <b>odd</b>"
-    np.testing.assert_allclose(report.curves("fare")[0], along(forest, edited, "fare"))
+    report.assert_curve("fare", along(forest, edited, "fare"))
 
     board.press("Reset edits")
     assert_shows(board, forest, row)

@@ -123,3 +123,30 @@ def test_two_variable_plot(explainer, home, kind):
     assert field.type == kind
     assert field.z[list(field.y).index("west"), 10] == 615 - 50 + 400
     assert (dot.x[0], dot.y[0]) == (3, "north")
+
+
+def test_the_threshold_is_a_line_unless_it_would_flatten_the_curves(homes, pricing, home):
+    near, far = (
+        paribus.Explainer(pricing, homes, threshold=at).profile(home).plot() for at in (1700, 90_000)
+    )
+    assert [(shape.y0, shape.y1) for shape in near.layout.shapes] == [(1700, 1700)] * 3
+    assert near.layout.yaxis.range[1] > 1700
+    assert [shape.name for shape in near.layout.shapes if shape.showlegend] == ["threshold 1,700"]
+    assert far.layout.shapes[0].name == "threshold 90,000, far above"
+    assert far.layout.shapes[0].y0 > far.layout.yaxis.range[1] < 2000
+
+
+def test_titles_axes_and_hovers_use_labels_and_units(homes, pricing, home):
+    words = {"labels": {"surface": "Floor area", "price": "Rent"}, "units": {"surface": "m²", "price": "$"}}
+    explainer = paribus.Explainer(pricing, homes, pd.Series(pricing(homes), name="price"), **words)
+    figure = explainer.profile(home, "surface").plot()
+    assert figure.layout.annotations[0].text.startswith("<b>Floor area</b> = 61.5 m²")
+    assert figure.layout.yaxis.title.text == "predicted Rent ($)"
+    (line,) = named(figure, explainer.label)
+    assert line.hovertext[line.text.index("61.5 m²")] == "$700"
+    assert (
+        explainer.profile_2d(home, ("surface", "floor")).plot().layout.xaxis.title.text == "Floor area (m²)"
+    )
+    labels = explainer.flips(home, 810).plot().layout.yaxis.ticktext
+    assert labels[0].startswith("Floor area: 61.5 → 7")
+    assert labels[0].endswith(" m²")
