@@ -21,6 +21,7 @@ from paribus.explain_core.models.residual_source import ResidualSource
 from paribus.explain_core.models.residuals import ResidualFunction
 from paribus.explain_core.models.target import Target, Task
 from paribus.explain_core.profiles.profiler import Profiler
+from paribus.explain_core.utils.arrays import Floats
 from paribus.explain_core.utils.errors import ParibusError, listing
 
 
@@ -55,8 +56,7 @@ def make_context(given: Arguments) -> Context:
         given = replace(given, data=given.data.to_pandas())
     predictor, y, target = _validated(given)
     table = predictor.table
-    data = given.data if isinstance(given.data, pd.DataFrame | Mapping) else table.data
-    data = pd.DataFrame(data)
+    data = _all_columns(given, table)
     sampling = _sampling(given, data, table, y)
     if y is not None and sampling.weights is not None:
         y = _counted_outcomes(y, target, sampling)
@@ -77,13 +77,28 @@ def make_context(given: Arguments) -> Context:
     )
 
 
+def _all_columns(given: Arguments, table: ReferenceTable) -> pd.DataFrame:
+    return pd.DataFrame(given.data) if isinstance(given.data, pd.DataFrame | Mapping) else table.data
+
+
 def _validated(given: Arguments) -> tuple[Predictor, pd.Series | None, Target]:
     """A column that was named as groups, time, weights or exposure goes to the model only if it needs it."""
     task = given.task or (None if given.exposure is None else "regression")
 
+    def exposure_of(table: ReferenceTable, y: pd.Series) -> Floats:
+        values = row_values(given.exposure, _all_columns(given, table), "exposure")
+        return as_amounts(values, y.notna().to_numpy(), "exposure")
+
     def validate(data: Any) -> tuple[Predictor, pd.Series | None, Target]:
         return validate_inputs(
-            given.model, data, given.y, task, given.target_class, given.categorical, given.predict_function
+            given.model,
+            data,
+            given.y,
+            task,
+            given.target_class,
+            given.categorical,
+            given.predict_function,
+            None if given.exposure is None else exposure_of,
         )
 
     named = [column_name(one) for one in (given.groups, given.time, given.weights, given.exposure)]

@@ -29,14 +29,22 @@ def review_table(
     challenger: bool = True,
     finds_id: bool = False,
     reading_notes: Sequence[Note] = (),
+    **settings: Any,
 ) -> Review:
     """Review the models, given as (label, model), on this table. Without any, fit two.
 
     `target` and `id_column` are names as people type them. `challenger=False` fits only the forest.
     With `finds_id`, and no models or `id_column`, the first column of text that never repeats names the rows.
+    `settings` go to each `Explainer`.
     `reading_notes` are those that `read_table` gave for the table. They come first among the review's notes.
     """
     target = find_column(table.columns, target)
+    settings = {name: value for name, value in settings.items() if value is not None}
+    for name in ("groups", "time", "weights", "exposure"):
+        if isinstance(settings.get(name), str):
+            settings[name] = find_column(table.columns, settings[name])
+            if settings[name] == target:
+                raise ParibusError(f"{target!r} can't be both the outcome and the {name}.")
     models = list(models)
     if finds_id and id_column is None and not models:
         id_column = next(
@@ -63,14 +71,21 @@ def review_table(
             ):
                 raise unclear_percentages(name, f"{label} doesn't record which scale it was fitted on")
         explain = partial(
-            Explainer, model, y=y, label=label, task=task, target_class=target_class, reference=reference
+            Explainer,
+            model,
+            y=y,
+            label=label,
+            task=task,
+            target_class=target_class,
+            reference=reference,
+            **settings,
         )
         explainers.append(_explain(explain, rows, adapter.columns, id_column))
     if not explainers:
         from paribus.baselines import baselines_for
 
         rows = rows if id_column is None else rows.drop(columns=id_column)
-        explainers, notes = baselines_for(rows, y, task, target_class, challenger=challenger)
+        explainers, notes = baselines_for(rows, y, task, target_class, challenger=challenger, **settings)
     return Review(explainers, title, notes=[*(note.text for note in reading_notes), *notes])
 
 

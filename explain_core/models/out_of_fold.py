@@ -42,9 +42,12 @@ def out_of_fold(predictor: Predictor, y: pd.Series, sampling: Sampling) -> Float
 def _refitted_answers(predictor: Predictor, y: pd.Series, sampling: Sampling, fold: Fold) -> Floats:
     """What a copy that is fitted on some rows gives for others."""
     adapter, data, (fit, held) = predictor.adapter, predictor.table.data, fold
+    weights, exposure = (
+        None if one is None else one[fit] for one in (sampling.sample_weights, sampling.exposure)
+    )
     try:
         with predictor.caller.settings():
-            twin = adapter.refit(data[fit], y[fit].infer_objects())
+            twin = adapter.refit(data[fit], y[fit].infer_objects(), weights, exposure)
         with predictor.caller.turn():
             answers = finite(ask(twin, data[held]), "The model")
         return _for_all_classes(answers, twin.classes, adapter.classes)

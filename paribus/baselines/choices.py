@@ -23,18 +23,28 @@ _MAX_CODES = 5
 
 
 def baselines_for(
-    rows: pd.DataFrame, y: pd.Series, task: Task | None, target_class: Any, *, challenger: bool
+    rows: pd.DataFrame,
+    y: pd.Series,
+    task: Task | None,
+    target_class: Any,
+    *,
+    challenger: bool,
+    **settings: Any,
 ) -> tuple[list[Explainer], list[str]]:
     """The fitted baselines, and what their user should know."""
     y = _plain(y)
-    task, outcome_note = _choose_task(y, task, target_class)
+    task, outcome_note = _choose_task(
+        y, task or ("regression" if "exposure" in settings else None), target_class
+    )
     if task == "classification":
         if is_numeric_dtype(y) and not is_bool_dtype(y) and (y.dropna() % 1).any():
             y = y.map(exact_text, na_action="ignore")  # scikit-learn refuses fractions as classes
         if target_class is not None:
             find_class(tuple(y.dropna().unique().tolist()), target_class)  # fails before the slow fit
     doubts = [note for values in (y, *(values for _, values in rows.items())) for note in slips(values)]
-    rows, column_notes = _choose_columns(rows)
+    data, about_rows = rows, [settings.get(what) for what in ("groups", "weights", "exposure")]
+    rows, column_notes = _choose_columns(data.loc[:, ~data.columns.isin(about_rows)])
+    unread = data[[name for name in data if str(name) not in rows]]
     fitted, known = len(fitting_rows(rows, y, task)), y.count()
     models = "a random forest and a linear model" if challenger else "a random forest"
     sample = f", on a sample of {count(fitted, 'row')}" if fitted < known else ""
@@ -44,7 +54,7 @@ def baselines_for(
         *column_notes,
         *doubts[:_MAX_DOUBTS],
     ]
-    return fit_baselines(rows, y, task, target_class, challenger=challenger), notes
+    return fit_baselines(rows, y, task, target_class, challenger=challenger, unread=unread, **settings), notes
 
 
 def _choose_task(y: pd.Series, task: Task | None, target_class: Any) -> tuple[Task, str]:

@@ -1,5 +1,7 @@
 """Two ordinary scikit-learn pipelines, whose steps act column by column so that the tree walk applies."""
 
+from collections.abc import Mapping
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -13,9 +15,11 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler
 
 from paribus.explain_core.data.duplicates import duplicate_groups
+from paribus.explain_core.data.row_values import as_amounts, row_values
+from paribus.explain_core.data.sampling import Sampling
 from paribus.explain_core.explainer import Explainer
 from paribus.explain_core.models.target import Task
-from paribus.explain_core.utils.arrays import Positions
+from paribus.explain_core.utils.arrays import Floats, Objects, Positions
 from paribus.explain_core.utils.progress import track
 
 _MAX_ROWS, _MAX_CELLS, _MIN_ROWS = 20_000, 400_000, 1_000
@@ -26,27 +30,67 @@ _NO_TIME = float(np.iinfo(np.int64).min)
 
 
 def fit_baselines(
-    rows: pd.DataFrame, y: pd.Series, task: Task, target_class: Any = None, *, challenger: bool = True
+    rows: pd.DataFrame,
+    y: pd.Series,
+    task: Task,
+    target_class: Any = None,
+    *,
+    challenger: bool = True,
+    unread: pd.DataFrame | None = None,
+    **settings: Any,
 ) -> list[Explainer]:
-    """Explainers whose residuals all come from fits that never saw the row."""
+    """Explainers whose residuals all come from fits that never saw the row.
+
+    The `unread` columns go to the explainers but not to the models. `settings` are the explainers' own.
+    """
+    data = rows if unread is None else pd.concat([rows, unread], axis=1)
+    explain = partial(Explainer, data=data, y=y, target_class=target_class, **settings)
+    fitted_y, weights = _weighted(data, y, settings)
     # A tree that saw a copy of a row has seen that row, so the forest gets each one once.
-    original = duplicate_groups(rows, y)
-    once = y if (is_first := original == np.arange(len(rows))).all() else y.astype(object).where(is_first)
-    trees, fitted = forest(rows, once, task, out_of_bag=True), fitting_rows(rows, once, task)
-    own = Explainer(trees, rows).context.predictor.at_reference
-    # A row's out-of-bag prediction comes from the trees that were grown without it, so it needs no refit.
-    unseen = own.copy()
-    out_of_bag = getattr(trees[-1], "oob_prediction_" if task == "regression" else "oob_decision_function_")
-    unseen[fitted] = out_of_bag.reshape(len(out_of_bag), -1)
-    unseen = unseen[original]
-    champion = Explainer(trees, rows, y, label="Random forest", target_class=target_class, predictions=unseen)
-    vars(champion.context.predictor)["at_reference"] = own  # a pass over a huge table is worth saving
+    original = duplicate_groups(rows, fitted_y)
+    is_first = original == np.arange(len(rows))
+    once = fitted_y if is_first.all() else fitted_y.astype(object).where(is_first)
+    trees = forest(rows, once, task, weights, out_of_bag=True)
+    champion = explain(trees, label="Random forest", reference="training")
+    if _are_independent(champion.context.residual_source.refit_sampling):
+        # A row's out-of-bag prediction comes from the trees that were grown without it, so it needs no refit.
+        own = champion.context.predictor.at_reference
+        unseen, fitted = own.copy(), fitting_rows(rows, once, task)
+        out_of_bag = getattr(
+            trees[-1], "oob_prediction_" if task == "regression" else "oob_decision_function_"
+        )
+        unseen[fitted] = out_of_bag.reshape(len(out_of_bag), -1)
+        champion = explain(trees, label="Random forest", predictions=unseen[original])
+        vars(champion.context.predictor)["at_reference"] = own  # a pass over a huge table is worth saving
     if not challenger:
         return [champion]
     # This one is refitted only when its residuals are first asked for.
     label = "Linear regression" if task == "regression" else "Logistic regression"
-    lines = linear(rows, y, task)
-    return [champion, Explainer(lines, rows, y, label=label, target_class=target_class, reference="training")]
+    return [champion, explain(linear(rows, fitted_y, task, weights), label=label, reference="training")]
+
+
+def _weighted(
+    data: pd.DataFrame, y: pd.Series, settings: Mapping[str, Any]
+) -> tuple[pd.Series, Floats | None]:
+    """The outcomes per unit of exposure, and how much each counts."""
+    known = y.notna().to_numpy()
+    amounts = {
+        what: as_amounts(row_values(settings[what], data, what), known, what)
+        for what in ("weights", "exposure")
+        if settings.get(what) is not None
+    }
+    if not amounts:
+        return y, None
+    weights = np.prod(list(amounts.values()), axis=0)
+    y = y.where(weights > 0)
+    return y / amounts["exposure"] if "exposure" in amounts else y, weights
+
+
+def _are_independent(sampling: Sampling) -> bool:
+    """Otherwise the trees that left a row out have still seen its group, or later rows."""
+    grouping = sampling.grouping
+    few_repeats = grouping is None or (grouping.was_found and grouping.count > 0.8 * len(grouping.codes))
+    return few_repeats and sampling.time is None
 
 
 def fitting_rows(rows: pd.DataFrame, y: pd.Series, task: Task) -> Positions:
@@ -60,9 +104,11 @@ def fitting_rows(rows: pd.DataFrame, y: pd.Series, task: Task) -> Positions:
     return np.union1d(shuffled[:most], classes)
 
 
-def forest(rows: pd.DataFrame, y: pd.Series, task: Task, *, out_of_bag: bool = False) -> Pipeline:
+def forest(
+    rows: pd.DataFrame, y: pd.Series, task: Task, weights: Floats | None = None, *, out_of_bag: bool = False
+) -> Pipeline:
     """A fitted random forest."""
-    rows, outcomes = _sample(rows, y, task)
+    rows, outcomes, weights = _sample(rows, y, task, weights)
     levels = OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1, max_categories=_MAX_LEVELS)
     steps = _by_kind(rows, "passthrough", levels)
     features = steps.fit_transform(rows)
@@ -73,32 +119,42 @@ def forest(rows: pd.DataFrame, y: pd.Series, task: Task, *, out_of_bag: bool = F
         trees = RandomForestClassifier(min_samples_leaf=5, max_features=min(width, max(3, int(width**0.5))))
     trees.set_params(random_state=0, max_samples=min(len(rows), _ROWS_PER_TREE), warm_start=True, n_jobs=-1)
     for size in track(range(_TREES_AT_ONCE, _TREES + 1, _TREES_AT_ONCE), "Fitting a random forest"):
-        trees.set_params(n_estimators=size, oob_score=out_of_bag and size == _TREES).fit(features, outcomes)
-    # Threads cost more than they save on the few rows of a profile.
-    return make_pipeline(steps, trees.set_params(warm_start=False, n_jobs=None))
+        trees.set_params(n_estimators=size, oob_score=out_of_bag and size == _TREES).fit(
+            features, outcomes, weights
+        )
+    # Threads cost more than they save on the few rows of a profile. A refit has fewer rows to draw from.
+    trees.set_params(
+        warm_start=False, n_jobs=None, oob_score=False, max_samples=min(1.0, _ROWS_PER_TREE / len(rows))
+    )
+    return make_pipeline(steps, trees)
 
 
-def linear(rows: pd.DataFrame, y: pd.Series, task: Task) -> Pipeline:
+def linear(rows: pd.DataFrame, y: pd.Series, task: Task, weights: Floats | None = None) -> Pipeline:
     """A fitted ridge or logistic regression."""
     levels = OneHotEncoder(handle_unknown="infrequent_if_exist", max_categories=_MAX_LEVELS)
     last = Ridge() if task == "regression" else LogisticRegression(max_iter=2000)
-    return _SampledPipeline([("columns", _by_kind(rows, _filled(np.nan), levels)), ("model", last)]).fit(
-        rows, y
-    )
+    pipeline = _SampledPipeline([("columns", _by_kind(rows, _filled(np.nan), levels)), ("model", last)])
+    return pipeline.fit(rows, y, weights)
 
 
 class _SampledPipeline(Pipeline):  # type: ignore[misc]
     """Keeps the refits on a huge table as quick as the first fit."""
 
-    def fit(self, rows: pd.DataFrame, y: pd.Series) -> Self:
-        super().fit(*_sample(rows, y, "regression" if isinstance(self[-1], Ridge) else "classification"))
+    def fit(self, rows: pd.DataFrame, y: pd.Series, model__sample_weight: Floats | None = None) -> Self:
+        task: Task = "regression" if isinstance(self[-1], Ridge) else "classification"
+        rows, outcomes, weights = _sample(rows, y, task, model__sample_weight)
+        super().fit(rows, outcomes, **{} if weights is None else {"model__sample_weight": weights})
         return self
 
 
-def _sample(rows: pd.DataFrame, y: pd.Series, task: Task) -> tuple[pd.DataFrame, Any]:
+def _sample(
+    rows: pd.DataFrame, y: pd.Series, task: Task, weights: Floats | None
+) -> tuple[pd.DataFrame, Objects, Floats | None]:
     chosen = fitting_rows(rows, y, task)
-    # Through a list, since scikit-learn refuses booleans that missing values have turned into objects.
-    return rows.iloc[chosen], np.array(y.iloc[chosen].tolist())
+    # The penalty of the linear models assumes a mean weight of 1.
+    weights = None if weights is None else weights[chosen] / weights[chosen].mean()
+    # Through a list, since scikit-learn refuses booleans that missing values turned into objects.
+    return rows.iloc[chosen], np.array(y.iloc[chosen].tolist()), weights
 
 
 def _by_kind(rows: pd.DataFrame, numbers: Any, levels: Any) -> ColumnTransformer:

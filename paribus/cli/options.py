@@ -92,6 +92,11 @@ class Inputs:
     target_class: str | None
     reference: str | None
     task: "Task | None"
+    groups: str | None
+    no_groups: bool
+    time: str | None
+    weights: str | None
+    exposure: str | None
     read_options: "ReadOptions"
 
     @property
@@ -136,6 +141,10 @@ class Inputs:
             challenger=not one_model,
             finds_id=finds_id,
             reading_notes=notes,
+            groups=False if self.no_groups else self.groups,
+            time=self.time,
+            weights=self.weights,
+            exposure=self.exposure,
         )
         note(*review.remarks[len(notes) :])
         return review
@@ -155,6 +164,8 @@ def with_inputs(*, required: bool = True) -> Decorator:
             own = {field.name: given.pop(field.name) for field in fields(Inputs)}
             if own["data"] is None and any(own.values()):
                 raise click.UsageError("Those options are about a table. Give its path as DATA.")
+            if own["groups"] and own["no_groups"]:
+                raise click.UsageError("Give --groups or --no-groups, not both.")
             command(inputs=own["data"] and Inputs(**own), **given)
 
         return gathered
@@ -181,5 +192,14 @@ def with_inputs(*, required: bool = True) -> Decorator:
             type=click.Choice(["regression", "classification"], case_sensitive=False),
             help="Whether the outcome is a number or a class, if Paribus chooses wrongly.",
         ),
+        click.option(
+            "--groups", metavar="COL", help="The column that names each row's person, site or policy."
+        ),
+        click.option(
+            "--no-groups", is_flag=True, help="Take the rows as independent, and look for no groups."
+        ),
+        click.option("--time", metavar="COL", help="The column that says when each row arose."),
+        click.option("--weights", metavar="COL", help="The column that says how much each row counts."),
+        click.option("--exposure", metavar="COL", help="The exposure over which the outcome was counted."),
         gather,
     )
