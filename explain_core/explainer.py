@@ -147,6 +147,11 @@ class Explainer:
         return self.target.threshold
 
     @property
+    def set_aside(self) -> dict[int, str]:
+        """The positions of the few reference rows that the model refuses, with its reasons."""
+        return self._context.predictor.set_aside
+
+    @property
     def task(self) -> Task:
         return self._context.target.task
 

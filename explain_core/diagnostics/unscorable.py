@@ -63,6 +63,8 @@ class Triage:
             if finite.any():
                 self._context.target.pick(matrix[finite])  # refuses what is no probability
         except ParibusError as error:
+            if len(which) == 1 and isinstance(error.__cause__, ConnectionError | TimeoutError):
+                raise  # no value in the row can be the cause of that
             return str(error)
         problems[which[~finite]] = NOT_FINITE
         return None
@@ -132,7 +134,7 @@ def _unreadable(column: Column, values: pd.Series) -> Objects:
 
 
 def _distinct(values: pd.Series) -> tuple[Any, Any]:
-    """Each value's place among the distinct ones, and those as an Index. A gap is one of them."""
+    """Each value's place among the distinct ones, and those as an Index. Missing is one of them."""
     return values.factorize(use_na_sentinel=False)
 
 

@@ -6,7 +6,10 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
+from paribus.explain_core.models.adapters import Adapter
+from paribus.explain_core.models.adapters.traits import all_parts
 from paribus.explain_core.models.caller import Caller
+from paribus.explain_core.models.pipelines import is_a
 from paribus.explain_core.models.probes import Probes
 from paribus.explain_core.utils.arrays import Floats, Positions
 from paribus.explain_core.utils.errors import ModelError
@@ -58,7 +61,7 @@ def require_consistent(caller: Caller, probes: Probes) -> float:
 def _in_other_batches(caller: Caller, probes: Probes) -> Iterator[tuple[Positions, Floats, str]]:
     """Some rows alone, and then the rows with the highest answers, whose statistics differ most."""
     count = len(probes.positions)
-    if count < 2:
+    if count < 2 or _breaks_ties_by_rounding(caller.adapter):
         return
     highest_first = np.argsort(-probes.answers[:count, -1], kind="stable")
     for row in dict.fromkeys([*range(min(count, _ROWS_ASKED_ALONE)), highest_first[0]]):
@@ -67,6 +70,15 @@ def _in_other_batches(caller: Caller, probes: Probes) -> Iterator[tuple[Position
     for which in np.array_split(highest_first, 2):
         with suppress(ModelError):
             yield which, caller.ask(probes.rows.take(which)), "in another"
+
+
+def _breaks_ties_by_rounding(adapter: Adapter) -> bool:
+    """Which of two equally near neighbours counts can turn on the last bit, and so on the batch's size.
+
+    Either answer is the model's own. Only a model with none of the user's code is excused on this ground.
+    """
+    searches = ("NeighborsBase", "KNNImputer")
+    return adapter.thread_safe and any(is_a(part, *searches) for part in all_parts(adapter.model))
 
 
 def _ask_alone(caller: Caller, row: pd.DataFrame) -> Floats:

@@ -39,7 +39,7 @@ def in_users_words(
 
 
 def _preferred(users: Any, models: Any) -> Any:
-    """The user's word, except that 1.0 is just how a column with gaps holds the class 1."""
+    """The user's word, except that 1.0 is just how a column with missing values holds the class 1."""
     return models if isinstance(users, float) and type(models) is int else users
 
 
@@ -53,7 +53,7 @@ def for_unnamed_outputs(y: pd.Series, seen: Sequence[Any], sample: Sample) -> tu
 
 
 def distinct(y: pd.Series, most: int = 1001) -> tuple[Any, ...]:
-    """The labels that occur, sorted. Past `most`, the outcomes are no labels and the rest don't matter."""
+    """The labels that occur, sorted. At most `most`: any more, and the outcomes are amounts."""
     labels = y.iloc[: 5 * most].dropna().unique()
     labels = labels if len(labels) >= most else y.dropna().unique()
     return tuple(sorted(labels[:most].tolist(), key=natural_order))

@@ -39,6 +39,16 @@ def test_a_model_that_goes_down_midway(explain, small_batches, raises):
     assert len(failed) < 10
 
 
+def test_a_lost_connection_is_no_rows_fault(explain):
+    def model(rows):
+        if (rows["rooms"] == 9).any():
+            raise ConnectionError("no route to the model")
+        return rows["size"]
+
+    with pytest.raises(ParibusError, match="no route to the model"):
+        score_file(explain(model), "rows.csv", "out.csv")
+
+
 def test_a_file_of_which_no_row_can_be_scored(explain, make_rows):
     make_rows(5).assign(size="big").to_csv("rows.csv", index=False)
     with pytest.raises(ParibusError, match=r"No row could be scored.*'big'"):
