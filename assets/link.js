@@ -52,6 +52,7 @@
   }
 
   function ask() {
+    dispatchEvent(new Event("paribus:link"));
     width = chartWidth();
     document.body.dataset.busy = "all";
     for (const name of failed) delete painted[name];

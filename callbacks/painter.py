@@ -8,7 +8,7 @@ from threading import BoundedSemaphore
 
 from paribus.callbacks.app_state import AppState
 from paribus.callbacks.card import Card, Draft, Priority
-from paribus.callbacks.cards import CARDS, observation, prediction
+from paribus.callbacks.cards import CARDS, prediction
 from paribus.callbacks.dependencies import SOURCE, Dependencies, values_of
 from paribus.callbacks.failures import message_for
 from paribus.callbacks.jobs import IsSuperseded
@@ -23,6 +23,8 @@ from paribus.explain_core.utils.errors import ModelError, ParibusError
 #: Sending the quick cards first costs a request and a second drawing, which pays only from here on.
 _SLOW_SECONDS = 0.3
 _MAX_SLOW_THREADS = 2
+#: The places whose cards show the link itself, and so must follow it even when it can't be used.
+_FORMS = ("sidebar", "popover")
 
 
 def paint(state: AppState, request: Request, is_superseded: IsSuperseded = lambda: False) -> Painting:
@@ -56,7 +58,7 @@ def paint(state: AppState, request: Request, is_superseded: IsSuperseded = lambd
         cards = [card for card in CARDS if card.render and (card.place == tab or card.place not in TABS)]
         if blockers and has_result:
             # While an entry can't be used, the last good result stays, and the page shows it as stale.
-            cards = [card for card in cards if card is observation.CARD or card.name not in request.painted]
+            cards = [card for card in cards if card.place in _FORMS or card.name not in request.painted]
         _paint_cards(painting, results, cards, is_superseded)
     painting.state |= {"tab": tab, "stale": bool(blockers), "empty": results is None}
     return painting
