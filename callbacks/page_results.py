@@ -8,15 +8,18 @@ from paribus.callbacks.dependencies import CASE, MODEL, NEIGHBOURS, RESIDUALS, c
 from paribus.callbacks.resolve import resolve
 from paribus.callbacks.row_table import RowTable
 from paribus.callbacks.selection import SelectedObservation, find_selection
+from paribus.callbacks.threshold import read_threshold
 from paribus.callbacks.workspace import Workspace
 from paribus.components.view import Case, View
 from paribus.explain_core.data.observations import Observations
 from paribus.explain_core.diagnostics.diagnosis import Diagnosis
 from paribus.explain_core.explainer import Explainer
+from paribus.explain_core.models.decision import Decision
 from paribus.explain_core.profiles.importance import oscillations
 from paribus.explain_core.utils.caching import lazy
 from paribus.explain_core.utils.errors import ModelError, ParibusError
 from paribus.explain_core.utils.formatting import exact_text
+from paribus.explain_core.what_if.goal import usual_threshold
 
 DEFAULT_PANELS = 6
 #: Up to this many variables keep the table's order in forms and tables. More go by importance.
@@ -148,6 +151,24 @@ class PageResults:
             return [name for name in self.ranked if str(name) in chosen]
         edited = [name for name in self.ranked[DEFAULT_PANELS:] if str(name) in self.selection.edits]
         return [*self.ranked[:DEFAULT_PANELS], *edited[:DEFAULT_PANELS]]
+
+    @lazy
+    def decision(self) -> Decision | None:
+        """The explainer's decision, at the threshold typed on the page if that is valid.
+
+        None if neither states a threshold. A card that reads this depends on "threshold".
+        """
+        own = self.target.decision
+        try:
+            typed = read_threshold(self.view.threshold or "", self.target)
+        except ParibusError:  # the threshold's field shows the error
+            return own
+        return Decision(typed) if own is None else replace(own, threshold=typed)
+
+    @property
+    def threshold(self) -> float | None:
+        """The decision's threshold, or else 0.5 for a probability."""
+        return usual_threshold(self.target) if self.decision is None else self.decision.threshold
 
     @property
     def grid_options(self) -> dict[str, Any]:

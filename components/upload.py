@@ -32,6 +32,7 @@ def upload_form(
             "by": None,
             "set.*": False,
             "threshold": None,
+            "limit.*": False,
         }
         if len(columns) - 1 > MAX_NARROW_VARIABLES and view.target is None:
             fresh["metric"] = "auto"

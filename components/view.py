@@ -90,6 +90,8 @@ class View:
     centred: bool = False
     alone: bool = False
     threshold: str | None = None
+    #: How variables may change in recourse: names and rules.
+    limits: Pairs = ()
 
     x: str | None = None
     y: str | None = None
@@ -152,6 +154,7 @@ def parse_view(query: str) -> View:
         centred=link.flag("centred"),
         alone=link.flag("alone"),
         threshold=link.text("threshold") or None,
+        limits=link.under("limit."),
         x=link.text("x"),
         y=link.text("y"),
         surface=link.flag("surface"),
