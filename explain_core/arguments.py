@@ -9,20 +9,25 @@ import pandas as pd
 
 from paribus.explain_core.context import Context
 from paribus.explain_core.data.change_limits import Rule, read_limits
+from paribus.explain_core.data.derived import Derivation, Formula, checked_formulas, with_derived
 from paribus.explain_core.data.groups import Grouping
 from paribus.explain_core.data.row_values import as_amounts, as_times, column_name, row_values
 from paribus.explain_core.data.sampling import Sampling
-from paribus.explain_core.data.table import ReferenceTable
+from paribus.explain_core.data.table import ReferenceTable, as_names
 from paribus.explain_core.models.adapters import Adapter, PredictFunction
 from paribus.explain_core.models.decision import Decision, checked_threshold
 from paribus.explain_core.models.intake import validate_inputs
+from paribus.explain_core.models.linking import LinkedPredictor
 from paribus.explain_core.models.predictor import Predictor
 from paribus.explain_core.models.residual_source import ResidualSource
 from paribus.explain_core.models.residuals import ResidualFunction
 from paribus.explain_core.models.target import Target, Task
+from paribus.explain_core.models.transform import OutcomeTransform, TransformName, transform_named
 from paribus.explain_core.profiles.profiler import Profiler
 from paribus.explain_core.utils.arrays import Floats
 from paribus.explain_core.utils.errors import ParibusError, listing
+
+_ROWS_TO_CHECK_SCALE = 2_000
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -44,6 +49,8 @@ class Arguments:
     time: Any
     weights: Any
     exposure: Any
+    transform: TransformName | None
+    derived: Mapping[Any, Derivation] | None
     threshold: float | None
     decision: Sequence[str] | None
     limits: Mapping[Any, Rule] | None
@@ -54,14 +61,22 @@ class Arguments:
 def make_context(given: Arguments) -> Context:
     if hasattr(given.data, "to_pandas"):
         given = replace(given, data=given.data.to_pandas())
+    transform, formulas = transform_named(given.transform), _formulas(given)
+    if formulas:
+        given = replace(given, data=with_derived(pd.DataFrame(given.data), formulas))
     predictor, y, target = _validated(given)
+    data = _all_columns(given, predictor.table)
+    read = predictor.table.names
+    if transform:
+        _check_transform(transform, given, predictor, y, target)
+    if formulas or transform:
+        predictor = LinkedPredictor(predictor, formulas, transform, data, y, as_names(given.categorical))
     table = predictor.table
-    data = _all_columns(given, table)
     sampling = _sampling(given, data, table, y)
     if y is not None and sampling.weights is not None:
         y = _counted_outcomes(y, target, sampling)
     target = _with_decision(_with_wording(target, table, given), predictor.adapter, given)
-    unread = data.drop(columns=table.names, errors="ignore")
+    unread = data.drop(columns=[*read, *table.names, *table.derived], errors="ignore")
     source = ResidualSource(
         predictor, y, target, given.predictions, given.residual_function, sampling, unread
     )
@@ -74,7 +89,28 @@ def make_context(given: Arguments) -> Context:
         residual_source=source,
         reference=source.checked(given.reference),
         limits=read_limits(table, given.limits, unread.columns),
+        labels=dict(given.labels or {}),
+        units=dict(given.units or {}),
     )
+
+
+def _formulas(given: Arguments) -> list[Formula]:
+    if given.derived is None:
+        return []
+    if not isinstance(given.data, pd.DataFrame | Mapping):
+        raise ParibusError("derived refers to columns by name, so the data must be a DataFrame.")
+    return checked_formulas(given.derived, pd.DataFrame(given.data))
+
+
+def _check_transform(
+    transform: OutcomeTransform, given: Arguments, own: Predictor, y: pd.Series | None, target: Target
+) -> None:
+    if target.task != "regression" or target.score_name or given.exposure is not None:
+        raise ParibusError("transform is for a model of an amount, not of a class, a score or a rate.")
+    if y is not None and y.notna().any():
+        known = np.flatnonzero(y.notna())
+        some = known[:: 1 + len(known) // _ROWS_TO_CHECK_SCALE]
+        transform.check(target.pick(own.at_positions(some)), target.observed(y))
 
 
 def _all_columns(given: Arguments, table: ReferenceTable) -> pd.DataFrame:
@@ -84,6 +120,8 @@ def _all_columns(given: Arguments, table: ReferenceTable) -> pd.DataFrame:
 def _validated(given: Arguments) -> tuple[Predictor, pd.Series | None, Target]:
     """A column that was named as groups, time, weights or exposure goes to the model only if it needs it."""
     task = given.task or (None if given.exposure is None else "regression")
+    if given.transform and not hasattr(given.model, "classes_"):
+        task = task or "regression"
 
     def exposure_of(table: ReferenceTable, y: pd.Series) -> Floats:
         values = row_values(given.exposure, _all_columns(given, table), "exposure")

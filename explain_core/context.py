@@ -1,6 +1,6 @@
 """What analyses need of a model and its reference rows."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -9,11 +9,13 @@ import numpy as np
 import pandas as pd
 
 from paribus.explain_core.data.change_limits import Limit
+from paribus.explain_core.data.derived import Formula
 from paribus.explain_core.data.groups import Grouping, best_supported, is_id_name
 from paribus.explain_core.data.observations import Observations, observe, observe_one
 from paribus.explain_core.data.relations import Relation, exact_relations
 from paribus.explain_core.data.sampling import Sampling
 from paribus.explain_core.data.table import ReferenceTable
+from paribus.explain_core.models.linking import LinkedPredictor
 from paribus.explain_core.models.predictor import Predictor
 from paribus.explain_core.models.residual_source import ResidualSource
 from paribus.explain_core.models.residuals import ASK_FOR_REFERENCE, Residuals
@@ -25,7 +27,7 @@ from paribus.explain_core.profiles.profiler import Profiler
 from paribus.explain_core.statistics.noise_shapes import NoiseShapes
 from paribus.explain_core.utils.arrays import Floats
 from paribus.explain_core.utils.caching import Cache, lazy
-from paribus.explain_core.utils.errors import ParibusError
+from paribus.explain_core.utils.errors import ParibusError, listing
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -49,6 +51,9 @@ class Context:
     reference: str | None
     #: How the user lets variables change in flips and recourse.
     limits: Mapping[Hashable, Limit] = field(default_factory=dict)
+    #: The user's words for any column, whether or not the model reads it.
+    labels: Mapping[Hashable, str] = field(default_factory=dict)
+    units: Mapping[Hashable, str] = field(default_factory=dict)
     _computed: Cache[Any] = field(default_factory=lambda: Cache(64), init=False)
 
     @property
@@ -153,6 +158,33 @@ class Context:
     def relations(self) -> list[Relation]:
         """The exact relations between variables, such as a total and its parts."""
         return exact_relations(self.table)
+
+    @lazy
+    def keepable_relations(self) -> dict[Hashable, Relation]:
+        """The relations that can be kept by deriving their first column, by the name of that column."""
+        kept: dict[Hashable, Relation] = {}
+        for one in self.relations:
+            total = self.table.columns[one.names[0]]
+            taken = {name for other in kept.values() for name in other.names}
+            if not one.is_one_hot and not total.is_category and total.name not in taken:
+                kept[total.name] = one
+        return kept
+
+    def keeping(self, totals: Collection[Hashable]) -> "Context":
+        """This context, with those columns derived from the relations that the rows show."""
+        if unknown := [name for name in totals if name not in self.keepable_relations]:
+            found = listing(self.keepable_relations) or "no column"
+            raise ParibusError(f"No exact relation was found for {listing(unknown)}, but for {found}.")
+        data = self.table.data
+        # A later relation's total is no part of an earlier one, so the later ones are computed last.
+        formulas = [
+            Formula.of_relation(relation, data)
+            for name, relation in self.keepable_relations.items()
+            if name in totals
+        ]
+        linked = LinkedPredictor(self.predictor, formulas, None, data, self.y)
+        limits = {name: limit for name, limit in self.limits.items() if name not in totals}
+        return replace(self, predictor=linked, profiler=Profiler(linked), limits=limits)
 
     @lazy
     def search(self) -> NeighbourSearch:

@@ -10,13 +10,16 @@ import pandas as pd
 from paribus.explain_core.arguments import Arguments, make_context
 from paribus.explain_core.context import Context
 from paribus.explain_core.data.change_limits import Rule
+from paribus.explain_core.data.derived import Derivation
 from paribus.explain_core.data.observations import reference_row
+from paribus.explain_core.data.table import as_names
 from paribus.explain_core.diagnostics.diagnosis import Diagnosis
 from paribus.explain_core.diagnostics.neighbourhoods import Neighbourhoods
 from paribus.explain_core.diagnostics.scoring import score_table
 from paribus.explain_core.models.adapters import PredictFunction
 from paribus.explain_core.models.residuals import ResidualFunction
 from paribus.explain_core.models.target import Target, Task
+from paribus.explain_core.models.transform import TransformName
 from paribus.explain_core.neighbours import Neighbours
 from paribus.explain_core.profiles.grids import GridSpec
 from paribus.explain_core.profiles.importance import Importance, ranked_oscillations
@@ -82,6 +85,8 @@ class Explainer:
         time: Any = None,
         weights: Any = None,
         exposure: Any = None,
+        transform: TransformName | None = None,
+        derived: Mapping[Any, Derivation] | None = None,
         threshold: float | None = None,
         decision: Sequence[str] | None = None,
         limits: Mapping[Any, Rule] | None = None,
@@ -104,6 +109,8 @@ class Explainer:
             time=time,
             weights=weights,
             exposure=exposure,
+            transform=transform,
+            derived=derived,
             threshold=threshold,
             decision=decision,
             limits=limits,
@@ -280,6 +287,12 @@ class Explainer:
         source = self._context.residual_source
         independent = replace(source.sampling, grouping=None, detects_groups=False)
         return self._sibling(residual_source=source.with_sampling(independent))
+
+    def keeping(self, totals: Hashable | Iterable[Hashable]) -> Self:
+        """This explainer, with those columns derived from the exact relations that the rows show."""
+        sibling = copy(self)
+        sibling._context = self._context.keeping(as_names(totals))
+        return sibling
 
     def with_label(self, label: str) -> Self:
         """This explainer, under another name."""

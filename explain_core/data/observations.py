@@ -156,7 +156,7 @@ def _edited_row(
     table: ReferenceTable, origin: _Origin, values: Mapping[Hashable, Any], align: Align
 ) -> Observations:
     """Variables that the row never had, as when it comes from another explainer, keep their values."""
-    known = {*origin.values, *table.names, *(table.inputs or ())}
+    known = {*origin.values, *table.names, *table.derived, *(table.inputs or ())}
     if misspelt := [name for name in values if name not in known]:
         raise ParibusError(f"The model has no variable {listing(misspelt)}. It has {listing(table.names)}.")
     if removed := [name for name in origin.values if name in table.columns and name not in values]:
@@ -172,6 +172,8 @@ def _edited_row(
         aligned = align(_single_valued(_one_row(edits, 0))).to_numpy()[0]
         cells = {name: table.columns[name].cell(value) for name, value in zip(edits, aligned, strict=True)}
         rows = with_columns(rows, cells)
+    else:
+        table.refuse_derived(name for name in values if name not in origin.values)
     return Observations(table, rows, position)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from paribus.explain_core.data.columns import CategoryColumn, Column
 from paribus.explain_core.data.table import ReferenceTable
@@ -39,6 +40,11 @@ class Relation:
         broken: Mask = np.abs(terms.sum(axis=1) - self.constant) > slack
         return broken
 
+    def total(self, rows: pd.DataFrame) -> Floats:
+        """What the first column must be, given the others."""
+        others = rows[list(self.names[1:])].to_numpy(float, na_value=np.nan)
+        return self.constant - others @ self.coefficients[1:]
+
     @property
     def text(self) -> str:
         """Such as "total = a + b"."""
@@ -58,7 +64,6 @@ class Relation:
 def exact_relations(table: ReferenceTable) -> list[Relation]:
     """The null vectors of the centred numeric columns, each with as few columns as it can have.
 
-    >>> import pandas as pd
     >>> rows = pd.DataFrame({"net": 0, "pay": np.arange(40) ** 2, "tax": np.arange(40) % 7})
     >>> [one.text for one in exact_relations(ReferenceTable(rows.eval("net = pay - tax")))]
     ['pay = net + tax']

@@ -31,6 +31,8 @@ class ReferenceTable:
         #: All the columns that the model was fitted on, with those that it drops.
         self.inputs = inputs
         self.names: list[Hashable] = list(data.columns)
+        #: The formula of each column that the model reads, but that follows from the variables.
+        self.derived: dict[Hashable, str] = {}
         self._outcomes = outcomes
         levelled = set(categorical)
         self.columns: dict[Hashable, Column] = {
@@ -62,13 +64,18 @@ class ReferenceTable:
                 f"variables must be names, such as {list(variables)!r}, not a dict. To choose their values, "
                 "use grid= for profiles, and limits= for flips and recourse."
             )
-        one = isinstance(variables, str) or not isinstance(variables, Iterable)
-        names = [variables] if one else list(dict.fromkeys(variables))
+        names = as_names(variables)
+        self.refuse_derived(names)
         unknown = [name for name in names if name not in self.columns]
         if unknown or not names:
             problem = f"The model has no variable {listing(unknown)}" if unknown else "No variable was given"
             raise ParibusError(f"{problem}. Choose from {listing(self.names)}.")
         return names
+
+    def refuse_derived(self, names: Iterable[Hashable]) -> None:
+        for name in names:
+            if name in self.derived:
+                raise ParibusError(f"{name!r} is derived ({self.derived[name]}), so use its parts instead.")
 
     @lazy
     def all_floats(self) -> bool:
@@ -121,6 +128,12 @@ class ReferenceTable:
         prints = _fingerprint(self.data.index, self.codes_at(np.arange(len(self))))
         distinct, positions = np.unique(prints, return_index=True)
         return pd.Index(distinct), positions
+
+
+def as_names(given: Any) -> list[Hashable]:
+    """One name, several or None, as a list without repeats."""
+    one = isinstance(given, str) or not isinstance(given, Iterable)
+    return [] if given is None else [given] if one else list(dict.fromkeys(given))
 
 
 def _fingerprint(labels: pd.Index, codes: Floats) -> Any:

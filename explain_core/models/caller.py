@@ -37,6 +37,12 @@ class Caller:
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_locks"}
 
+    def for_adapter(self, adapter: Adapter) -> "Caller":
+        """A caller with the same settings, for another view of the same model."""
+        other = Caller(adapter)
+        other.needs_two_rows, other._settings = self.needs_two_rows, self._settings
+        return other
+
     def ask(self, rows: pd.DataFrame) -> Floats:
         """The model's answer as a matrix, which may hold NaN."""
         with self.turn():

@@ -8,7 +8,7 @@ import pandas as pd
 
 from paribus.explain_core.data.columns.spelling import GAP_WORDS
 from paribus.explain_core.data.frames import as_frame
-from paribus.explain_core.data.table import ReferenceTable
+from paribus.explain_core.data.table import ReferenceTable, as_names
 from paribus.explain_core.models.adapters import Adapter, PredictFunction, adapt
 from paribus.explain_core.models.caller import Caller
 from paribus.explain_core.models.output_kind import as_it_behaves, read_output_kind
@@ -64,8 +64,7 @@ def _reference_rows(
     rows = as_frame(data) if adapter.is_numbered else as_frame(data, adapter.inputs, adapter.columns)
     if rows.empty:
         raise ParibusError(f"The data needs rows and columns, but its shape is {rows.shape}.")
-    one = isinstance(categorical, str) or not isinstance(categorical, Iterable)
-    levelled: list[Any] = [] if categorical is None else [categorical] if one else list(categorical)
+    levelled = as_names(categorical)
     if unknown := [name for name in levelled if name not in rows.columns]:
         raise ParibusError(f"categorical names {listing(unknown)}, but the data has {listing(rows.columns)}.")
     adapter.expect_like(data)

@@ -107,6 +107,10 @@ class Predictor:
     def _where_possible(self, rows: pd.DataFrame) -> PartialAnswers:
         return answer_where_possible(self._in_batches, rows, len(self.table), self.watch.check)
 
+    def derived_values(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """The columns that are computed from conformed rows before the model reads them."""
+        return rows[[]]
+
     def leaves(self, rows: pd.DataFrame) -> Positions:
         """The leaf that each row reaches in each tree."""
         self.require_unchanged()

@@ -153,6 +153,14 @@ class ResidualSource:
             self._check_probabilities(known)
         matrix = np.full((len(index), known.shape[1]), np.nan)
         matrix[needed] = known
+        transform = self._predictor.adapter.transform
+        # Cross-validation gives them on the scale that the model was fitted on.
+        if (
+            transform
+            and len(self._y)
+            and transform.is_on_models_scale(matrix[:, 0], target.observed(self._y))
+        ):
+            matrix = transform.in_outcome_units(matrix)
         if matrix.shape[1] > 1:
             return dict(zip(target.classes, matrix.T, strict=True))
         opposite = dict.fromkeys(target.classes, 1 - matrix[:, 0]) if len(target.classes) == 2 else {}

@@ -15,6 +15,7 @@ from paribus.explain_core.models.adapters.traits import (
     runs_a_search,
 )
 from paribus.explain_core.models.pipelines import library_of as library_of
+from paribus.explain_core.models.transform import OutcomeTransform
 from paribus.explain_core.utils.arrays import Floats, Positions
 from paribus.explain_core.utils.caching import lazy
 from paribus.explain_core.utils.errors import ModelError, ParibusError
@@ -41,6 +42,8 @@ class Adapter(ModelInputs):
     score_name: str | None = None
     #: The level, if it predicts a quantile of the outcome rather than the mean.
     quantile: float | None = None
+    #: The scale on which it was fitted, if its answers are taken back from that to the outcome's.
+    transform: OutcomeTransform | None = None
     #: Where its own decision changes, on the scale of its output for the last class.
     threshold: float | None = None
     #: Whether it is to predict for one unit of exposure.
