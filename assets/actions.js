@@ -38,6 +38,7 @@
     }
   }
 
+  const currentLink = () => new URLSearchParams(paribus.query());
   const showRow = (row, also) => paribus.change({ row, find: null, example: null, "set.*": false, ...also });
 
   paribus.openRow = (row, also) => {
@@ -63,12 +64,18 @@
   const actions = {
     change: (change) => paribus.change(change),
     open: (row) => paribus.openRow(row),
-    step(rows) {
-      const next = rows[rows.map(String).indexOf(new URLSearchParams(paribus.query()).get("row")) + 1];
+    step({ rows, at, by }) {
+      const linked = rows.map(String).indexOf(currentLink().get("row"));
+      const next = rows[(linked < 0 ? at : linked) + by];
       if (next !== undefined) showRow(next);
     },
+    turn({ page, pages, by }) {
+      const linked = Math.min(Number(currentLink().get("page") ?? 1) || page, pages);
+      const next = Math.min(linked + by, pages);
+      paribus.change({ page: next > 1 ? next : null });
+    },
     pin(shown) {
-      const link = new URLSearchParams(paribus.query());
+      const link = currentLink();
       const edits = [...link].filter(([key]) => key.startsWith("set."));
       const named = [...new URLSearchParams(shown)].filter(([key]) => !key.startsWith("set."));
       const pinned = new URLSearchParams([...named, ...edits]).toString();

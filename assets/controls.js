@@ -101,7 +101,7 @@
   function Field({ item }) {
     const id = React.useId();
     if (item.kind === "checklist") return h(Checklist, { item });
-    const remark = item.error || (item.was && `was ${item.was}`);
+    const remark = item.error || (item.was && `was ${item.was}`) || item.hint;
     const remove = item.remove && { className: "step", "aria-label": `Unpin ${item.value}`, onClick: () => paribus.change(item.remove) };
     return h(
       "div",
@@ -109,7 +109,7 @@
       h("label", { htmlFor: id, title: item.label }, item.label),
       h(paribus.Input, { item, id, "aria-describedby": remark ? id + "remark" : undefined }),
       remove && h("button", remove, "×"),
-      remark && h("p", { id: id + "remark", className: item.error ? "error" : "was" }, remark),
+      remark && h("p", { id: id + "remark", className: item.error ? "error" : item.was ? "was" : "hint" }, remark),
     );
   }
 

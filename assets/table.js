@@ -4,9 +4,18 @@
   const h = React.createElement;
 
   function Heading({ column, sort }) {
-    const style = { scope: "col", className: column.numeric ? "numeric" : "" };
+    const style = { scope: "col", className: (column.numeric ? "numeric" : "") + (column.unread ? " unread" : "") };
+    const id = React.useId();
     const filter = React.useMemo(
-      () => ({ kind: "text", key: "where:" + column.key, value: column.filter, default: "", error: column.error, placeholder: "filter", also: { page: null } }),
+      () => ({
+        kind: "text",
+        key: "filter:" + column.key,
+        value: column.filter,
+        default: "",
+        error: column.error,
+        placeholder: "filter",
+        also: { page: null, ["where:" + column.key]: null },
+      }),
       [column],
     );
     if (!column.key) return h("th", style, column.label);
@@ -19,13 +28,14 @@
       "th",
       { ...style, "aria-sort": direction },
       h("button", { onClick }, column.label, arrow),
-      h(paribus.Input, { item: filter, "aria-label": `Filter ${column.label}`, size: 1 }),
+      h(paribus.Input, { item: filter, "aria-label": `Filter ${column.label}`, "aria-describedby": column.error ? id : undefined, size: 1 }),
+      column.error && h("p", { id, className: "error", role: "alert" }, column.error),
     );
   }
 
   function Row({ row, columns, sort }) {
-    // The arrows then go on through the rows in the order that the user was looking at.
-    const order = { "-error": { order: "error" }, "-disagreement": { order: "disagreement" } }[sort];
+    // The arrows then go on through the rows that the user was looking at.
+    const order = sort && { order: sort !== "row" || columns.some((column) => column.filter) ? "rows" : null };
     const opens = row.position !== null;
     const cells = row.cells.map((cell, place) => {
       const { text, style } = typeof cell === "string" ? { text: cell, style: "" } : cell;
@@ -36,10 +46,17 @@
     return h("tr", { className: (row.current ? "current" : "") + (opens ? " opens" : ""), onClick }, cells);
   }
 
-  paribus.Table = ({ label, columns, rows, sort }) =>
-    h(
+  paribus.Table = ({ label, columns, rows, sort }) => {
+    const region = React.useRef();
+    // Other rows give the columns other widths, which must not push the one in use out of sight.
+    React.useLayoutEffect(() => {
+      const inUse = region.current.querySelector("th:focus-within")?.getBoundingClientRect();
+      const seen = region.current.getBoundingClientRect();
+      if (inUse) region.current.scrollLeft += Math.max(inUse.right - seen.right, 0) + Math.min(inUse.left - seen.left, 0);
+    }, [rows]);
+    return h(
       "div",
-      { className: "table", role: "region", "aria-label": label, tabIndex: 0 },
+      { ref: region, className: "table", role: "region", "aria-label": label, tabIndex: 0 },
       h(
         "table",
         null,
@@ -47,4 +64,5 @@
         h("tbody", null, rows.map((row, place) => h(Row, { key: place, row, columns, sort }))),
       ),
     );
+  };
 })();

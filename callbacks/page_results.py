@@ -4,6 +4,8 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from paribus.callbacks.dependencies import CASE, MODEL, NEIGHBOURS, RESIDUALS, cached_by
 from paribus.callbacks.resolve import resolve
 from paribus.callbacks.row_table import RowTable
@@ -16,6 +18,7 @@ from paribus.explain_core.diagnostics.diagnosis import Diagnosis
 from paribus.explain_core.explainer import Explainer
 from paribus.explain_core.models.decision import Decision
 from paribus.explain_core.profiles.importance import oscillations
+from paribus.explain_core.utils.arrays import Positions
 from paribus.explain_core.utils.caching import lazy
 from paribus.explain_core.utils.errors import ModelError, ParibusError
 from paribus.explain_core.utils.formatting import exact_text
@@ -64,8 +67,8 @@ class PageResults:
         """A link that names no observation opens the first example, or the first row in its order."""
         if case.row or case.find or case.example is not None:
             return case
-        if self.view.order != "file":
-            return replace(case, row=str(self.row_table.order(f"-{self.view.order}")[0]))
+        if self.view.order != "file" and len(self.stepping_order):
+            return replace(case, row=str(self.stepping_order[0]))
         if self.review.examples:
             return replace(case, example=next(iter(self.review.examples)))
         return replace(case, row="0")
@@ -84,12 +87,26 @@ class PageResults:
     @lazy
     @cached_by(*RESIDUALS)
     def row_table(self) -> RowTable:
-        return RowTable([self.explainer, *self.rivals])
+        return RowTable([self.explainer, *self.rivals], self.review.decimal_comma)
 
     @property
     def orders(self) -> list[str]:
         """The orders in which the user can step through the rows."""
-        return ["file", *(key for key in ("error", "disagreement") if key in self.row_table.computed)]
+        listed = ["rows"] if self.view.filters or self.view.sort != "row" else []
+        return [
+            "file",
+            *(key for key in ("error", "disagreement") if key in self.row_table.computed),
+            *listed,
+        ]
+
+    @lazy
+    def stepping_order(self) -> Positions:
+        """The rows that the arrows step through."""
+        view = self.view
+        if view.order == "file":
+            return np.arange(len(self.review.ids))
+        chosen = (view.sort, view.filters) if view.order == "rows" else (f"-{view.order}", ())
+        return self.row_table.listing(*chosen).positions
 
     def without(self, names: Iterable[Hashable]) -> "PageResults":
         """A copy with some variables left off its charts."""

@@ -22,6 +22,8 @@ class Extras(TypedDict, total=False):
     error: str | None
     #: The value before the user's edit.
     was: str | None
+    #: A remark under the field.
+    hint: str
     #: The change made by a button that removes the field.
     remove: Change
     #: For text.

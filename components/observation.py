@@ -11,17 +11,19 @@ from paribus.components.view import FRESH_CASE, ORDERS, Case, Pin
 from paribus.components.widgets import Node, action, button, group
 from paribus.explain_core.data.columns import CategoryColumn, Column
 from paribus.explain_core.models.amounts import digits_for
-from paribus.explain_core.utils.formatting import MISSING, exact_text, value_text
+from paribus.explain_core.utils.formatting import MISSING, count, exact_text, value_text
 
 _MAX_OPTIONS = 100
 _SEARCH_FROM = 13
 
 
 class Steps(NamedTuple):
-    """The next few rows each way, so that quick clicks need not wait for an answer."""
-
-    before: list[int]
-    after: list[int]
+    #: A few rows each way in the chosen order, so that quick clicks need not wait for an answer.
+    rows: list[int]
+    #: The places in that order of the first of them and of the observation, which has -1 if it is not there.
+    start: int
+    place: int
+    total: int
 
 
 def picker(
@@ -29,11 +31,17 @@ def picker(
 ) -> list[Node]:
     """A search box, and buttons that step to the rows before and after in the chosen order."""
     find = control("text", "find", "Find a row", shown, also=FRESH_CASE, placeholder=hint, error=error)
+    around = {"rows": steps.rows, "at": steps.place - steps.start}
     arrows = [
-        action(mark, "step", rows or None, "step", label)
-        for mark, rows, label in (("‹", steps.before, "Previous row"), ("›", steps.after, "Next row"))
+        action(
+            mark, "step", around | {"by": by} if 0 <= steps.place + by < steps.total else None, "step", label
+        )
+        for mark, by, label in (("‹", -1, "Previous row"), ("›", 1, "Next row"))
     ]
     choice = select("order", "Step through", order, {key: ORDERS[key] for key in orders}, also=FRESH_CASE)
+    if order != "file":
+        among = f"{steps.place + 1:,} of" if steps.place >= 0 else "not among the"
+        choice["hint"] = f"{among} {count(steps.total, 'row')}"
     return [
         group([Controls("find", [find]), *arrows], "find"),
         Controls("order", [choice] if len(orders) > 1 else []),

@@ -44,15 +44,7 @@ def neighbours(view: View, rows: int, columns: int) -> list[Node]:
 def models(view: View, labels: Sequence[str], rivals: Sequence[str], target: Target) -> list[Node]:
     items: list[Control] = []
     if len(labels) > 1:
-        items.append(
-            select(
-                "model",
-                "Explain",
-                view.model or labels[0],
-                labels,
-                also={"with": None, "var": None, "by": None, "x": None, "y": None},
-            )
-        )
+        items.append(select("model", "Explain", view.model or labels[0], labels))
     if rivals:
         items.append(control("checklist", "with", "Overlay", view.overlays, options=rivals, titled=True))
     if len(target.choices) > 1:

@@ -3,17 +3,19 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NotRequired, TypedDict
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 from dash import html
 
-from paribus.components.view import View
-from paribus.components.widgets import Node, Widget, button, reading, small
+from paribus.components.controls import Controls, control
+from paribus.components.view import NO_FILTERS, View
+from paribus.components.widgets import Node, Widget, action, button, group, reading, small
 from paribus.explain_core.models.amounts import amount, difference, observed, size
 from paribus.explain_core.models.target import Target
 from paribus.explain_core.utils.formatting import count, exact_text, value_text
 
 PAGE_ROWS = 25
+_SEARCH_FROM = 13
 
 
 class StyledCell(TypedDict):
@@ -36,6 +38,8 @@ class Heading(TypedDict):
     key: NotRequired[str]
     filter: NotRequired[str]
     error: NotRequired[str | None]
+    #: Whether the model doesn't read the column.
+    unread: NotRequired[bool]
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,25 @@ class TableField:
     values: Sequence[Any]
     numeric: bool
     digits: int = 5
+    unread: bool = False
+
+
+class ColumnChoice(NamedTuple):
+    """The data's columns that a table shows, out of `total`, and the text that they were searched by."""
+
+    keys: list[str]
+    total: int
+    search: str
+
+
+def _column_search(name: str, choice: ColumnChoice) -> Node:
+    if choice.total < _SEARCH_FROM and not choice.search:
+        return None
+    shown = f"{len(choice.keys):,} of " if len(choice.keys) < choice.total else ""
+    label = f"{shown}{count(choice.total, 'column')}"
+    return Controls(
+        name, [control("text", "columns", label, choice.search, default="", placeholder="find by name")]
+    )
 
 
 def _cell(target: Target, field: TableField, value: Any) -> str | StyledCell:
@@ -98,6 +121,7 @@ def neighbours(
     positions: Sequence[int],
     own: Mapping[str, Any],
     distance: str,
+    choice: ColumnChoice,
 ) -> Node:
     """`own` holds the observation's values by key; they are the table's first row."""
     rows = _rows(target, fields, positions, None)
@@ -111,6 +135,7 @@ def neighbours(
     about = "The rows that the checks rest on, nearest first. Values that match this observation are faded."
     return [
         reading(about),
+        group(_column_search("neighbour-columns", choice), "paging"),
         Table("The most similar rows", header, [observation, *rows]),
         small(f"{distance}."),
     ]
@@ -124,6 +149,7 @@ def all_rows(
     found: int,
     current: int | None,
     errors: Mapping[str, str],
+    choice: ColumnChoice,
 ) -> Node:
     """One page of the rows. `view.page` must exist; `errors` holds the filters that could not be read."""
     typed = dict(view.filters)
@@ -134,20 +160,29 @@ def all_rows(
             "numeric": field.numeric,
             "filter": typed.get(field.key, ""),
             "error": errors.get(field.key),
+            "unread": field.unread,
         }
         for field in fields
     ]
     pages = max(1, math.ceil(found / PAGE_ROWS))
+    turn = {"page": view.page, "pages": pages}
+    labels = {field.key: field.label for field in fields}
     paging = [
         html.Span(f"{count(found, 'row')}, page {view.page:,} of {pages:,}" if found else "No row matches."),
-        button("Clear filters", {"where:*": False, "page": None} if view.filters else None, "link"),
-        button("‹", {"page": view.page - 1} if view.page > 1 else None, "step", "Previous page"),
-        button("›", {"page": view.page + 1} if view.page < pages else None, "step", "Next page"),
+        _column_search("row-columns", choice),
+        button("Clear filters", NO_FILTERS if view.filters else None, "link"),
+        action("‹", "turn", turn | {"by": -1} if view.page > 1 else None, "step", "Previous page"),
+        action("›", "turn", turn | {"by": 1} if view.page < pages else None, "step", "Next page"),
     ]
-    about = "Click a heading to sort, and a row to open it. Filter by a word, or by 30, >30 or 20..30."
+    # A filtered column may be scrolled out of sight.
+    applied = [f"{labels[key]}: {text}" for key, text in view.filters if key in labels and key not in errors]
+    about = "Click a heading to sort, and a row to open it. Filter by a word, a | b, 30, >30, <>30 or 20..30."
+    if any(field.unread for field in fields):
+        about += " The model doesn't read the columns in italics."
     return [
         reading(about),
-        html.Div(paging, className="paging", disable_n_clicks=True),
+        group(paging, "paging"),
         Table("All rows", header, _rows(target, fields, positions, current), view.sort),
-        *(html.P(error, className="error") for error in errors.values()),
+        small(f"Filtered by {'; '.join(applied)}") if applied else None,
+        *(html.P(error, className="error") for key, error in errors.items() if key not in labels),
     ]

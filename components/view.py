@@ -25,7 +25,12 @@ TABS = {
     "spots": "Weak spots",
     "own": "Own data",
 }
-ORDERS = {"file": "File order", "error": "Worst errors", "disagreement": "Models disagree most"}
+ORDERS = {
+    "file": "File order",
+    "error": "Worst errors",
+    "disagreement": "Models disagree most",
+    "rows": "As listed under Rows",
+}
 GRIDS = {"uniform": "Even steps", "quantile": "Quantiles"}
 RANGES = {"100": "All observed", "98": "Middle 98%", "90": "Middle 90%", "50": "Middle half"}
 #: A link without a metric has always meant Gower, so links spell out "auto".
@@ -41,6 +46,7 @@ Change: TypeAlias = dict[str, str | int | Sequence[str] | None]
 
 #: Goes with every change of observation.
 FRESH_CASE: Change = {"row": None, "find": None, "example": None, "set.*": False}
+NO_FILTERS: Change = {"filter:*": False, "where:*": False, "page": None}
 
 
 @dataclass(frozen=True)
@@ -100,6 +106,10 @@ class View:
     sort: str = "row"
     page: int = 1
     filters: Pairs = ()
+    #: Those under the key `where:`, in which 0.4 meant 40%. Resolving the view adds them to `filters`.
+    fraction_filters: Pairs = ()
+    #: Part of the names of the variables that the tables show.
+    columns: str = ""
 
     note: str = ""
     with_rows: bool = False
@@ -160,7 +170,9 @@ def parse_view(query: str) -> View:
         surface=link.flag("surface"),
         sort=link.text("sort") or "row",
         page=link.whole("page", 1, 1, 10**9),
-        filters=tuple((key, text) for key, text in link.under("where:") if text.strip()),
+        filters=tuple((key, text) for key, text in link.under("filter:") if text.strip()),
+        fraction_filters=tuple((key, text) for key, text in link.under("where:") if text.strip()),
+        columns=link.text("columns") or "",
         note=link.text("note") or "",
         with_rows=link.flag("records"),
         upload=link.text("data"),

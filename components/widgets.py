@@ -7,6 +7,7 @@ import orjson
 from dash import html
 
 from paribus.components.view import Change
+from paribus.explain_core.data.columns import Column
 
 #: A Dash component, a `Widget`, text, None, or a list of these.
 Node: TypeAlias = Any
@@ -45,6 +46,11 @@ def action(
     # A button that is truly disabled would drop the keyboard's focus.
     state = {"data_action": name, "data_given": json.dumps(given), "aria_disabled": json.dumps(given is None)}
     return html.Button(text, className=style, disable_n_clicks=True, **attributes(**state, **named, **extra))
+
+
+def name_of(column: Column) -> str:
+    """What a field or a table's heading calls a column."""
+    return f"{column.label} ({column.unit})" if column.unit else column.label
 
 
 def reading(text: str) -> Node:

@@ -39,14 +39,12 @@ def _render(results: PageResults) -> Node:
 
 
 def _steps(results: PageResults) -> observation.Steps:
-    """The rows around this one in the chosen order. An example counts as coming before the first row."""
-    position, rows = results.selection.position, len(results.review.ids)
-    order = (
-        np.arange(rows) if results.view.order == "file" else results.row_table.order(f"-{results.view.order}")
-    )
-    place = -1 if position is None else int(np.argmax(order == position))
-    before = order[max(place - _STEPS_AHEAD, 0) : max(place, 0)][::-1]
-    return observation.Steps(before.tolist(), order[place + 1 : place + 1 + _STEPS_AHEAD].tolist())
+    """A case that is not in the chosen order counts as coming before its first row."""
+    order = results.stepping_order
+    found = np.flatnonzero(order == results.selection.position)
+    place = int(found[0]) if len(found) else -1
+    start = max(place - _STEPS_AHEAD, 0)
+    return observation.Steps(order[start : place + 1 + _STEPS_AHEAD].tolist(), start, place, len(order))
 
 
 def _fields(results: PageResults) -> list[Control]:

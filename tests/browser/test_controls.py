@@ -103,8 +103,8 @@ def test_quick_clicks_all_count_and_a_pin_takes_what_was_just_typed(board, fores
 
 def test_rows_are_filtered_sorted_and_paged(board, forest):
     board.press("Rows")
-    board.type("where:.gender", "male")
-    board.type("where:.age", ">60")
+    board.type("filter:.gender", "male")
+    board.type("filter:.age", ">60")
     board.press("fare")
     board.press("Next page")
     rows = forest.context.table.data.query("gender == 'male' and age > 60")

@@ -44,7 +44,7 @@ def test_a_saved_link_opens_whole():
         surface=True,
         sort="-.age",
         page=2,
-        filters=((".age", ">30"),),
+        fraction_filters=((".age", ">30"),),
         note="Hello",
         with_rows=True,
         upload="key",

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.linear_model import LinearRegression
 
 import paribus
 from paribus.callbacks.review import Review
@@ -21,34 +22,6 @@ def constant(value):
     return paribus.Explainer(lambda rows: value * rows["age"].fillna(0), TABLE, y)
 
 
-@pytest.mark.parametrize(
-    ("key", "typed", "rows"),
-    [
-        (".sex", "Male", [0, 3]),
-        (".sex", "fem", [1, 2]),
-        (".age", ">30", [3]),
-        (".age", "<= 30", [0, 2]),
-        (".age", "8", [2]),
-        (".age", "10..", [0, 3]),
-        (".age", "(missing)", [1]),
-        (".joined", "2021-01-01..2022-01-01", [1, 2]),
-        (".joined", "2021", [1]),
-        (".joined", ">2021-06", [2, 3]),
-        ("id", "a1", [1, 3]),
-        ("residual", "<0", [2]),
-    ],
-)
-def test_filters(key, typed, rows):
-    assert RowTable([constant(0)]).order("row", {key: typed}).tolist() == rows
-
-
-def test_chances_are_filtered_as_the_table_shows_them():
-    chances = paribus.Explainer(lambda rows: rows["age"].fillna(0) / 70, TABLE, task="classification")
-    table_of_rows = RowTable([chances])
-    for typed, rows in {">40": [0, 3], ">40%": [0, 3], ">0.4": [0, 3], "42.9%": [0], "11": [2]}.items():
-        assert table_of_rows.order("row", {"prediction": typed}).tolist() == rows
-
-
 def test_with_many_classes_the_error_is_about_a_rows_own_class():
     chances = np.array([[0.1, 0.8, 0.1], [0.2, 0.7, 0.1], [0.3, 0.3, 0.4], [0.5, 0.2, 0.3]])
     table = pd.DataFrame({"at": range(4)})
@@ -58,16 +31,26 @@ def test_with_many_classes_the_error_is_about_a_rows_own_class():
 
 def test_sorting_puts_gaps_last_either_way():
     table_of_rows = RowTable([constant(0), constant(1)])
-    assert table_of_rows.order(".age").tolist() == [2, 0, 3, 1]
-    assert (
-        table_of_rows.order("-.age").tolist() == table_of_rows.order("-disagreement").tolist() == [3, 0, 2, 1]
-    )
-    assert table_of_rows.order("-error").tolist() == [2, 1, 3, 0]
+    orders = {
+        ".age": [2, 0, 3, 1],
+        "-.age": [3, 0, 2, 1],
+        "-disagreement": [3, 0, 2, 1],
+        "-error": [2, 1, 3, 0],
+    }
+    assert {sort: table_of_rows.listing(sort).positions.tolist() for sort in orders} == orders
 
 
-def test_an_unreadable_filter_is_named():
-    with pytest.raises(paribus.ParibusError, match=r"'age'.*'old'"):
-        RowTable([constant(0)]).order("row", {".age": ">old"})
+def test_unread_columns_are_shown_and_filtered_but_not_ids_or_free_text(page_of):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"pay": rng.random(200), "region": ["north", "south"] * 100})
+    table["remark"] = [f"private remark {number}" for number in range(200)]
+    y = table["pay"] + rng.normal(size=200)
+    model = LinearRegression().fit(table[["pay"]], y)
+    explainer = paribus.Explainer(model, table, y, labels={"pay": "Salary"}, units={"pay": "k€"})
+    page = page_of(paribus.create_app(explainer)).open("tab=rows&filter:.region=north&filter:.remark=7")
+    shown = page.content["rows"]
+    assert "100 rows" in shown and "south" not in shown and "Salary (k€)" in shown
+    assert "private" not in shown and "no column 'remark'" in shown
 
 
 def test_rows_are_found_by_id_before_position():
