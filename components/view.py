@@ -88,6 +88,9 @@ class View:
     metric: str = "gower"
     distance_variables: tuple[str, ...] = ()
 
+    #: What contributions compare with: "all", "neighbours", or the key of a pin, such as "pin.1".
+    against: str = "all"
+
     variables: tuple[str, ...] = ()
     grid: str = "uniform"
     points: int = 101
@@ -156,6 +159,7 @@ def parse_view(query: str) -> View:
         k=link.whole("k", DEFAULT_K, 1, MAX_NEIGHBOURS),
         metric=link.choice("metric", list(METRICS)),
         distance_variables=link.texts("by"),
+        against=link.text("against") or "all",
         variables=(shown := link.texts("var"))[: link.allowed(len(shown), MAX_PANELS, "variables")],
         grid=link.choice("grid", list(GRIDS)),
         points=link.whole("points", 101, 2, MAX_GRID_POINTS),

@@ -9,6 +9,7 @@ import pandas as pd
 
 from paribus.explain_core.arguments import Arguments, make_context
 from paribus.explain_core.context import Context
+from paribus.explain_core.contributions import Contributions, explain
 from paribus.explain_core.data.change_limits import Rule
 from paribus.explain_core.data.derived import Derivation
 from paribus.explain_core.data.observations import reference_row
@@ -197,6 +198,42 @@ class Explainer:
             self._context.profiler, self._context.target, self._context.observe(obs).rows
         )
         return Importance(self.label, self._context.target, sizes)
+
+    def contributions(
+        self,
+        obs: Any,
+        against: Any = "all",
+        *,
+        k: int = DEFAULT_K,
+        metric: Any = "auto",
+        distance_variables: Any = None,
+    ) -> Contributions:
+        """Why the prediction is what it is: each variable's share of its distance from a baseline.
+
+        The shares are interventional Shapley values, in the outcome's units.
+
+        Parameters
+        ----------
+        obs : one or several observations.
+        against : "all" for the reference rows, "neighbours" for the rows most like each observation,
+            or one or several other observations. The baseline is their mean prediction.
+        k, metric, distance_variables : choose the neighbours, as in `diagnose`.
+
+        Returns
+        -------
+        Contributions
+            With the baseline, they add up to the model's own prediction.
+
+        Examples
+        --------
+        >>> import pandas as pd, paribus
+        >>> flats = pd.DataFrame({"rooms": [1, 2, 3], "floor": [0, 5, 1]})
+        >>> ex = paribus.Explainer(lambda rows: 100 * rows["rooms"] - 10 * rows["floor"], flats)
+        >>> ex.contributions({"rooms": 3, "floor": 6}).summary
+        'Mostly because of rooms (+100), despite floor (−40).'
+        """
+        rows = self._context.observe(obs)
+        return explain(self._context, rows, against, whole_number("k", k, 1), metric, distance_variables)
 
     def profile_2d(
         self,

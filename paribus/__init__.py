@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from paribus.explain_core.contributions import Contributions
     from paribus.explain_core.explainer import Explainer, compare
     from paribus.explain_core.utils.errors import ModelError, ParibusError
     from paribus.loading import load_model
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 
 # Each name loads on first use, so that a notebook never pays for Dash, nor `paribus --help` for pandas.
 _HOMES = {
+    "Contributions": "explain_core.contributions",
     "Explainer": "explain_core.explainer",
     "ModelError": "explain_core.utils.errors",
     "ParibusError": "explain_core.utils.errors",
@@ -25,6 +27,7 @@ _HOMES = {
 }
 
 __all__ = [
+    "Contributions",
     "Explainer",
     "ModelError",
     "ParibusError",

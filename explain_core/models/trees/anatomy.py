@@ -33,7 +33,11 @@ _FAMILIES = {
     for task in ("Classifier", "Regressor")
 } | {"xgboost.Booster": "xgboost", "lightgbm.Booster": "lightgbm"}
 
-_SEARCHES = {
+#: These pass on the values and probabilities of the one model inside.
+_WRAPPERS = {
+    "sklearn.FixedThresholdClassifier",
+    "sklearn.TunedThresholdClassifierCV",
+    "sklearn.FrozenEstimator",
     "sklearn.GridSearchCV",
     "sklearn.RandomizedSearchCV",
     "sklearn.HalvingGridSearchCV",
@@ -66,16 +70,21 @@ def chain(step: Any) -> list[Any]:
     return [] if step is None or isinstance(step, str) else [step]
 
 
-def dissect(model: Any) -> tuple[list[Any], Any, str]:
-    """The steps that transform the rows, the estimator after them, and its family."""
+def unwrap(model: Any) -> tuple[list[Any], Any]:
+    """The steps that transform the rows, and the estimator after them."""
     *steps, last = chain(model)
-    kind = kind_of(last)
-    if kind in _SEARCHES:
-        inner, estimator, family = dissect(members(last)[0])
-        return steps + inner, estimator, family
-    if kind not in _FAMILIES:
-        raise UnsupportedError(f"{type(last).__name__} is not a known tree model")
-    return steps, last, _FAMILIES[kind]
+    if kind_of(last) not in _WRAPPERS:
+        return steps, last
+    inner, estimator = unwrap(members(last)[0])
+    return steps + inner, estimator
+
+
+def dissect(model: Any) -> tuple[list[Any], Any, str]:
+    """As `unwrap`, with the family of the estimator's trees."""
+    steps, estimator = unwrap(model)
+    if (kind := kind_of(estimator)) not in _FAMILIES:
+        raise UnsupportedError(f"{type(estimator).__name__} is not a known tree model")
+    return steps, estimator, _FAMILIES[kind]
 
 
 def trace(steps: list[Any], sources: Positions) -> Positions:
@@ -109,6 +118,8 @@ def _widths(step: Any) -> Any:
             return one_hot_widths(step)
         case "sklearn.TargetEncoder":
             return len(step.encodings_) // step.n_features_in_
+        case "sklearn.SplineTransformer":
+            return step.n_features_out_ // step.n_features_in_
         case "sklearn.KBinsDiscretizer":
             return 1 if step.encode == "ordinal" else step.n_bins_
         case _ if kind and type(step).__module__.startswith("sklearn.feature_selection."):

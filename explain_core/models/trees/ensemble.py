@@ -8,32 +8,16 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from paribus.explain_core.models.links import LINKS, sigmoid
 from paribus.explain_core.models.trees.anatomy import UnsupportedError
 from paribus.explain_core.models.trees.nodes import Nodes, flatten
 from paribus.explain_core.utils.arrays import Floats, Positions
 
-
-def _sigmoid(margin: Floats) -> Floats:
-    return np.asarray(1 / (1 + np.exp(-margin)))
-
-
-# By treelite's names. Softmax needs every class's margin, and is dealt with apart.
-_LINKS: dict[str, Callable[[Floats], Floats]] = {
-    "identity": lambda margin: margin,
-    "identity_multiclass": lambda margin: margin,
-    "sigmoid": _sigmoid,
-    "multiclass_ova": _sigmoid,
-    "exponential": np.exp,
-    "logarithm_one_plus_exp": lambda margin: np.logaddexp(0, margin),
-    "signed_square": lambda margin: margin * np.abs(margin),
-}
-
-
 #: About half a millisecond of work, which pays for starting a thread.
-_WALKS_PER_THREAD = 2_000
+WALKS_PER_THREAD = 2_000
 
 
-def _on_cores(work: Callable[[slice], None], rows: int, most_threads: int) -> None:
+def on_cores(work: Callable[[slice], None], rows: int, most_threads: int) -> None:
     """Share the rows out among threads, this one included."""
     threads = max(1, min(most_threads, rows, os.cpu_count() or 1))
     first, *others = (slice(rows * at // threads, rows * (at + 1) // threads) for at in range(threads))
@@ -70,7 +54,7 @@ class Ensemble:
         field = model.get_header_accessor().get_field
         # Where XGBoost's own answer is the likeliest class, predict_proba gives the softmax.
         link = field("postprocessor").replace("max_index", "softmax")
-        if len(field("num_class")) != 1 or link not in {*_LINKS, "softmax"}:
+        if len(field("num_class")) != 1 or link not in {*LINKS, "softmax"}:
             raise UnsupportedError("several targets, or an unknown link function")
         return cls(
             nodes=flatten(model),
@@ -78,33 +62,37 @@ class Ensemble:
             base=field("base_scores").copy(),
             averaged=bool(field("average_tree_output")[0]),
             link=link,
-            slope=float(field("sigmoid_alpha")[0]) if _LINKS.get(link) is _sigmoid else 1.0,
+            slope=float(field("sigmoid_alpha")[0]) if LINKS.get(link) is sigmoid else 1.0,
             adds_in_single_precision=model.output_type == "float32",
         )
 
     def predict(self, sweep: Sweep, output: int) -> Floats:
         """One line per row: its prediction at every grid point, and last its own."""
-        margin = self._margin(sweep, output)
+        margin = self.margin(sweep, output)
         with np.errstate(over="ignore"):
             if self.link != "softmax":
-                return _LINKS[self.link](margin)
+                return LINKS[self.link](margin)
             others = (other for other in range(len(self.base)) if other != output)
-            return np.asarray(1 / sum((np.exp(self._margin(sweep, other) - margin) for other in others), 1.0))
+            return np.asarray(1 / sum((np.exp(self.margin(sweep, other) - margin) for other in others), 1.0))
 
-    def _margin(self, sweep: Sweep, output: int) -> Floats:
+    def trees_of(self, output: int) -> tuple[Positions, Positions, float]:
+        """The trees that add to an output, its leaves, and how far one unit of a leaf moves its margin."""
+        nodes, trees = self.nodes, np.flatnonzero((self.tree_class == output) | (self.tree_class < 0))
+        step = nodes.unit * self.slope / (len(trees) if self.averaged else 1)
+        return trees, nodes.leaves[output if len(nodes.leaves) > 1 else 0], step
+
+    def margin(self, sweep: Sweep, output: int) -> Floats:
+        """As `predict`, before the link function."""
         from paribus.explain_core.models.trees.kernel import walk
 
-        nodes = self.nodes
-        roots = nodes.roots[(self.tree_class == output) | (self.tree_class < 0)]
-        leaves = nodes.leaves[output if len(nodes.leaves) > 1 else 0]
+        trees, leaves, step = self.trees_of(output)
+        nodes, roots = self.nodes, self.nodes.roots[trees]
         sums = np.zeros((len(sweep.rows), sweep.starts[-1] + 1), np.int64)
 
         def walk_some(rows: slice) -> None:
             walk(nodes.splits, nodes.listed, roots, leaves, sweep.rows[rows], *sweep[1:], sums[rows])
 
-        _on_cores(walk_some, len(sums), len(sums) * len(roots) // _WALKS_PER_THREAD)
-        margin = sums * (nodes.unit * self.slope)
-        if self.averaged:
-            margin /= len(roots)
+        on_cores(walk_some, len(sums), len(sums) * len(roots) // WALKS_PER_THREAD)
+        margin = sums * step
         margin += self.base[output] * self.slope
         return margin

@@ -10,34 +10,18 @@ from typing import Any
 import numba
 import numpy as np
 
+from paribus.explain_core.models.trees.kernel_parts import inlined, read_only, side_of
 from paribus.explain_core.models.trees.nodes import NODE
 from paribus.explain_core.utils.compiled import compiled
 
-# Inlining by LLVM compiles in half the time of numba's own.
-_inlined = numba.njit(forceinline=True, no_cpython_wrapper=True)
 
-
-@_inlined  # type: ignore[untyped-decorator]
-def _side(node: Any, listed: Any, value: float) -> Any:
-    """0 for left and 1 for right."""
-    if np.isnan(value):
-        return np.uint64(node.missing_side)
-    if node.categorical:
-        start = np.int64(node.threshold)
-        if value < 0 or value >= listed[start]:
-            return np.uint64(1)
-        level = np.int64(value)
-        return np.uint64(1 - (listed[start + 1 + (level >> 5)] >> (level & 31) & 1))
-    return np.uint64(value > node.threshold)
-
-
-@_inlined  # type: ignore[untyped-decorator]
+@inlined  # type: ignore[untyped-decorator]
 def _run(node: Any, listed: Any, values: Any, stretch_end: Any, low: int, high: int) -> Any:
     """The side that values[low] takes, and where the run of values that go with it ends."""
-    side = _side(node, listed, values[low])
-    while low < high and _side(node, listed, values[low]) == side:
+    side = side_of(node, listed, values[low])
+    while low < high and side_of(node, listed, values[low]) == side:
         end = low + 1 if node.categorical else min(high, stretch_end[low])
-        if _side(node, listed, values[end - 1]) != side:
+        if side_of(node, listed, values[end - 1]) != side:
             count = end - 1 - low
             while count > 1:
                 half = count >> 1
@@ -48,7 +32,7 @@ def _run(node: Any, listed: Any, values: Any, stretch_end: Any, low: int, high: 
     return side, low
 
 
-@_inlined  # type: ignore[untyped-decorator]
+@inlined  # type: ignore[untyped-decorator]
 def _find_stretches(values: Any, stretch_end: Any) -> None:
     """Cut values into stretches that only rise or only fall, which can be bisected. NaN stands alone."""
     end, direction = len(values), 0.0
@@ -83,7 +67,7 @@ def _walk(
             waiting, at = 0, root
             while at >= 0:
                 node = nodes[at]
-                way = _side(node, listed, rows[row, node.feature])
+                way = side_of(node, listed, rows[row, node.feature])
                 at = node.child[way]
                 moving, offset = variable[node.feature], shift[node.feature]
                 if moving < 0:
@@ -113,7 +97,7 @@ def _walk(
                 while at >= 0:
                     node = nodes[np.uint64(at)]
                     if variable[node.feature] != moving:
-                        at = node.child[_side(node, listed, rows[row, node.feature])]
+                        at = node.child[side_of(node, listed, rows[row, node.feature])]
                         continue
                     offset = shift[node.feature]
                     side, end = _run(node, listed, values, stretch_end, low + offset, high + offset)
@@ -133,14 +117,10 @@ def _walk(
             sums[row, point] = total
 
 
-def _given(dtype: Any, dimensions: int = 1) -> Any:
-    return numba.types.Array(numba.from_dtype(np.dtype(dtype)), dimensions, "C", readonly=True)
-
-
-_INTEGERS = _given(np.int64)
+_INTEGERS = read_only(np.int64)
 _SIGNATURE = numba.void(
-    _given(NODE), _given(np.uint32), _INTEGERS, _INTEGERS, _given(np.float64, 2), _INTEGERS, _INTEGERS,
-    _INTEGERS, _given(np.float64), numba.int64[:, ::1],
+    read_only(NODE), read_only(np.uint32), _INTEGERS, _INTEGERS, read_only(np.float64, 2), _INTEGERS,
+    _INTEGERS, _INTEGERS, read_only(np.float64), numba.int64[:, ::1],
 )  # fmt: skip
 
 walk = compiled(_walk, _SIGNATURE)

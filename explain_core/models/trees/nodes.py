@@ -1,6 +1,7 @@
 """Flatten a treelite model into the arrays that the kernel walks."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,21 @@ class Nodes:
     Whole numbers add up exactly in any order, so what a detour adds it later takes away without a trace.
     """
     unit: float
+
+    @cached_property
+    def depth(self) -> int:
+        """The most splits on the way to any leaf."""
+        depth, level = 0, self.roots
+        while len(level := level[level >= 0]):
+            depth, level = depth + 1, self.splits["child"][level].ravel()
+        return depth
+
+    @cached_property
+    def sizes(self) -> Positions:
+        """How many splits each tree has. They follow its root in `splits`."""
+        sizes, grown = np.zeros(len(self.roots), np.int64), self.roots >= 0
+        sizes[grown] = np.diff(self.roots[grown], append=len(self.splits))
+        return sizes
 
 
 def flatten(model: Any) -> Nodes:

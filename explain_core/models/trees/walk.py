@@ -59,6 +59,10 @@ class TreeWalk:
             name: lines[:, edges[at] : edges[at + 1]] for at, name in enumerate(grids)
         }
 
+    def encode(self, rows: pd.DataFrame) -> Sweep:
+        """The rows as the trees read them, with no grids."""
+        return self._encode(rows, {})
+
     @cached_property
     def _position(self) -> dict[Hashable, int]:
         return {name: at for at, name in enumerate(self.columns)}

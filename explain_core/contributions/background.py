@@ -1,0 +1,124 @@
+"""The rows that a prediction is compared with."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from paribus.explain_core.context import Context, once_per_context
+from paribus.explain_core.data.observations import Observations
+from paribus.explain_core.utils.arrays import Floats, Positions
+from paribus.explain_core.utils.caching import Cache, lazy
+from paribus.explain_core.utils.errors import ParibusError
+
+MAX_BACKGROUND_ROWS = 100
+#: The mean of so many predictions is within 1.4% of their standard deviation, 19 times in 20.
+_SAMPLE_ROWS = 20_000
+_SAMPLE_CELLS, _MIN_SAMPLE_ROWS = 10_000_000, 2_000
+_CANDIDATES = 100
+_MAX_BALANCED_VARIABLES, _MAX_BALANCED_LEVELS = 200, 8
+#: How much more a miss of the mean prediction counts than one of a variable's mean, in standard deviations.
+_PREDICTION_WEIGHT = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Background:
+    observations: Observations
+    #: Positive, and adding up to 1.
+    weights: Floats
+    predictions: Floats
+    #: Keeps the rows in the form that a method reads them in.
+    encoded: Cache[Any] = field(default_factory=lambda: Cache(4), init=False)
+
+    @classmethod
+    def of(
+        cls, observations: Observations, predictions: Floats, weights: Floats | None = None
+    ) -> "Background":
+        """Without the rows that the model refuses or that count for nothing."""
+        weights = np.ones(len(predictions)) if weights is None else weights
+        kept = np.flatnonzero((weights > 0) & ~np.isnan(predictions))
+        if not len(kept):
+            raise ParibusError("There is no row to compare with: none was given, or all have a weight of 0.")
+        if len(kept) < len(predictions):
+            observations = Observations(observations.table, observations.rows.take(kept))
+        return cls(observations, weights[kept] / weights[kept].sum(), predictions[kept])
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    @property
+    def rows(self) -> pd.DataFrame:
+        return self.observations.rows
+
+    @property
+    def baseline(self) -> float:
+        return float(self.weights @ self.predictions)
+
+    @lazy
+    def thinned(self) -> "Background":
+        """At most 100 rows that stand for these: one from each equal share of the sorted predictions.
+
+        Each is chosen so that the means so far, of the prediction and of every variable, stay nearest to
+        the true ones.
+        """
+        if len(self) <= MAX_BACKGROUND_ROWS:
+            return self
+        order = np.argsort(self.predictions, kind="stable")
+        middles = np.cumsum(self.weights[order]) - self.weights[order] / 2
+        strata = np.split(order, np.flatnonzero(np.diff((middles * MAX_BACKGROUND_ROWS).astype(int))) + 1)
+        traits = self._traits()
+        miss, chosen, shares = np.zeros(traits.shape[1]), [], []
+        # The outer strata are the widest, so they go first and the others can make up for them.
+        for stratum in sorted(strata, key=lambda rows: -np.ptp(self.predictions[rows])):
+            share, candidates = self.weights[stratum].sum(), stratum[:: 1 + len(stratum) // _CANDIDATES]
+            misses = miss + share * traits[candidates] - self.weights[stratum] @ traits[stratum]
+            best = np.square(misses).sum(axis=1).argmin()
+            miss = misses[best]
+            chosen.append(candidates[best])
+            shares.append(share)
+        rows = Observations(self.observations.table, self.rows.take(chosen))
+        return Background.of(rows, self.predictions[chosen], np.array(shares))
+
+    def _traits(self) -> Floats:
+        """The prediction, the numbers, and flags for gaps and common levels, in standard deviations."""
+        traits: list[Any] = [self.predictions]
+        columns = self.observations.table.columns.values()
+        if len(columns) <= _MAX_BALANCED_VARIABLES:
+            for column, codes in zip(columns, self.observations.codes.T, strict=True):
+                if column.is_category:
+                    common = pd.Series(codes).value_counts().index[:_MAX_BALANCED_LEVELS]
+                    traits += [codes == level for level in common]
+                elif not (gaps := np.isnan(codes)).all():
+                    traits += [np.where(gaps, np.median(codes[~gaps]), codes), *([gaps] * int(gaps.any()))]
+        table = np.array(traits, dtype=float)
+        table /= np.abs(table).max(axis=1, keepdims=True).clip(min=1e-300)  # so that squares fit a float
+        table = (table - table.mean(axis=1, keepdims=True)) / table.std(axis=1, keepdims=True).clip(min=1e-12)
+        table[0] *= _PREDICTION_WEIGHT
+        return np.ascontiguousarray(table.T)
+
+
+@once_per_context
+def reference_background(context: Context) -> Background:
+    """All reference rows, or a fair sample of very many."""
+    table, weights = context.table, _weights(context)
+    counted = table.shuffled if weights is None else table.shuffled[weights[table.shuffled] > 0]
+    size = int(np.clip(_SAMPLE_CELLS // len(table.names), _MIN_SAMPLE_ROWS, _SAMPLE_ROWS))
+    return background_at(context, counted[:size])
+
+
+def background_at(context: Context, positions: Positions) -> Background:
+    """These reference rows, with their weights."""
+    if len(context.table) <= _SAMPLE_ROWS or not len(positions):
+        predictions = context.reference_predictions[positions]
+    else:
+        predictions = context.target.pick(context.predictor.at_positions(positions))
+    weights = _weights(context)
+    rows = Observations.at(context.table, positions)
+    return Background.of(rows, predictions, None if weights is None else weights[positions])
+
+
+def _weights(context: Context) -> Floats | None:
+    # `context.sampling` has the same weights, but may refit the model to look for groups.
+    weights = context.residual_source.sampling.weights
+    return weights if weights is not None and weights.any() else None
