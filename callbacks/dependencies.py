@@ -12,9 +12,9 @@ from paribus.components.view import View
 Dependencies: TypeAlias = tuple[str, ...]
 
 MODEL: Dependencies = ("model", "target_class")
-RESIDUALS: Dependencies = (*MODEL, "reference")
+RESIDUALS: Dependencies = (*MODEL, "reference", "independent")
 CASE: Dependencies = (*MODEL, "case")
-NEIGHBOURS: Dependencies = (*CASE, "reference", "k", "metric", "distance_variables")
+NEIGHBOURS: Dependencies = (*CASE, "reference", "independent", "k", "metric", "distance_variables")
 GRID: Dependencies = ("grid", "points", "range")
 #: These choose the workspace, so everything depends on them without saying so.
 SOURCE: Dependencies = ("upload", "target", "id_column", "reading")

@@ -57,7 +57,7 @@ class PageResults:
         wanted = self.view.target_class
         if wanted is None and label != self.view.model and self.target.classes:
             wanted = exact_text(self.target.target_class)
-        return self.workspace.explainer(label, wanted, self.view.reference)
+        return self.workspace.explainer(label, wanted, self.view.reference, self.view.independent)
 
     @cached_by()
     def find(self, case: Case) -> SelectedObservation:

@@ -45,12 +45,14 @@ def resolve(view: View, workspace: Workspace) -> View:
         key: fractions_as_percent(text) if is_in_percent(target, key) else text
         for key, text in view.fraction_filters
     }
+    sampling = workspace.models[model].context.residual_source.sampling
     return replace(
         view,
         model=model,
         overlays=tuple(label for label in known(view.overlays, labels, "model") if label != model),
         target_class=target_class,
         reference=reference,
+        independent=view.independent and sampling.detects_groups,
         variables=variables(*view.variables),
         distance_variables=variables(*view.distance_variables) if view.metric != "proximity" else (),
         x=(*variables(view.x), None)[0],

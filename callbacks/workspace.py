@@ -47,9 +47,13 @@ class Workspace:
             explainer.context.predictor.postpone_walk()
         return self
 
-    def explainer(self, label: str, target_class: str | None, reference: str | None) -> Explainer:
+    def explainer(
+        self, label: str, target_class: str | None, reference: str | None, independent: bool = False
+    ) -> Explainer:
         """A model, for one class. `reference` counts only if the explainer was made without one."""
         explainer = self.models[label]
+        if independent := independent and explainer.context.residual_source.sampling.detects_groups:
+            explainer = self._variants.get(label, explainer.with_independent_rows)
         if not explainer.context.awaits_reference:
             reference = None
 
@@ -61,7 +65,7 @@ class Workspace:
                 chosen = chosen.with_reference(reference)
             return chosen.with_label(label) if chosen.label != label else chosen
 
-        return self._variants.get((label, target_class, reference), variant)
+        return self._variants.get((label, target_class, reference, independent), variant)
 
     @lazy
     def with_trees(self) -> set[str]:

@@ -1,4 +1,4 @@
-"""The answer at the top: the prediction, its range, and the four checks."""
+"""The answer at the top: the prediction and its range."""
 
 from collections.abc import Mapping, Sequence
 
@@ -9,9 +9,6 @@ from paribus.components.widgets import Node, attributes, button
 from paribus.explain_core.diagnostics.diagnosis import Diagnosis
 from paribus.explain_core.models.amounts import amount, amounts, difference
 from paribus.explain_core.models.target import Target
-
-_MARKS = {"ok": ("✓", "fine"), "warn": ("!", "take care"), "unknown": ("?", "unknown")}
-_EVIDENCE = {"bias": "bias", "error": "fidelity", "stability": "profiles", "support": "neighbours"}
 
 
 def prediction(target: Target, heading: str, value: float, before: float | None) -> Node:
@@ -46,42 +43,6 @@ def interval(diagnosis: Diagnosis, outcome: str) -> Node:
             html.P(diagnosis.interval_message, className="fact"),
         ]
     return [*lines, html.P(outcome, className="fact")]
-
-
-def checks(diagnosis: Diagnosis, awaiting: Sequence[str] = ()) -> list[Node]:
-    """If any models are `awaiting` an answer on whether they saw the rows, that question comes first."""
-    parts = [_question(awaiting)] if awaiting else []
-    for name, check in diagnosis.verdict.checks.items():
-        mark, word = _MARKS[check.status]
-        waits = diagnosis.model in awaiting and name in ("bias", "error")
-        parts.append(
-            html.A(
-                [
-                    html.Span(mark, className="mark", role="img", **attributes(aria_label=word)),
-                    html.B([name.capitalize(), html.Span(check.question)]),
-                    html.Span(
-                        "Waits for your answer above." if waits else check.message, className="message"
-                    ),
-                ],
-                href=f"#{_EVIDENCE[name]}",
-                className=f"check {check.status}",
-                disable_n_clicks=True,
-                **attributes(data_check=name),
-            )
-        )
-    return parts
-
-
-def _question(models: Sequence[str]) -> Node:
-    why = " Rows that it has seen make it look better than it is."
-    return html.Div(
-        [
-            html.P([html.B(f"Was {' or '.join(models)} fitted on any of these rows?"), why]),
-            button("No, they are new to it", {"reference": "held-out"}, "primary"),
-            button("Yes, refit it to check", {"reference": "training"}, "primary"),
-        ],
-        className="question",
-    )
 
 
 def tabs(current: str, offered: Sequence[str]) -> Node:

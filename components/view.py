@@ -83,6 +83,10 @@ class View:
     target_class: str | None = None
     all_classes: bool = False
     reference: str | None = None
+    #: Whether to ignore any groups that are found in the table.
+    independent: bool = False
+    #: Whether the checks show their figures.
+    figures: bool = False
 
     k: int = DEFAULT_K
     metric: str = "gower"
@@ -156,6 +160,8 @@ def parse_view(query: str) -> View:
         target_class=link.text("class"),
         all_classes=link.flag("classes"),
         reference=link.choice("reference", ["", "held-out", "training"]) or None,
+        independent=link.flag("independent"),
+        figures=link.flag("figures"),
         k=link.whole("k", DEFAULT_K, 1, MAX_NEIGHBOURS),
         metric=link.choice("metric", list(METRICS)),
         distance_variables=link.texts("by"),

@@ -43,7 +43,7 @@ CARD = Card(
     name="rows",
     title="All rows",
     place="rows",
-    depends_on=(*CASE, "reference", "sort", "page", "filters", "columns"),
+    depends_on=(*CASE, "reference", "independent", "sort", "page", "filters", "columns"),
     render=_render,
     wide=True,
 )

@@ -14,7 +14,7 @@ UNUSUAL = 0.95
 #: A figure over this many times the usual one is unusual, however common that is.
 LARGE_RATIO = 2.0
 #: A figure under this many times the usual one is ordinary, whatever its rank.
-_MIN_RATIO = 1.25
+NOTABLE_RATIO = 1.25
 MIN_ROWS = 20
 _SAMPLE = (100, 500)
 _CELLS_TO_SEARCH = 1_000_000_000
@@ -84,7 +84,7 @@ def rank(values: Floats, usual: Floats) -> Floats:
 
 def is_unusual(values: Floats, usual: Floats, ranks: Floats) -> Mask:
     """Whether each value is far above the usual one, or among the highest and notably above it."""
-    return (values > LARGE_RATIO * usual) | ((ranks > UNUSUAL) & (values > _MIN_RATIO * usual))
+    return (values > LARGE_RATIO * usual) | ((ranks > UNUSUAL) & (values > NOTABLE_RATIO * usual))
 
 
 def _mean(sums: Floats, k: int) -> Floats:

@@ -17,6 +17,7 @@ from paribus.explain_core.diagnostics.interval import (
     why_no_interval,
 )
 from paribus.explain_core.diagnostics.neighbourhoods import Neighbourhoods
+from paribus.explain_core.diagnostics.notes import Topic, notes
 from paribus.explain_core.diagnostics.stability import Stability
 from paribus.explain_core.diagnostics.verdict import Checks, Verdict, score_columns
 from paribus.explain_core.neighbours import Neighbours
@@ -43,7 +44,8 @@ class Diagnosis(Result):
         span = " (90% range {} to {})".format(*map(number, self.interval)) if self.interval else ""
         metric = self.neighbourhoods.metric
         similar = "" if metric.weights is None else f"\nSimilar cases: {metric.description}."
-        return f"{self.heading}: {number(self.prediction)}{span}\n{self.verdict.checks!r}{similar}"
+        notes = "".join(f"\nNote: {text}" for text in self.notes.values())
+        return f"{self.heading}: {number(self.prediction)}{span}\n{self.verdict.checks!r}{similar}{notes}"
 
     @property
     def prediction(self) -> float:
@@ -64,7 +66,12 @@ class Diagnosis(Result):
 
     @lazy
     def verdict(self) -> Verdict:
-        return Verdict(self.model, self.target, Checks(self.neighbourhoods))
+        return Verdict(self.model, self.target, Checks(self.neighbourhoods), self.neighbourhoods.context)
+
+    @lazy
+    def notes(self) -> dict[Topic, str]:
+        """What to know of the reference rows as a whole, such as groups that were found, by topic."""
+        return notes(self.neighbourhoods.context)
 
     @lazy
     def interval(self) -> tuple[float, float] | None:

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from paribus.explain_core.diagnostics.checks import METHODS, Check
+from paribus.explain_core.context import Context
+from paribus.explain_core.diagnostics.checks import METHODS, Check, Status
+from paribus.explain_core.diagnostics.drift import drift
 from paribus.explain_core.diagnostics.interval import intervals
 from paribus.explain_core.diagnostics.neighbourhoods import Neighbourhoods
 from paribus.explain_core.result import Result
@@ -34,10 +37,11 @@ class Checks(Mapping[str, Check]):
             status = found.statuses[0]
             figures = {figure: float(values[0]) for figure, values in found.figures.items()}
             if found.obstacle:
-                summary, message = "This could not be checked.", found.obstacle
+                first_sentence = found.obstacle.partition(". ")[0].removesuffix(".")
+                summary, message, concern = f"{first_sentence}.", found.obstacle, ""
             else:
-                summary, message = method.describe(self._neighbourhoods, status, figures)
-            return Check(method.QUESTION, status, message, figures, method.TITLE, summary)
+                summary, message, concern = method.describe(self._neighbourhoods, status, figures)
+            return Check(method.QUESTION, status, message, figures, method.TITLE, summary, concern)
 
         return self._made.get(name, make)
 
@@ -62,6 +66,9 @@ class Verdict(Result):
     ----------
     checks : mapping of str to Check
         "bias", "error", "stability" and "support". Each is made when it is first read.
+    status : {"ok", "warn", "unknown"}
+    summary : str
+        The verdict in one plain sentence.
 
     Examples
     --------
@@ -72,25 +79,38 @@ class Verdict(Result):
     """
 
     checks: Mapping[str, Check]
+    _context: Context
+
+    @property
+    def status(self) -> Status:
+        """It is "warn" if a check warns or the errors drift, "ok" if all four pass, and else "unknown"."""
+        if self._concerns:
+            return "warn"
+        return "ok" if all(check.status == "ok" for check in self.checks.values()) else "unknown"
 
     @property
     def summary(self) -> str:
-        """The verdict in one sentence, for a reader who is no analyst. This makes all the checks."""
-        checks = list(self.checks.values())
-        if problems := [check.summary for check in checks if check.status == "warn"]:
-            clauses = (problem[0].lower() + problem[1:].removesuffix(".") for problem in problems)
-            return f"Take care, because {'; and '.join(clauses)}."
-        if unknown := sum(check.status == "unknown" for check in checks):
-            return f"No problem was found, but {unknown} of the {len(checks)} checks could not tell."
+        """The verdict in one plain sentence."""
+        if concerns := self._concerns:
+            *first, last = concerns
+            return f"Take care with cases like this: {', '.join([*first, f'and {last}']) if first else last}."
+        if unknown := sum(check.status == "unknown" for check in self.checks.values()):
+            return f"No problem was found, but {unknown} of the {len(self.checks)} checks could not tell."
         return "The model is reliable for cases like this."
+
+    @property
+    def _concerns(self) -> list[str]:
+        own = [check.concern for check in self.checks.values() if check.status == "warn"]
+        return [*own, "the model's errors drift over time"] if drift(self._context) else own
 
     def __repr__(self) -> str:
         return f"{self.heading}\n{self.checks!r}"
 
     def frame(self) -> pd.DataFrame:
-        """A row per check: check, status, question, message."""
-        rows = [(name, check.status, check.question, check.message) for name, check in self.checks.items()]
-        return self.target.stamp(pd.DataFrame(rows, columns=["check", "status", "question", "message"]))
+        """A row per check: check, status, question, message, title, summary."""
+        fields = ["status", "question", "message", "title", "summary"]
+        rows = [(name, *attrgetter(*fields)(check)) for name, check in self.checks.items()]
+        return self.target.stamp(pd.DataFrame(rows, columns=["check", *fields]))
 
     def plot(self) -> "Figure":
         from paribus.explain_core.plots import as_figure

@@ -27,7 +27,7 @@ def verdict_figure(verdict: "Verdict") -> Spec:
     }
     sentences = [
         {
-            "text": "<br>".join([f"<b>{check.question}</b>", *map(plain, textwrap.wrap(check.message, 90))]),
+            "text": "<br>".join([f"<b>{check.title}</b>", *map(plain, textwrap.wrap(check.message, 90))]),
             "x": 0,
             "y": place,
             "xanchor": "left",

@@ -126,6 +126,7 @@ def score(inputs: Inputs, rows: Path, output: Path, k: int, scheduler: str | Non
     """Give each row of a table its prediction, range and checks."""
     from paribus.bulk import score_file
     from paribus.bulk.output import SUFFIXES
+    from paribus.cli.summaries import note_lines
 
     check_output(output, [*inputs.paths, rows], SUFFIXES)
     shared = inputs.read_options.copy()
@@ -145,7 +146,7 @@ def score(inputs: Inputs, rows: Path, output: Path, k: int, scheduler: str | Non
         )
     except ParibusError as error:
         raise ParibusError(_for_rows(str(error))) from error
-    note(*str(summary).splitlines())
+    note(*note_lines(review.explainers[0].context), *str(summary).splitlines())
 
 
 def _for_rows(message: str) -> str:

@@ -9,7 +9,9 @@ import pandas as pd
 
 from paribus.callbacks.review import Review
 from paribus.cli.text import heading, wrapped
+from paribus.explain_core.context import Context
 from paribus.explain_core.diagnostics.diagnosis import Diagnosis
+from paribus.explain_core.diagnostics.notes import notes
 from paribus.explain_core.explainer import Explainer
 from paribus.explain_core.profiles.profile import Curves
 from paribus.explain_core.statistics.two_sample import Significance
@@ -48,9 +50,21 @@ def _answer(explainer: Explainer, position: int, found: Diagnosis, *, edited: bo
 
 
 def _checks(found: Diagnosis) -> Iterator[str]:
-    for name, check in found.verdict.checks.items():
+    yield wrapped(found.verdict.summary, "  ")
+    width = max(len(check.title) for check in found.verdict.checks.values()) + 2
+    for check in found.verdict.checks.values():
         mark, colour = _MARKS[check.status]
-        yield wrapped(check.message, f"  {mark} {name.capitalize():<11}", fg=colour, bold=True)
+        yield wrapped(check.summary, f"  {mark} {check.title:<{width}}", fg=colour, bold=True)
+    for text in note_lines(found.neighbourhoods.context):
+        yield wrapped(text, "  Note: ")
+
+
+def note_lines(context: Context) -> list[str]:
+    """The notes on the reference rows, with the option that undoes found groups."""
+    found = notes(context)
+    if "groups" in found and context.sampling.detects_groups:
+        found["groups"] += " To treat the rows as independent, add --no-groups."
+    return list(found.values())
 
 
 def _levers(explainer: Explainer, found: Diagnosis) -> Iterator[str]:
@@ -77,6 +91,9 @@ def _extremes(curves: Curves) -> str:
 
 def _evidence(review: Review, found: Diagnosis) -> Iterator[str]:
     explainer, rows = review.explainers[0], found.neighbours.rows
+    for name, check in found.verdict.checks.items():
+        if check.message != check.summary:
+            yield wrapped(check.message, f"  {name.capitalize():<11}")
     nearest = ", ".join(review.id_of(row) for row in rows[:_NEIGHBOURS_SHOWN])
     yield wrapped(f"{count(len(rows), 'neighbour')}, the nearest first: {nearest or 'none'}.", "  ")
     if explainer.context.why_no_residuals:
@@ -113,6 +130,8 @@ def diagnosis_json(review: Review, position: int, found: Diagnosis) -> dict[str,
         "interval": found.interval,
         "mean_interval": found.mean_interval,
         "why_no_interval": found.why_no_interval,
+        "verdict": {"status": found.verdict.status, "summary": found.verdict.summary},
+        "notes": found.notes,
         "checks": {name: asdict(check) for name, check in found.verdict.checks.items()},
         "tests": {name: asdict(test) for name, test in _tests(found).items()},
         "neighbours": found.neighbours.rows.tolist(),

@@ -16,7 +16,7 @@ def assert_shows(board, explainer, row, k=50):
     assert board.prediction == pytest.approx(diagnosis.prediction)
     assert "{:.1%} to {:.1%}".format(*diagnosis.interval) in board.text("#interval")
     for name, check in diagnosis.verdict.checks.items():
-        assert check.message in board.text(f".check.{check.status}[data-check={name}]")
+        assert check.summary in board.text(f".check.{check.status}[data-check={name}]")
     assert board.neighbours == diagnosis.neighbours.rows.tolist()
     assert f"D = {diagnosis.fidelity.ks.statistic:.3g}" in board.text("#fidelity")
     (shares,) = board.traces("fidelity", name="neighbours")

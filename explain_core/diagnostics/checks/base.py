@@ -24,13 +24,15 @@ class Check:
         What the check asks.
     status : {"ok", "warn", "unknown"}
     message : str
-        The answer with its numbers, or the reason why there is none.
+        The answer with an analyst's figures, or the reason why there is none.
     figures : dict of str to float
         The numbers behind it, in the outcome's units. NaN where they could not be had.
     title : str
         What the check tests, as a heading.
     summary : str
-        The answer in one short sentence, for a reader who is no analyst.
+        The answer in one plain sentence.
+    concern : str
+        For a warning, a clause such as "predictions run too low". Otherwise empty.
 
     Examples
     --------
@@ -38,7 +40,7 @@ class Check:
     >>> explainer = paribus.Explainer(lambda rows: 2 * rows["x"], pd.DataFrame({"x": range(200)}))
     >>> check = explainer.diagnose({"x": 500}).verdict.checks["support"]
     >>> check.status, check.summary
-    ('warn', 'This case has a value that the data has never shown.')
+    ('warn', 'No case in the data has this value of x.')
     """
 
     question: str
@@ -47,13 +49,15 @@ class Check:
     figures: dict[str, float]
     title: str
     summary: str
+    concern: str
 
 
 class Description(NamedTuple):
-    """A check's `summary` and `message` for one observation."""
+    """A check's texts for one observation, as `Check` describes them."""
 
     summary: str
     message: str
+    concern: str = ""
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,12 +10,17 @@ from paribus.explain_core.diagnostics.checks.base import (
     Status,
     why_too_little_evidence,
 )
-from paribus.explain_core.diagnostics.checks.wording import differences, similar_cases, too_low_or_high
+from paribus.explain_core.diagnostics.checks.wording import (
+    differences,
+    levels,
+    similar_cases,
+    too_low_or_high,
+)
 from paribus.explain_core.diagnostics.local_bias import LocalBias, local_bias
 from paribus.explain_core.diagnostics.neighbourhoods import Neighbourhoods
 from paribus.explain_core.diagnostics.overall_bias import overall_bias
 from paribus.explain_core.diagnostics.prediction_errors import prediction_errors
-from paribus.explain_core.models.amounts import amounts, difference
+from paribus.explain_core.models.amounts import difference
 from paribus.explain_core.statistics.errors import NumberErrors, QuantileErrors, are_constant
 from paribus.explain_core.statistics.mean_test import ALPHA
 from paribus.explain_core.utils.arrays import Floats, Positions
@@ -55,26 +60,32 @@ def describe(neighbourhoods: Neighbourhoods, status: Status, figures: Mapping[st
     if figures["neighbours"] > near.size:
         cases += f" (widened from {near.size:,})"
     if status == "ok":
-        summary = "Predictions for similar cases show no clear sign of running too high or too low."
+        summary = "Predictions for similar cases are not clearly too high or too low."
         return Description(summary, f"No clear bias in {cases}: {_still_possible(near, figures)}.")
     local = _local_finding(near, figures, cases) if figures["pvalue"] < ALPHA else ""
-    if not (figures["overall"] and (overall := overall_bias(near.context))):
-        return Description(f"Predictions for similar cases run {too_low_or_high(figures['mean'])}.", local)
+    if figures["overall"] and (overall := overall_bias(near.context)):
+        concern = f"predictions run {too_low_or_high(overall.sign)} throughout the data"
+        summary = f"{concern.capitalize()}: {_true_level(near, figures['overall'])}."
+        return Description(summary, f"{summary} {overall.likely_cause} {local}".strip(), concern)
+    direction, (size,) = too_low_or_high(figures["mean"]), differences(near.context.target, figures["mean"])
+    by = "" if _is_impossible(near, figures["mean"]) else f", by about {size}"
+    summary = f"Predictions for similar cases run {direction}{by}."
+    return Description(summary, local, f"predictions run {direction}")
+
+
+def _true_level(near: Neighbourhoods, bias: float) -> str:
     own = float(near.predictions[0])
-    predicted, actual = amounts(near.context.target, own, own + figures["overall"])
+    predicted, actual = levels(near.context.target, own, own + bias)
     if isinstance(prediction_errors(near.context), QuantileErrors):
-        really = f"where it predicts {predicted}, the true quantile is about {actual}"
-    else:
-        really = f"cases predicted at {predicted} really average about {actual}"
-    summary = f"Predictions run {too_low_or_high(overall.sign)} throughout the data: {really}."
-    return Description(summary, f"{summary} {overall.likely_cause} {local}".strip())
+        return f"where it predicts {predicted}, the true quantile is about {actual}"
+    return f"cases predicted at {predicted} really average about {actual}"
 
 
 def _local_finding(near: Neighbourhoods, figures: Mapping[str, float], cases: str) -> str:
     direction = too_low_or_high(figures["mean"])
     if isinstance(errors := prediction_errors(near.context), QuantileErrors):
         return f"Predictions run {direction} in {cases}: {_exceeded(near, errors)}."
-    if _could_exceed_prediction(near, figures):
+    if _is_impossible(near, figures["low"]):
         return f"Predictions run {direction} in {cases}: {_as_levels(near, figures)}."
     limits = sorted([abs(figures["low"]), abs(figures["high"])])
     mean, least, most = differences(near.context.target, figures["mean"], *limits)
@@ -84,17 +95,17 @@ def _local_finding(near: Neighbourhoods, figures: Mapping[str, float], cases: st
 def _still_possible(near: Neighbourhoods, figures: Mapping[str, float]) -> str:
     if isinstance(errors := prediction_errors(near.context), QuantileErrors):
         return _exceeded(near, errors)
-    if _could_exceed_prediction(near, figures) or figures["low"] > 0:
+    if _is_impossible(near, figures["low"]) or figures["low"] > 0:
         return _as_levels(near, figures)
     over, under = differences(near.context.target, figures["low"], figures["high"])
     return f"on average, predictions could be up to {over} too high or {under} too low"
 
 
-def _could_exceed_prediction(near: Neighbourhoods, figures: Mapping[str, float]) -> bool:
-    """Neighbours with higher predictions can be too high by more than this one possibly can."""
+def _is_impossible(near: Neighbourhoods, bias: float) -> bool:
+    """Whether this bias would put the true mean below 0. Neighbours with higher predictions can have it."""
     errors = prediction_errors(near.context)
     stops_at_zero = not isinstance(errors, NumberErrors) or errors.limits[0] == 0
-    return stops_at_zero and -figures["low"] >= near.predictions[0]
+    return stops_at_zero and bias < 0 and -bias >= near.predictions[0]
 
 
 def _as_levels(near: Neighbourhoods, figures: Mapping[str, float]) -> str:
@@ -103,7 +114,7 @@ def _as_levels(near: Neighbourhoods, figures: Mapping[str, float]) -> str:
     # A limit of 0 must not show the rounding of this sum.
     means = [level + figures[name] for name in ("mean", "low", "high")]
     means = [mean if mean > 1e-8 * abs(level) else 0.0 for mean in means]
-    predicted, observed, low, high = amounts(near.context.target, level, *means)
+    predicted, observed, low, high = levels(near.context.target, level, *means)
     return (
         f"they were predicted at {predicted} on average, and came to {observed} (95% range {low} to {high})"
     )

@@ -5,7 +5,14 @@ from collections.abc import Mapping
 import numpy as np
 
 from paribus.explain_core.context import Context, once_per_context
-from paribus.explain_core.diagnostics.baseline import LARGE_RATIO, baseline, is_unusual, rank, why_no_rank
+from paribus.explain_core.diagnostics.baseline import (
+    LARGE_RATIO,
+    NOTABLE_RATIO,
+    baseline,
+    is_unusual,
+    rank,
+    why_no_rank,
+)
 from paribus.explain_core.diagnostics.checks.base import (
     Description,
     Findings,
@@ -20,7 +27,7 @@ from paribus.explain_core.statistics.errors import PredictionErrors, are_constan
 from paribus.explain_core.statistics.mean_test import standard_deviations
 from paribus.explain_core.utils.arrays import Floats, Mask, Positions
 
-TITLE = "Size of errors"
+TITLE = "Usual accuracy"
 QUESTION = "Are its errors unusually large here?"
 
 #: Errors are clearly above the usual ones if they exceed them by this many standard errors.
@@ -95,10 +102,15 @@ def describe(neighbourhoods: Neighbourhoods, status: Status, figures: Mapping[st
     cases = similar_cases(context, neighbourhoods.independent.size)
     size = f"{mean} on average in {cases}, against a usual {usual} for such predictions"
     if status == "warn":
-        summary = "The model misses by more than usual for similar cases."
-        return Description(summary, f"Errors are unusually large here: {size}.")
+        summary = f"The model misses similar cases by about {mean}, where {usual} is usual."
+        message = f"Errors are unusually large here: {size}."
+        return Description(summary, message, "errors are unusually large")
     if status == "unknown":
         summary = "A few similar cases had large errors, too few to tell whether that is chance."
         return Description(summary, f"{summary} Errors are {size}.")
-    summary = "Errors for similar cases are within the usual range."
-    return Description(summary, f"Errors are within the usual range here: {size}.")
+    summary = "The model is about as accurate for similar cases as it usually is."
+    if figures["mean"] < figures["usual"] / LARGE_RATIO:
+        summary = "The model is more accurate for similar cases than it usually is."
+    elif figures["mean"] > NOTABLE_RATIO * figures["usual"]:
+        summary = "Errors for similar cases are on the high side, but within the usual range."
+    return Description(summary, f"Errors are not unusually large here: {size}.")

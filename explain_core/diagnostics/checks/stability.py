@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from paribus.explain_core.context import Context, once_per_context
-from paribus.explain_core.diagnostics.baseline import baseline, is_unusual, rank, why_no_rank
+from paribus.explain_core.diagnostics.baseline import NOTABLE_RATIO, baseline, is_unusual, rank, why_no_rank
 from paribus.explain_core.diagnostics.checks.base import Description, Findings, Status
 from paribus.explain_core.diagnostics.checks.wording import differences
 from paribus.explain_core.diagnostics.neighbourhoods import Neighbourhoods
@@ -18,7 +18,7 @@ TITLE = "Consistent predictions"
 QUESTION = "Do similar cases get similar predictions?"
 
 _MIN_BAND_ROWS = 50
-#: The least usual spread, as a share of the predictions' mean deviation. Twice almost nothing is no finding.
+#: A floor on the usual spread, as a share of the predictions' mean deviation, so tiny spreads pass.
 _MIN_USUAL = 0.05
 
 
@@ -64,11 +64,11 @@ def describe(neighbourhoods: Neighbourhoods, status: Status, figures: Mapping[st
     size = f"{spread} from this one on average, against a usual {usual} for such predictions"
     if status == "warn":
         summary = "Similar cases get unusually different predictions"
-    elif figures["spread"]:
-        summary = "Predictions for similar cases are about as close as usual"
-        if figures["spread"] < figures["usual"] / 2:
-            summary = "Predictions for similar cases are closer than usual"
-    else:
+        return Description(f"{summary}.", f"{summary}: {size}.", "predictions vary unusually much")
+    if not figures["spread"]:
         summary = "Similar cases all get the same prediction as this one."
         return Description(summary, summary)
-    return Description(f"{summary}.", f"{summary}: {size}.")
+    summary = "Predictions for similar cases differ no more than usual."
+    if figures["spread"] > NOTABLE_RATIO * figures["usual"]:
+        summary = "Predictions for similar cases differ somewhat, but within the usual range."
+    return Description(summary, f"Predictions for similar cases lie {size}.")

@@ -1,6 +1,7 @@
 """Support: the distance to the neighbours, ranked among typical rows; new values; impossible rows."""
 
 from collections.abc import Mapping
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from paribus.explain_core.diagnostics.checks.base import Description, Findings, 
 from paribus.explain_core.diagnostics.checks.wording import more_than
 from paribus.explain_core.diagnostics.neighbourhoods import Neighbourhoods
 from paribus.explain_core.utils.arrays import Floats, Mask, Positions
-from paribus.explain_core.utils.formatting import exact_text, number, value_text
+from paribus.explain_core.utils.formatting import exact_text, number, value_text, with_unit
 from paribus.explain_core.what_if.plausible import row_test
 
 TITLE = "Familiar case"
@@ -53,17 +54,8 @@ def _conflicts(context: Context, codes: Floats) -> Positions:
     return broken
 
 
-def _conflict(context: Context, observation: Observations) -> str:
-    for relation in context.relations:
-        if relation.is_broken(observation.codes)[0]:
-            return f"This case breaks a rule that all reference rows follow: {relation.text}."
-    names = [context.table.names[place] for place in row_test(context).conflicts(observation.codes)[0]]
-    first, second = (f"{name} = {value_text(observation.rows[name].iloc[0])}" for name in names)
-    return f"Hardly any reference row has {first} together with {second}."
-
-
 class _Seen:
-    """The values that the reference rows have, laid out so that a wide table takes no loop."""
+    """The values that the reference rows have, as arrays over all columns."""
 
     def __init__(self, table: ReferenceTable) -> None:
         columns = table.columns.values()
@@ -93,57 +85,77 @@ def _unseen(neighbourhoods: Neighbourhoods) -> Mask:
 
 
 def describe(neighbourhoods: Neighbourhoods, status: Status, figures: Mapping[str, float]) -> Description:
-    return Description(_summary(neighbourhoods, status, figures), _message(neighbourhoods, status, figures))
-
-
-def _summary(neighbourhoods: Neighbourhoods, status: Status, figures: Mapping[str, float]) -> str:
     if figures["unseen"]:
-        return "This case has a value that the data has never shown."
-    if any(one.is_broken(neighbourhoods.observations.codes)[0] for one in neighbourhoods.context.relations):
-        return "This case looks impossible: its values contradict each other."
+        return _describe_unseen(neighbourhoods)
     if figures["conflicts"]:
-        return "This case combines values that hardly ever occur together."
+        return _describe_conflict(neighbourhoods.context, neighbourhoods.observations)
     if status == "unknown":
-        return "There is too little data to tell."
-    return (
-        "The data has few cases like this one." if status == "warn" else "The data has cases like this one."
-    )
-
-
-def _message(neighbourhoods: Neighbourhoods, status: Status, figures: Mapping[str, float]) -> str:
-    names, codes = neighbourhoods.context.table.names, neighbourhoods.observations.codes[0]
-    if figures["unseen"]:
-        first, *others = np.flatnonzero(_unseen(neighbourhoods)[0]).tolist()
-        column = neighbourhoods.context.table.columns[names[first]]
-        problem = _novelty(column, neighbourhoods.observations.rows.iat[0, first], codes[first])
-        return (
-            f"{problem}; also new: {_some([names[place] for place in others])}." if others else f"{problem}."
-        )
-    if figures["conflicts"]:
-        return _conflict(neighbourhoods.context, neighbourhoods.observations)
-    if status == "unknown":
-        return why_no_rank(neighbourhoods) or "All its values are missing, so there is nothing to compare."
-    gaps = [names[place] for place in np.flatnonzero(np.isnan(codes))]
+        why = why_no_rank(neighbourhoods) or "All its values are missing, so there is nothing to compare."
+        return Description(why, why)
+    gaps = _columns_where(neighbourhoods, np.isnan(neighbourhoods.observations.codes[0]))
     aside = f"; it has no value for {_some(gaps)}" if gaps else ""
     distance, usual = number(figures["distance"], digits=2), number(figures["usual"], digits=2)
     size = f"at a mean distance of {distance}, against a usual {usual}"
     nearest = f"the {neighbourhoods.size:,} nearest are" if neighbourhoods.size > 1 else "the nearest is"
     if status == "warn":
-        return f"Few cases are like this one: {nearest} {size} {more_than(figures['rank'])}{aside}."
-    return f"There are cases like this one: {nearest} {size}{aside}."
+        message = f"Few cases are like this one: {nearest} {size} {more_than(figures['rank'])}{aside}."
+        return Description("The data has few cases like this one.", message, "the data has few such cases")
+    message = f"There are cases like this one: {nearest} {size}{aside}."
+    return Description("The data has cases like this one.", message)
+
+
+def _describe_unseen(neighbourhoods: Neighbourhoods) -> Description:
+    observation, is_new = neighbourhoods.observations, _unseen(neighbourhoods)[0]
+    (first, *others), place = _columns_where(neighbourhoods, is_new), int(is_new.argmax())
+    problem = _novelty(first, observation.rows.iat[0, place], observation.codes[0, place])
+    what = f"{'these values' if others else 'this value'} of {_some([first, *others])}"
+    return Description(
+        f"No case in the data has {what}.",
+        f"{problem}; also new: {_some(others)}." if others else f"{problem}.",
+        f"no case in the data has {what}",
+    )
+
+
+def _describe_conflict(context: Context, observation: Observations) -> Description:
+    columns = context.table.columns
+    for relation in context.relations:
+        if relation.is_broken(observation.codes)[0]:
+            labels = _some([columns[name] for name in relation.names])
+            return Description(
+                f"This case looks impossible: its values of {labels} contradict each other.",
+                f"This case breaks a rule that all reference rows follow: {relation.text}.",
+                "this one's values contradict each other",
+            )
+    names = [context.table.names[place] for place in row_test(context).conflicts(observation.codes)[0]]
+    first, second = (
+        f"{columns[name].label} = {with_unit(value_text(observation.rows[name].iloc[0]), columns[name].unit)}"
+        for name in names
+    )
+    return Description(
+        f"Hardly any case in the data has {first} together with {second}.",
+        f"Hardly any reference row has {first} together with {second}.",
+        "this one's values hardly ever occur together",
+    )
 
 
 def _novelty(column: Column, value: Any, code: float) -> str:
     if not exact_text(value) and np.isnan(code):
-        return f"{column.name} is missing here, but in no reference row"
+        return f"{column.label} is missing here, but in no reference row"
     if column.is_category or np.isnan(column.bounds[0]):
-        return f'No reference row has {column.name} = "{exact_text(value)}"'
+        return f'No reference row has {column.label} = "{exact_text(value)}"'
     values = [value, *column.decode(np.array(column.bounds))]
     texts = [value_text(each) for each in values]
-    own, low, high = map(exact_text, values) if texts[0] in texts[1:] else texts
-    return f"{column.name} = {own} is outside the range of the reference rows, {low} to {high}"
+    if texts[0] in texts[1:]:
+        texts = [exact_text(each) for each in values]
+    own, low, high = (with_unit(text, column.unit) for text in texts)
+    return f"{column.label} = {own} is outside the range of the reference rows, {low} to {high}"
 
 
-def _some(names: list[Any]) -> str:
-    shown = ", ".join(map(str, names[:2]))
-    return f"{shown} and {len(names) - 2:,} more" if len(names) > 2 else shown
+def _columns_where(neighbourhoods: Neighbourhoods, chosen: Mask) -> list[Column]:
+    return list(compress(neighbourhoods.context.table.columns.values(), chosen))
+
+
+def _some(columns: list[Column]) -> str:
+    labels = [column.label for column in columns]
+    *first, last = labels if len(labels) <= 3 else [*labels[:2], f"{len(labels) - 2:,} more"]
+    return f"{', '.join(first)} and {last}" if first else last

@@ -1,17 +1,26 @@
 """Phrases that several checks use."""
 
 from paribus.explain_core.context import Context
-from paribus.explain_core.models.amounts import size
+from paribus.explain_core.models.amounts import amounts, size
 from paribus.explain_core.models.target import Target
-from paribus.explain_core.utils.formatting import number
+from paribus.explain_core.utils.formatting import number, with_unit
+
+
+def levels(target: Target, *values: float) -> list[str]:
+    """Predictions or mean outcomes that are read together, each with its unit."""
+    return [_in_units(target, text) for text in amounts(target, *values)]
 
 
 def differences(target: Target, first: float, *others: float) -> list[str]:
     """Sizes of differences between predictions. For probabilities, the first names the unit of all."""
     if not target.is_probability:
-        return [size(target, value) for value in (first, *others)]
+        return [_in_units(target, size(target, value)) for value in (first, *others)]
     texts = [number(100 * abs(value), digits=2) for value in (first, *others)]
     return [f"{texts[0]} percentage points", *texts[1:]]
+
+
+def _in_units(target: Target, text: str) -> str:
+    return with_unit(text, target.unit) if target.output == "value" and not target.score_name else text
 
 
 def too_low_or_high(residual: float) -> str:
@@ -26,7 +35,7 @@ def similar_cases(context: Context, count: float) -> str:
 
 
 def more_than(rank: float) -> str:
-    """A rank from a sample never shows that something exceeds all others.
+    """At most 99%, since the rank comes from a sample.
 
     >>> more_than(0.968), more_than(1.0)
     ('(more than 96% of cases)', '(more than 99% of cases)')

@@ -92,7 +92,7 @@ def test_a_constant_model_on_identical_rows_warns_of_nothing():
         ({"shop": "z"}, 'shop = "z"'),
         ({"shop": "between"}, 'shop = "between"'),
         ({"day": "2031-01-01"}, "day = 2031-01-01 is outside the range of the reference rows, 2020-01-01 to"),
-        ({"a": 2, "b": -1, "shop": "z"}, "also new: b, shop"),
+        ({"a": 2, "b": -1, "shop": "z"}, "also new: b and shop"),
     ],
 )
 def test_support_names_what_was_never_seen(make, line, change, words):
