@@ -13,7 +13,7 @@ test: .venv/has-test
 lint: .venv/has-lint types layers
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	npx --yes oxlint@1.100.0 --deny-warnings assets
+	npx --yes oxlint@1.100.0 --deny-warnings assets paribus/web
 	$(BIN)/pyright callbacks/install.py paribus/reporting.py  # editors resolve the mapped folders
 
 # mypy does not follow setuptools' package-dir mapping, so it gets the installed layout as symlinks.

@@ -1,3 +1,8 @@
+import os
+import socket
+import subprocess
+import time
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -71,3 +76,36 @@ def agrees():
             np.testing.assert_allclose(curve["prediction"], predict(rows), **close)
 
     return check
+
+
+@pytest.fixture(scope="session")
+def free_port():
+    def find():
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            return listener.getsockname()[1]
+
+    return find
+
+
+@pytest.fixture(scope="module")
+def launch():
+    """Starts a process that ends with the module. With `port`, waits until it listens there."""
+    started = []
+
+    def start(command, port=None, environment=(), **options):
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith("PARIBUS_")}
+        process = subprocess.Popen(command, env=inherited | dict(environment), text=True, **options)
+        started.append(process)
+        deadline = time.monotonic() + 90
+        while port:
+            assert process.poll() is None and time.monotonic() < deadline, f"{command} did not start"
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", port)) == 0:
+                    break
+            time.sleep(0.05)
+        return process
+
+    yield start
+    for process in reversed(started):
+        with process:
+            process.terminate()

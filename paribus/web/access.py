@@ -23,11 +23,11 @@ _CONTENT_POLICY = (
 _LOCAL_FRAMES = "; frame-ancestors 'self' http://localhost:* http://127.0.0.1:*"
 
 
-def guard(server: Flask, settings: Settings, *, framed: bool) -> None:
-    """Call this before anything else is added, so that it sees every request first.
+def guard(server: Flask, settings: Settings) -> None:
+    """Call this before anything else is added, so that it sees every request first."""
 
-    `framed` lets any page embed the dashboard, since notebook front ends have unpredictable origins.
-    """
+    def is_in_frame() -> bool:
+        return settings.frame_key is not None and _matches(request.script_root[1:], settings.frame_key)
 
     @server.before_request
     def admit() -> Response | None:
@@ -39,6 +39,8 @@ def guard(server: Flask, settings: Settings, *, framed: bool) -> None:
         site = request.headers.get("Sec-Fetch-Site")
         if request.method not in ("GET", "HEAD") and site in ("cross-site", "same-site"):
             raise Forbidden("Other sites may not post to this dashboard.")
+        if is_in_frame():
+            return None
         if settings.token:
             return _check_token(settings.token, settings.prefix)
         # A client can send any host name that it likes, so the name alone proves nothing.
@@ -48,7 +50,9 @@ def guard(server: Flask, settings: Settings, *, framed: bool) -> None:
 
     @server.after_request
     def protect(response: Response) -> Response:
-        response.headers["Content-Security-Policy"] = _CONTENT_POLICY + ("" if framed else _LOCAL_FRAMES)
+        # Notebook front ends have unpredictable origins, so any page that knows the key may embed this one.
+        frames = "" if is_in_frame() else _LOCAL_FRAMES
+        response.headers["Content-Security-Policy"] = _CONTENT_POLICY + frames
         response.headers["Referrer-Policy"] = "no-referrer"
         response.headers["X-Content-Type-Options"] = "nosniff"
         response.headers.setdefault("Cache-Control", "no-store")

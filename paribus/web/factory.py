@@ -14,6 +14,8 @@ from paribus.callbacks.install import install
 from paribus.callbacks.review import Review
 from paribus.explain_core.explainer import Explainer
 from paribus.web.access import guard
+from paribus.web.compression import compress_responses
+from paribus.web.index_page import ParibusDash
 from paribus.web.refusals import refuse_bad_requests
 from paribus.web.settings import Settings
 
@@ -47,15 +49,14 @@ def as_review(given: tuple[Explainer | Review, ...]) -> Review:
     return Review(given)  # type: ignore[arg-type]  # it refuses whatever is not an explainer
 
 
-def build(
-    review: Review | None, settings: Settings, uploads: "Uploads | None" = None, *, framed: bool = False
-) -> Dash:
+def build(review: Review | None, settings: Settings, uploads: "Uploads | None" = None) -> Dash:
     # Windows' registry may give these other types, and browsers then refuse the files.
     for extension, kind in {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}.items():
         mimetypes.add_type(kind, extension)
     server: Any = Flask(__name__, static_folder=None)
-    guard(server, settings, framed=framed)
-    app = Dash(
+    guard(server, settings)
+    compress_responses(server)
+    app = ParibusDash(
         __name__,
         server=server,
         title="Paribus",
@@ -63,7 +64,7 @@ def build(
         assets_folder=str(Path(assets.__file__).parent),
         meta_tags=[{"name": "viewport", "content": "width=device-width, initial-scale=1"}],
         routes_pathname_prefix="/",
-        requests_pathname_prefix=settings.prefix,
+        requests_pathname_prefix=ParibusDash.RELATIVE_PREFIX if settings.frame_key else settings.prefix,
         suppress_callback_exceptions=True,
         serve_locally=True,
         use_pages=False,
@@ -71,11 +72,10 @@ def build(
         shared_storage=None,
         add_log_handler=False,
     )
-    app.index_string = app.index_string.replace("<html>", '<html lang="en">')
     refuse_bad_requests(app, uploads.MAX_BYTES if uploads else 0)
     install(app, review, uploads)
-    if settings.prefix != "/":
-        # Some proxies pass the prefix on and some strip it. This serves both.
-        mounts = {settings.prefix.rstrip("/"): server.wsgi_app}
+    # Some proxies pass the prefix on and some strip it. This serves both.
+    if paths := {settings.prefix.strip("/"), settings.frame_key} - {"", None}:
+        mounts = {f"/{path}": server.wsgi_app for path in paths}
         server.wsgi_app = DispatcherMiddleware(server.wsgi_app, mounts)
     return app

@@ -18,7 +18,9 @@ from paribus.callbacks.review import Review
 from paribus.explain_core.explainer import Explainer
 from paribus.explain_core.utils.errors import ParibusError
 from paribus.explain_core.utils.limits import whole_number
+from paribus.explain_core.utils.notebook import display, in_notebook
 from paribus.web.factory import as_review, build
+from paribus.web.notebook import NotebookFrame
 from paribus.web.settings import DEFAULT_HOST, DEFAULT_PORT, Settings
 
 _THREADS = 8
@@ -46,21 +48,18 @@ def dashboard(
     height : of the frame in a notebook, in pixels.
     """
     settings = Settings.resolve(token, trusted_hosts, prefix, host)
-    inline = _in_notebook()
-    app = build(as_review(explainers), settings, framed=inline)
+    inline = in_notebook()
+    if inline:
+        settings = settings.for_notebook()
+    height = whole_number("The height", height, 1, 100_000)
+    app = build(as_review(explainers), settings)
     server = Server(app, settings, listen(host, 0 if inline and port is None else port))
-    if not inline:
+    if settings.frame_key is None:
         server.run(browser=browser)
         return None
     server.start()
-    display = sys.modules["IPython.display"]
-    display.display(display.IFrame(server.link, "100%", height, extras=['allow="clipboard-write"']))
+    display(NotebookFrame(server.origin, settings.frame_key, height))
     return server
-
-
-def _in_notebook() -> bool:
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    return hasattr(shell, "kernel")
 
 
 def listen(host: str, port: int | None) -> socket.socket:
@@ -80,9 +79,12 @@ class Server:
     def __init__(self, app: Dash, settings: Settings, listener: socket.socket) -> None:
         host, port = listener.getsockname()[:2]
         name = {"0.0.0.0": DEFAULT_HOST, "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
+        self.origin = f"http://{name}:{port}"
         #: The dashboard's address, and the same with its token, if it has one.
-        self.url = f"http://{name}:{port}{settings.prefix}"
+        self.url = self.origin + settings.prefix
         self.link = self.url + (f"?{urlencode({'token': settings.token})}" if settings.token else "")
+        if settings.frame_key and settings.token_is_new:
+            self.url = self.link = f"{self.origin}/{settings.frame_key}/"
         self._settings = settings
         self._channels: dict[int, Any] = {}
         # A page load asks for more scripts at once than there are threads, which is nothing to warn of.

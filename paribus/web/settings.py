@@ -4,7 +4,7 @@ import os
 import re
 import secrets
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from paribus.explain_core.utils.errors import ParibusError
@@ -23,6 +23,15 @@ class Settings:
     trusted_hosts: tuple[str, ...] = ()
     #: The path that browsers see the dashboard under, with a slash at both ends.
     prefix: str = "/"
+    #: In a notebook, a secret path that admits like the token. A frame from another site can keep no cookie.
+    frame_key: str | None = field(default=None, repr=False)
+
+    def for_notebook(self) -> Self:
+        """Always with a token, since others may use the kernel's machine. The user's own is never shown."""
+        key = secrets.token_urlsafe(24)
+        if self.token and not self.token_is_new:
+            return replace(self, frame_key=key)
+        return replace(self, token=key, token_is_new=True, frame_key=key)
 
     @classmethod
     def resolve(

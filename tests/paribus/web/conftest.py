@@ -1,9 +1,5 @@
 """Real servers, on loopback addresses only."""
 
-import os
-import socket
-import subprocess
-import time
 
 import numpy as np
 import pandas as pd
@@ -86,36 +82,3 @@ def web():
     with requests.Session() as session:
         session.trust_env = False  # no proxy from the environment
         yield session
-
-
-@pytest.fixture(scope="session")
-def free_port():
-    def find():
-        with socket.create_server(("127.0.0.1", 0)) as listener:
-            return listener.getsockname()[1]
-
-    return find
-
-
-@pytest.fixture(scope="module")
-def launch():
-    """Starts a process that ends with the module. With `port`, waits until it listens there."""
-    started = []
-
-    def start(command, port=None, environment=(), **options):
-        inherited = {name: value for name, value in os.environ.items() if not name.startswith("PARIBUS_")}
-        process = subprocess.Popen(command, env=inherited | dict(environment), text=True, **options)
-        started.append(process)
-        deadline = time.monotonic() + 90
-        while port:
-            assert process.poll() is None and time.monotonic() < deadline, f"{command} did not start"
-            with socket.socket() as probe:
-                if probe.connect_ex(("127.0.0.1", port)) == 0:
-                    break
-            time.sleep(0.05)
-        return process
-
-    yield start
-    for process in reversed(started):
-        with process:
-            process.terminate()

@@ -22,7 +22,7 @@ def notebook(monkeypatch):
     monkeypatch.setitem(
         sys.modules, "IPython", SimpleNamespace(get_ipython=lambda: SimpleNamespace(kernel=1))
     )
-    display = SimpleNamespace(display=shown.append, IFrame=lambda address, *_, **__: address)
+    display = SimpleNamespace(display=lambda frame: shown.append(repr(frame).split()[-1]))
     monkeypatch.setitem(sys.modules, "IPython.display", display)
     return shown
 
@@ -33,12 +33,23 @@ def test_a_notebook_gets_a_frame_and_carries_on(explainer, notebook, web):
         assert notebook == [first.url, second.url] and first.url != second.url
         page = web.get(first.url)
         assert page.ok and "frame-ancestors" not in page.headers["Content-Security-Policy"]
-        assert web.get(first.url, headers={"Host": "example.org"}).status_code == 400
+        # Other users of the machine can find the port, but not the path.
+        for path in ("/", "/_dash-layout", urlsplit(second.url).path):
+            assert web.get(first.origin + path).status_code == 401
     finally:
         first.stop()
         second.stop()
     with pytest.raises(requests.ConnectionError):
         web.get(first.url)
+
+
+def test_a_notebook_never_holds_the_users_own_token(explainer, notebook, web, token):
+    server = paribus.dashboard(explainer, token=token)
+    try:
+        assert token not in notebook[0] + repr(server)
+        assert [web.get(url).status_code for url in (notebook[0], server.url, server.link)] == [200, 401, 200]
+    finally:
+        server.stop()
 
 
 def test_an_oversized_body_is_refused_before_it_is_sent(explainer, notebook):
