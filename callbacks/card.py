@@ -25,10 +25,12 @@ class Priority(IntEnum):
     #: Needs no more than a prediction.
     FIRST = 0
     NORMAL = 1
+    #: In sight, but slow the first time, so it follows the rest of what is in sight.
+    LATE_IN_SIGHT = 2
     #: Sent in a second reply, after what is in sight.
-    BELOW_FOLD = 2
+    BELOW_FOLD = 3
     #: Below the fold, and costly enough that it should hold up no other card.
-    LAST = 3
+    LAST = 4
 
 
 @dataclass(frozen=True)
