@@ -305,11 +305,21 @@ class Explainer:
         return find_spots(self._context)
 
     def score(
-        self, table: Any, k: int = DEFAULT_K, metric: Any = "auto", distance_variables: Any = None
+        self,
+        table: Any,
+        k: int = DEFAULT_K,
+        metric: Any = "auto",
+        distance_variables: Any = None,
+        *,
+        reasons: int = 0,
     ) -> pd.DataFrame:
-        """Every row's prediction, interval and four checks, as `diagnose` gives them."""
+        """Every row's prediction, interval and four checks, as `diagnose` gives them.
+
+        `reasons` adds so many of its largest contributions: reason_1, contribution_1, reason_2 and so on.
+        """
         distance = self._context.metric(metric, distance_variables)
-        return score_table(self._context, table, whole_number("k", k, 1), distance)
+        k, reasons = whole_number("k", k, 1), whole_number("reasons", reasons, 0)
+        return score_table(self._context, table, k, distance, reasons)
 
     def for_class(self, target_class: Any) -> Self:
         """This explainer, about another class. The two share what they have computed."""

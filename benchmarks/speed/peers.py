@@ -12,7 +12,8 @@ ROOT = Path(__file__).parents[2]
 _HOME = ROOT / "build" / "peers"
 #: What each peer needs, and the modules that it gets in our version, so that both run the same model.
 PEERS = {
-    "dalex": (["dalex==1.8.0", "pandas<3"], ["numpy", "sklearn", "xgboost", "lightgbm"]),
+    "dalex": (["dalex==1.8.0", "pandas<3"], ["numpy", "sklearn", "xgboost", "lightgbm", "catboost"]),
+    "woodelf": (["woodelf-explainer==0.4.8", "pandas<3"], ["numpy", "sklearn", "lightgbm", "shap"]),
     "gower": (["gower==0.1.2", "pandas<3"], ["numpy", "sklearn"]),
     "explainerdashboard": (["explainerdashboard==0.5.8", "pandas<3"], ["sklearn"]),
 }

@@ -7,7 +7,7 @@ import numpy as np
 
 from paribus.explain_core.context import Context
 from paribus.explain_core.contributions.background import Background, background_at, reference_background
-from paribus.explain_core.contributions.methods import Method, calls_the_model, contributions_of
+from paribus.explain_core.contributions.methods import Method, Values, calls_the_model, contributions_of
 from paribus.explain_core.contributions.result import Against, Contributions
 from paribus.explain_core.data.observations import Observations
 from paribus.explain_core.utils.errors import ParibusError
@@ -32,11 +32,10 @@ def explain(
     predictions = context.predict(own)
     kind, background_of = _backgrounds(context, own, against, k, metric, distance_variables)
     step = 1 if kind == "neighbours" or calls_the_model(context) else _BATCH_ROWS
-    parts = [
-        contributions_of(context, Observations(own.table, own.rows.iloc[some]), predictions[some], background)
-        for first in track(range(0, len(own), step), "Computing contributions")
-        for some, background in [(slice(first, first + step), background_of(first))]
-    ]
+    parts: list[Values] = []
+    for first in track(range(0, len(own), step), "Computing contributions"):
+        some = Observations(own.table, own.rows.iloc[first : first + step])
+        parts += contributions_of(context, some, predictions[first : first + step], background_of(first))
     return Contributions(
         model=context.label,
         target=context.target,

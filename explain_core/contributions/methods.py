@@ -1,7 +1,7 @@
 """Contributions against one background, by the quickest method that the model allows."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -13,7 +13,8 @@ from paribus.explain_core.contributions.games import Game, LinearGame, ModelGame
 from paribus.explain_core.contributions.shapley import shapley_values
 from paribus.explain_core.data.observations import Observations
 from paribus.explain_core.models.linear import LinearModel, linear_model
-from paribus.explain_core.models.links import LINKS, identity
+from paribus.explain_core.models.linking import LinkedPredictor
+from paribus.explain_core.models.links import LINKS, Link, chained, identity
 from paribus.explain_core.models.trees import TreeWalk
 from paribus.explain_core.utils.arrays import Floats
 from paribus.explain_core.utils.errors import ModelChangedError, ModelError
@@ -34,17 +35,22 @@ class Values(NamedTuple):
 
 def contributions_of(
     context: Context, own: Observations, predictions: Floats, background: Background
-) -> Values:
-    """With the baseline, each row adds up to its prediction."""
+) -> Iterator[Values]:
+    """For some observations at a time, in order. With the baseline, each adds up to its prediction."""
     found = _from_structure(context, own, predictions, background)
-    if found is None:
-        found = _from_predict(context, own, background.thinned)
+    if found is None and len(own) > 1:
+        # A row that needs the model's own predict must not change how the others are explained.
+        for half in (slice(len(own) // 2), slice(len(own) // 2, None)):
+            some = Observations(own.table, own.rows.iloc[half])
+            yield from contributions_of(context, some, predictions[half], background)
+        return
+    found = found or _from_predict(context, own, background.thinned)
     # Rounding leaves a remainder, and so does sampling the background. It goes where the doubt is.
     remainder = predictions - found.baseline - found.values.sum(axis=1)
     doubt = np.where(found.errors.any(axis=1, keepdims=True), found.errors, np.abs(found.values))
     total = doubt.sum(axis=1, keepdims=True)
     shares = np.divide(doubt, total, out=np.zeros_like(doubt), where=total > 0)
-    return found._replace(values=found.values + remainder[:, None] * shares)
+    yield found._replace(values=found.values + remainder[:, None] * shares)
 
 
 def calls_the_model(context: Context) -> bool:
@@ -55,10 +61,21 @@ def calls_the_model(context: Context) -> bool:
 @once_per_context
 def _structure(context: Context) -> TreeWalk | LinearModel | None:
     predictor = context.predictor
+    if isinstance(predictor, LinkedPredictor):
+        if predictor.formulas or isinstance(predictor.own, LinkedPredictor):
+            return None  # a derived column belongs to several variables
+        predictor = predictor.own
     if predictor.walk is not None:
         return predictor.walk
+    sample = reference_background(context).rows.iloc[:100]
     with predictor.caller.turn():
-        return linear_model(predictor.adapter, reference_background(context).rows[:100], predictor.matrix)
+        return linear_model(predictor.adapter, sample, predictor.matrix)
+
+
+def _undo_transform(context: Context) -> Link:
+    """What takes the model's own answers to the outcome's units."""
+    transform = context.predictor.transform if isinstance(context.predictor, LinkedPredictor) else None
+    return identity if transform is None else transform.in_outcome_units
 
 
 def _from_structure(
@@ -92,28 +109,29 @@ def _from_trees(context: Context, walk: TreeWalk, own: Observations, background:
             walk.encode(own.rows),
             background.encoded.get(walk, partial(walk.encode, background.rows)),
         )
-    values = tree_shapley(walk, rows, others, background.weights, context.target.column)
-    method: Method = "exact" if LINKS.get(walk.ensemble.link) is identity else "rescaled"
+    undo = _undo_transform(context)
+    values = tree_shapley(walk, rows, others, background.weights, context.target.column, undo)
+    method: Method = "exact" if LINKS.get(walk.ensemble.link) is undo is identity else "rescaled"
     return Values(values, np.zeros_like(values), background.baseline, method)
 
 
 def _from_terms(context: Context, model: LinearModel, own: Observations, background: Background) -> Values:
+    undo = _undo_transform(context)
     with context.predictor.caller.turn():
         terms = model.terms(own.rows)
-        if model.link is identity:
+        if model.link is undo is identity:
             # Only the mean terms matter, so every background row can count.
             means = background.encoded.get("means", lambda: background.weights @ model.terms(background.rows))
             return Values(terms - means, np.zeros_like(terms), background.baseline, "exact")
         background = background.thinned
         others = background.encoded.get(model, partial(model.terms, background.rows))
-    link, margins = partial(model.predict, output=context.target.column), others.sum(axis=1)
+    link, margins = chained(partial(model.predict, output=context.target.column), undo), others.sum(axis=1)
     return _from_games((LinearGame(link, margins, row - others) for row in terms), background)
 
 
 def _from_predict(context: Context, own: Observations, background: Background) -> Values:
-    rows = (Observations(own.table, own.rows.iloc[at : at + 1]) for at in range(len(own)))
     try:
-        return _from_games((ModelGame(context, row, background) for row in rows), background)
+        return _from_games([ModelGame(context, own, background)], background)
     except ModelChangedError:
         raise
     except ModelError as error:

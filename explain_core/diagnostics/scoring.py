@@ -4,12 +4,13 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
 from multiprocessing.pool import ThreadPool
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from paribus.explain_core.context import Context
+from paribus.explain_core.contributions.top_reasons import rows_per_batch, top_reasons
 from paribus.explain_core.data.frames import as_frame, select
 from paribus.explain_core.data.observations import Observations
 from paribus.explain_core.diagnostics.checks import METHODS
@@ -30,6 +31,9 @@ _BATCH_CELLS = 500_000
 _BATCH_NEIGHBOURS = 500_000
 _BATCH_COMPARISONS = 20_000_000_000  # about a second's work, so that progress shows and Ctrl-C is prompt
 
+#: Positions in a batch, those rows as the model took them, and the columns of their top reasons.
+_Group: TypeAlias = tuple[Positions, Observations, dict[str, Any]]
+
 
 class Batch(NamedTuple):
     """Rows with the model's columns, as they were given."""
@@ -42,8 +46,7 @@ class Batch(NamedTuple):
 class Predicted(NamedTuple):
     """A batch whose rows the model has answered or refused."""
 
-    #: Positions in the batch, and those rows as the model took them.
-    groups: list[tuple[Positions, Observations]]
+    groups: list[_Group]
     #: Why each row can't be scored, or None for a row that can. None if all can.
     problems: Objects | None
 
@@ -51,9 +54,9 @@ class Predicted(NamedTuple):
 class Scorer:
     """Scores batches. Threads can share it, and it can be pickled with what it has computed."""
 
-    def __init__(self, context: Context, k: int, metric: Metric) -> None:
+    def __init__(self, context: Context, k: int, metric: Metric, reasons: int = 0) -> None:
         context.require_honest_residuals("Scoring")
-        self.context, self._k, self._metric = context, k, metric
+        self.context, self._k, self._metric, self._reasons = context, k, metric, reasons
         self._triage = Triage(context)
         self.thread_safe = context.predictor.adapter.thread_safe
         #: A result with no rows.
@@ -64,7 +67,8 @@ class Scorer:
         rows, variables = self.context.table.data.shape
         by_memory = min(_BATCH_ROWS, _BATCH_CELLS // variables, _BATCH_NEIGHBOURS // min(self._k, rows))
         by_time = 0 if callable(self._metric.kind) else _BATCH_COMPARISONS // (rows * variables)
-        return max(1, min(by_memory, max(by_time, 256)))
+        by_reasons = rows_per_batch(self.context) if self._reasons else _BATCH_ROWS
+        return max(1, min(by_memory, max(by_time, 256), by_reasons))
 
     def warm_up(self) -> pd.DataFrame:
         """Score a reference row, which computes all that batches share and raises what is no row's fault."""
@@ -87,18 +91,22 @@ class Scorer:
 
     def finish(self, predicted: Predicted) -> pd.DataFrame:
         """The neighbours, ranges and checks."""
-        parts = [self.score(seen).set_axis(which) for which, seen in predicted.groups]
+        parts = [self.score(seen, reasons).set_axis(which) for which, seen, reasons in predicted.groups]
         scores = pd.concat(parts or [self.template]).sort_index()
         if (problems := predicted.problems) is None:
             return scores
         scores = scores.reindex(pd.RangeIndex(len(problems))).fillna(dict.fromkeys(METHODS, "unknown"))
         return scores.assign(problem=pd.array(problems, dtype="string"))
 
-    def score(self, observations: Observations) -> pd.DataFrame:
+    def score(self, observations: Observations, reasons: dict[str, Any] | None = None) -> pd.DataFrame:
         columns = score_columns(Neighbourhoods(self.context, observations, self._k, self._metric))
+        columns |= self._reasons_of(observations) if reasons is None else reasons
         return pd.DataFrame(columns).assign(problem=pd.Series(dtype="string"))
 
-    def _predict_some(self, batch: Batch, which: Positions) -> list[tuple[Positions, Observations]]:
+    def _reasons_of(self, observations: Observations) -> dict[str, Any]:
+        return top_reasons(self.context, observations, self._reasons) if self._reasons else {}
+
+    def _predict_some(self, batch: Batch, which: Positions) -> list[_Group]:
         seen = self._observe(batch, which)
         odd = _widen_a_dtype(seen)
         groups = [(which, seen)]
@@ -107,7 +115,7 @@ class Scorer:
             groups = [(some, self._observe(batch, some)) for some in (which[odd], which[~odd])]
         for _, observations in groups:
             self.context.predict(observations)  # they keep the answer
-        return groups
+        return [(some, observations, self._reasons_of(observations)) for some, observations in groups]
 
     def _observe(self, batch: Batch, which: Positions) -> Observations:
         seen = self.context.observe(batch.rows if len(which) == len(batch.rows) else batch.rows.take(which))
@@ -127,15 +135,15 @@ def _widen_a_dtype(seen: Observations) -> Any:
     return ((np.floor(codes) != codes) | (levelled & (codes < 0))).any(axis=1)
 
 
-def score_table(context: Context, table: Any, k: int, metric: Metric) -> pd.DataFrame:
+def score_table(context: Context, table: Any, k: int, metric: Metric, reasons: int = 0) -> pd.DataFrame:
     """A row of results for each row of the table, under its index."""
     context.require_honest_residuals("Scoring")
     one_row = isinstance(table, Mapping) and not any(map(pd.api.types.is_list_like, table.values()))
     if one_row or isinstance(table, pd.Series | list | tuple):
         seen = context.observe(table)
-        return context.target.stamp(Scorer(context, k, metric).score(seen).set_axis(seen.rows.index))
+        return context.target.stamp(Scorer(context, k, metric, reasons).score(seen).set_axis(seen.rows.index))
     rows = select(as_frame(table, context.table.names), context.table.names, "the table")
-    scorer = Scorer(context, k, metric)
+    scorer = Scorer(context, k, metric, reasons)
     step, labelled = scorer.batch_rows, isinstance(table, pd.DataFrame)
     starts = range(0, len(rows), step)
     parts = (rows.iloc[start : start + step] for start in starts)

@@ -34,6 +34,10 @@ LINKS: dict[str, Link] = {
 }
 
 
+def chained(first: Link, second: Link) -> Link:
+    return first if second is identity else lambda margin: second(first(margin))
+
+
 def slopes(link: Link, own: Floats, others: Floats) -> Floats:
     """The link's mean slope between each of `own` (a row each) and each of `others` (a column each).
 

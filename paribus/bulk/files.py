@@ -26,6 +26,7 @@ def score_file(
     output_path: str | PathLike[str],
     *,
     k: int = DEFAULT_K,
+    reasons: int = 0,
     id_column: str | None = None,
     scheduler: str | None = None,
     inputs: Iterable[str | PathLike[str]] = (),
@@ -36,6 +37,7 @@ def score_file(
     Args:
         rows_path: Any file that `read_table` reads. CSV and Parquet take bounded memory.
         output_path: A name that ends in .csv or .parquet. The file appears whole or not at all.
+        reasons: How many of each row's largest contributions to add.
         id_column: The column that names the rows, as the index of the reference rows does.
         scheduler: The address of a Dask scheduler, whose workers then do the scoring.
         inputs: Files that the output must not replace, besides `rows_path`.
@@ -43,11 +45,11 @@ def score_file(
     """
     source, output, *others = (Path(path).expanduser() for path in (rows_path, output_path, *inputs))
     check_output(output, [source, *others], SUFFIXES)
-    k, summary = whole_number("k", k, 1), Summary()
+    k, reasons, summary = whole_number("k", k, 1), whole_number("reasons", reasons, 0), Summary()
     with ExitStack() as stack:
         client = None if scheduler is None else stack.enter_context(connect(scheduler))
         file = stack.enter_context(whole_file(output))
-        scorer = Scorer(explainer.context, k, explainer.context.metric("auto"))
+        scorer = Scorer(explainer.context, k, explainer.context.metric("auto"), reasons)
         rows = RowsFile(source, explainer.context.table, scorer.batch_rows, id_column, read_options or {})
         schema = _schema(scorer, rows)
         write = stack.enter_context(table_writer(file, output.suffix, schema))

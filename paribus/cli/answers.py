@@ -64,7 +64,7 @@ _row_options = stacked(
 @json_option
 @read_options()
 def diagnose(inputs: Inputs, row: str, changes: tuple[str, ...], k: int, as_json: bool) -> None:
-    """Say if one prediction can be trusted, and what changes it."""
+    """Explain one prediction, and say if it can be trusted."""
     from paribus.cli.summaries import diagnosis_json, diagnosis_text
 
     with _stdout_kept_clear():
@@ -119,10 +119,19 @@ def scan(inputs: Inputs, as_json: bool) -> None:
 @click.option("--rows", required=True, type=INPUT, help="The table to score.")
 @click.option("-o", "--output", required=True, type=OUTPUT, help="The CSV or Parquet file to write.")
 @neighbours_option
+@click.option(
+    "--reasons",
+    type=click.IntRange(min=0),
+    default=0,
+    metavar="N",
+    help="Add each row's N largest contributions.",
+)
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @read_options()
 @read_options("rows-", hidden=True)
-def score(inputs: Inputs, rows: Path, output: Path, k: int, scheduler: str | None, **reading: Any) -> None:
+def score(
+    inputs: Inputs, rows: Path, output: Path, k: int, reasons: int, scheduler: str | None, **reading: Any
+) -> None:
     """Give each row of a table its prediction, range and checks."""
     from paribus.bulk import score_file
     from paribus.bulk.output import SUFFIXES
@@ -139,6 +148,7 @@ def score(inputs: Inputs, rows: Path, output: Path, k: int, scheduler: str | Non
             rows,
             output,
             k=k,
+            reasons=reasons,
             id_column=inputs.id_column,
             scheduler=scheduler,
             inputs=inputs.paths,

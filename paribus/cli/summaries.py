@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from paribus.callbacks.review import Review
+from paribus.cli.reasons import reasons_json, reasons_text
 from paribus.cli.text import heading, wrapped
 from paribus.explain_core.context import Context
 from paribus.explain_core.diagnostics.diagnosis import Diagnosis
@@ -30,6 +31,7 @@ def diagnosis_text(review: Review, position: int, edits: Mapping[Hashable, Any],
     row = review.name_of(position) + (f", with {changes}" if edits else "")
     sections = {
         f"{found.model} on {row}": _answer(review.explainers[0], position, found, edited=bool(edits)),
+        "Why this number?": reasons_text(review.explainers[0], found.neighbourhoods.observations),
         "Can it be trusted here?": _checks(found),
         "What would change it?": _levers(review.explainers[0], found),
         "Evidence": _evidence(review, found),
@@ -132,6 +134,7 @@ def diagnosis_json(review: Review, position: int, found: Diagnosis) -> dict[str,
         "why_no_interval": found.why_no_interval,
         "verdict": {"status": found.verdict.status, "summary": found.verdict.summary},
         "notes": found.notes,
+        "contributions": reasons_json(explainer, own),
         "checks": {name: asdict(check) for name, check in found.verdict.checks.items()},
         "tests": {name: asdict(test) for name, test in _tests(found).items()},
         "neighbours": found.neighbours.rows.tolist(),

@@ -9,24 +9,31 @@ from functools import cache
 import numpy as np
 from scipy.special import beta, softmax
 
-from paribus.explain_core.models.links import LINKS, MIN_STEP, slopes
+from paribus.explain_core.models.links import LINKS, MIN_STEP, Link, chained, identity, slopes
 from paribus.explain_core.models.trees.ensemble import WALKS_PER_THREAD, Ensemble, Sweep, on_cores
 from paribus.explain_core.models.trees.walk import TreeWalk
 from paribus.explain_core.utils.arrays import Floats
 
 
-def tree_shapley(walk: TreeWalk, rows: Sweep, background: Sweep, weights: Floats, output: int) -> Floats:
-    """A row for each row and a column for each column, averaged over the background with these weights."""
+def tree_shapley(
+    walk: TreeWalk, rows: Sweep, background: Sweep, weights: Floats, output: int, after: Link = identity
+) -> Floats:
+    """A row for each row and a column for each column, averaged over the background with these weights.
+
+    `after` is applied to a regressor's answers, as when it predicts a logarithm.
+    """
     ensemble = walk.ensemble
     if walk.outputs == 2 and len(ensemble.base) == 1:
         output, weights = 0, weights if output else -weights
     found = np.zeros((len(rows.rows), len(walk.columns)))
-    for margin, slope in _slopes(ensemble, rows, background, output).items():
+    for margin, slope in _slopes(ensemble, rows, background, output, after).items():
         _add_values(walk, margin, rows.rows, background.rows, slope * weights, found)
     return found
 
 
-def _slopes(ensemble: Ensemble, rows: Sweep, background: Sweep, output: int) -> dict[int, Floats]:
+def _slopes(
+    ensemble: Ensemble, rows: Sweep, background: Sweep, output: int, after: Link
+) -> dict[int, Floats]:
     """For each margin that the output depends on, its slope between each row and each background row."""
     margins = range(len(ensemble.base)) if ensemble.link == "softmax" else [output]
     own, others = (
@@ -34,7 +41,7 @@ def _slopes(ensemble: Ensemble, rows: Sweep, background: Sweep, output: int) -> 
         for sweep in (rows, background)
     )
     if ensemble.link != "softmax":
-        return {output: slopes(LINKS[ensemble.link], own[0], others[0])}
+        return {output: slopes(chained(LINKS[ensemble.link], after), own[0], others[0])}
     # The probability is 1 / sum(exp(z)), with z each margin less its own. This chains the slopes of both.
     own, others = own[:, :, None], others[:, None, :]
     p, q = softmax(own, axis=0), softmax(others, axis=0)

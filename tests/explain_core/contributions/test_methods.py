@@ -127,6 +127,43 @@ def test_values_agree_with_shap(model):
     np.testing.assert_allclose(found.values, theirs.shap_values(table[-10:]), atol=1e-5 * found.values.max())
 
 
+@pytest.mark.parametrize(("transform", "inverse"), [("log", np.exp), ("log1p", np.expm1)])
+@pytest.mark.parametrize("name", ["lightgbm", "splines"])
+def test_a_model_of_the_logarithm_is_explained_in_the_outcomes_units(
+    name, transform, inverse, loans, by_definition
+):
+    table, risk = loans()
+    model = clone(REGRESSORS[name]).fit(table, 10 + risk / 50)
+    explainer = Explainer(model, table[:30], transform=transform)
+    exact = by_definition(lambda rows: inverse(model.predict(rows)), table[-1:], table[:30])
+    found = explainer.contributions(table[-1:])
+    assert not calls_the_model(explainer.context)
+    np.testing.assert_allclose(
+        found.values[0], exact, atol=(0.02 if name == "lightgbm" else 1e-9) * np.abs(exact).max()
+    )
+
+
+@pytest.mark.parametrize("name", ["lightgbm", "splines"])
+def test_a_derived_column_gives_its_share_to_its_parts(name, loans, by_definition):
+    def filled(rows):
+        return rows.assign(net=rows["income"] - rows["debt"])
+
+    table, risk = loans()
+    model = clone(REGRESSORS[name]).fit(filled(table), risk + filled(table)["net"])
+    found = Explainer(model, filled(table[:30]), derived={"net": "income - debt"}).contributions(table[-1:])
+    exact = by_definition(lambda rows: model.predict(filled(rows)), table[-1:], table[:30])
+    np.testing.assert_allclose(found.values[0], exact, atol=1e-10)
+
+
+def test_an_odd_row_does_not_change_how_the_others_are_explained(loans):
+    table, risk = loans()
+    explainer = Explainer(lgb.LGBMClassifier(**LGB).fit(table, risk > 0), table[:20])
+    together = explainer.contributions(table[-3:].assign(income=[1, np.inf, 2]))
+    np.testing.assert_allclose(
+        together.values[0], explainer.contributions(table[-3:-2].assign(income=1.0)).values[0]
+    )
+
+
 def numbers(rows, columns, seed=0):
     return pd.DataFrame(np.random.default_rng(seed).normal(size=(rows, columns)))
 

@@ -75,6 +75,26 @@ def test_no_workers_is_an_error(scheduler, explain, monkeypatch):
     assert list(Path().iterdir()) == [Path("rows.csv")]
 
 
+def test_workers_give_the_same_reasons(scheduler, workers, explain, make_rows):
+    from sklearn.compose import make_column_transformer
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import OneHotEncoder
+    from sklearn.tree import DecisionTreeRegressor
+
+    table, steps = (
+        make_rows(200),
+        make_column_transformer((OneHotEncoder(), ["zone"]), remainder="passthrough"),
+    )
+    explainer = explain(
+        make_pipeline(steps, DecisionTreeRegressor()).fit(table, table["size"] * table["rooms"])
+    )
+    table.to_csv("few.csv", index=False)
+    score_file(explainer, "few.csv", "here.csv", reasons=2)
+    score_file(explainer, "few.csv", "there.csv", reasons=2, scheduler=scheduler)
+    assert pd.read_csv("there.csv")["reason_2"].notna().all()
+    assert Path("there.csv").read_text() == Path("here.csv").read_text()
+
+
 def test_the_output_equals_the_local_one_even_if_a_worker_is_lost(scheduler, workers, explain, tmp_path):
     home, stalling = os.getpid(), float(pd.read_csv("rows.csv")["size"][1000])
 
