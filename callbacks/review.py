@@ -24,6 +24,8 @@ class Review:
     examples: Mapping[str, Mapping[Any, Any]] = field(default_factory=dict)
     #: What the user should know about the data or the models, a sentence each.
     notes: Sequence[str] = ()
+    #: The keys of a review file that would open it again, if it came from files.
+    declaration: Mapping[str, Any] = field(default_factory=dict)
     #: Whether the table's file writes 10,5 for ten and a half.
     decimal_comma: bool = False
 

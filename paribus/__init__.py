@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from paribus.loading import load_model
     from paribus.reading import read_table
     from paribus.reporting import report
+    from paribus.review_file import open_review
     from paribus.web import create_app, dashboard
 
 # Each name loads on first use, so that a notebook never pays for Dash, nor `paribus --help` for pandas.
@@ -22,6 +23,7 @@ _HOMES = {
     "create_app": "web",
     "dashboard": "web",
     "load_model": "loading",
+    "open_review": "review_file",
     "read_table": "reading",
     "report": "reporting",
 }
@@ -35,6 +37,7 @@ __all__ = [
     "create_app",
     "dashboard",
     "load_model",
+    "open_review",
     "read_table",
     "report",
 ]

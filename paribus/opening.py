@@ -1,13 +1,14 @@
 """From a table, and perhaps some models, to a review. The command line and uploads both come this way."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 from pandas.api.types import is_string_dtype
 
 from paribus.callbacks.review import Review
+from paribus.column_settings import resolved, respelt, without
 from paribus.explain_core.explainer import Explainer
 from paribus.explain_core.models.adapters import adapt
 from paribus.explain_core.models.target import Task
@@ -16,11 +17,18 @@ from paribus.reading.names import find_column, matching, respellings
 from paribus.reading.notes import Note, percent_in_doubt, unclear_percentages
 
 
+class LabelledModel(NamedTuple):
+    label: str
+    model: Any
+    #: Arguments of its `Explainer` that the other models don't share.
+    settings: Mapping[str, Any] = {}
+
+
 def review_table(
     table: pd.DataFrame,
     target: str,
     *,
-    models: Iterable[tuple[str, Any]] = (),
+    models: Iterable[LabelledModel | tuple[str, Any]] = (),
     id_column: str | None = None,
     target_class: Any = None,
     reference: str | None = None,
@@ -39,13 +47,8 @@ def review_table(
     `reading_notes` are those that `read_table` gave for the table. They come first among the review's notes.
     """
     target = find_column(table.columns, target)
-    settings = {name: value for name, value in settings.items() if value is not None}
-    for name in ("groups", "time", "weights", "exposure"):
-        if isinstance(settings.get(name), str):
-            settings[name] = find_column(table.columns, settings[name])
-            if settings[name] == target:
-                raise ParibusError(f"{target!r} can't be both the outcome and the {name}.")
-    models = list(models)
+    settings, table = resolved(settings | {"reference": reference}, table, target)
+    models = [LabelledModel(*one) for one in models]
     if finds_id and id_column is None and not models:
         id_column = next(
             (str(name) for name, values in table.items() if name != target and _are_ids(values)), None
@@ -58,7 +61,7 @@ def review_table(
     rows, y = table.drop(columns=target), table[target]
     notes: list[str] = []
     explainers = []
-    for label, model in models:
+    for label, model, own_settings in models:
         adapter = adapt(model)
         if adapter.reads(target):
             raise ParibusError(f"{label} reads the column {target!r}, so that can't be its outcome.")
@@ -70,21 +73,14 @@ def review_table(
                 or matching(adapter.columns, name)
             ):
                 raise unclear_percentages(name, f"{label} doesn't record which scale it was fitted on")
-        explain = partial(
-            Explainer,
-            model,
-            y=y,
-            label=label,
-            task=task,
-            target_class=target_class,
-            reference=reference,
-            **settings,
-        )
-        explainers.append(_explain(explain, rows, adapter.columns, id_column))
+        explain = partial(Explainer, model, y=y, label=label, task=task, target_class=target_class)
+        explainers.append(_explain(explain, rows, settings | dict(own_settings), adapter.columns, id_column))
     if not explainers:
         from paribus.baselines import baselines_for
 
         rows = rows if id_column is None else rows.drop(columns=id_column)
+        settings = without(settings, id_column)
+        settings.pop("reference", None)
         explainers, notes = baselines_for(rows, y, task, target_class, challenger=challenger, **settings)
     return Review(explainers, title, notes=[*(note.text for note in reading_notes), *notes])
 
@@ -96,18 +92,23 @@ def _are_ids(values: pd.Series) -> bool:
 
 
 def _explain(
-    explain: partial[Explainer], rows: pd.DataFrame, columns: list[Hashable] | None, id_column: str | None
+    explain: partial[Explainer],
+    rows: pd.DataFrame,
+    settings: Mapping[str, Any],
+    columns: list[Hashable] | None,
+    id_column: str | None,
 ) -> Explainer:
     """Hand the model the columns that it reads."""
     if columns is not None:
-        return explain(rows.rename(columns=respellings(list(rows.columns), columns)))
+        names = respellings(list(rows.columns), columns)
+        return explain(rows.rename(columns=names), **respelt(settings, rows, names))
     if id_column is None:
-        return explain(rows)
+        return explain(rows, **settings)
     # The model doesn't say what it reads. It gets the id only if it can't do without.
     try:
-        return explain(rows.drop(columns=id_column))
+        return explain(rows.drop(columns=id_column), **without(settings, id_column))
     except ParibusError as without_id:
         try:
-            return explain(rows)
+            return explain(rows, **settings)
         except ParibusError:
             raise without_id from None

@@ -69,6 +69,7 @@ def read_limits(
         return {}
     if not isinstance(given, Mapping):
         raise ParibusError(f'limits must be a dict such as {{"age": "fixed"}}, not {given!r}.')
+    table.refuse_derived(given)
     if unknown := [name for name in given if name not in table.columns and name not in unread]:
         raise ParibusError(f"limits names {listing(unknown)}. Choose from {listing(table.names)}.")
     return {name: read_limit(table.columns[name], given[name]) for name in given if name in table.columns}

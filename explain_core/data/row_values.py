@@ -55,13 +55,14 @@ def as_amounts(values: pd.Series, needed: Mask, what: str) -> Floats:
     numbers = pd.to_numeric(values, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
     if values.dtype.kind in "mM":
         raise ParibusError(f"{what} must be numbers, not dates or durations. Convert them, say to years.")
-    if (bad := needed & ~(np.isfinite(numbers) & (numbers >= 0))).any():
+    valid = np.isfinite(numbers) & (numbers >= 0)
+    if (bad := needed & ~valid).any():
         row = int(bad.argmax())
         raise ParibusError(
             f"{what} must be numbers of at least 0, but row {row} has {listing([values[row]])}."
         )
-    numbers = np.where(needed, numbers, 0.0)
-    if needed.any() and not numbers.any():
+    numbers = np.where(valid, numbers, 0.0)
+    if needed.any() and not numbers[needed].any():
         raise ParibusError(f"{what} is 0 in every row that has an outcome.")
     return numbers
 

@@ -31,13 +31,16 @@ class OutcomeTransform:
         transformed, plain = (np.nanmean(one) for one in distances)
         return bool(transformed < plain)
 
-    def check(self, answers: Floats, outcomes: Floats) -> None:
-        """Refuse outcomes that the model can't have been fitted on in this way."""
+    def require_in_domain(self, outcomes: Floats) -> None:
         if bad := int((outcomes <= self.inverse(-np.inf)).sum()):
             raise ParibusError(
                 f'With transform="{self.name}", y must be above {self.inverse(-np.inf):g}, but is not in '
                 f"{count(bad, 'row')}. Give the outcome in its own units, not its logarithm."
             )
+
+    def check(self, answers: Floats, outcomes: Floats) -> None:
+        """Refuse outcomes that the model can't have been fitted on in this way."""
+        self.require_in_domain(outcomes)
         level, own, transformed = (np.nanmean(one) for one in (answers, outcomes, self.forward(outcomes)))
         if 4 * abs(level - own) < abs(level - transformed) > np.nanstd(self.forward(outcomes)) / 2:
             raise ParibusError(

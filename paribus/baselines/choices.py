@@ -34,7 +34,7 @@ def baselines_for(
     """The fitted baselines, and what their user should know."""
     y = _plain(y)
     task, outcome_note = _choose_task(
-        y, task or ("regression" if "exposure" in settings else None), target_class
+        y, task or ("regression" if settings.keys() & {"exposure", "transform"} else None), target_class
     )
     if task == "classification":
         if is_numeric_dtype(y) and not is_bool_dtype(y) and (y.dropna() % 1).any():

@@ -19,6 +19,7 @@ from paribus.explain_core.data.row_values import as_amounts, row_values
 from paribus.explain_core.data.sampling import Sampling
 from paribus.explain_core.explainer import Explainer
 from paribus.explain_core.models.target import Task
+from paribus.explain_core.models.transform import transform_named
 from paribus.explain_core.utils.arrays import Floats, Objects, Positions
 from paribus.explain_core.utils.progress import track
 
@@ -46,6 +47,9 @@ def fit_baselines(
     data = rows if unread is None else pd.concat([rows, unread], axis=1)
     explain = partial(Explainer, data=data, y=y, target_class=target_class, **settings)
     fitted_y, weights = _weighted(data, y, settings)
+    if transform := transform_named(settings.get("transform")):
+        transform.require_in_domain(y.to_numpy(float, na_value=np.nan))
+        fitted_y = transform.forward(fitted_y)
     # A tree that saw a copy of a row has seen that row, so the forest gets each one once.
     original = duplicate_groups(rows, fitted_y)
     is_first = original == np.arange(len(rows))
@@ -59,6 +63,7 @@ def fit_baselines(
         out_of_bag = getattr(
             trees[-1], "oob_prediction_" if task == "regression" else "oob_decision_function_"
         )
+        out_of_bag = transform.in_outcome_units(out_of_bag) if transform else out_of_bag
         unseen[fitted] = out_of_bag.reshape(len(out_of_bag), -1)
         champion = explain(trees, label="Random forest", predictions=unseen[original])
         vars(champion.context.predictor)["at_reference"] = own  # a pass over a huge table is worth saving

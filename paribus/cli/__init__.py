@@ -65,4 +65,6 @@ def main() -> None:
 
     \b
       paribus serve churn.csv --target Churn --model model.joblib
+
+    A review file, such as review.toml, can stand for the table and its options.
     """

@@ -11,17 +11,19 @@ import click
 from paribus.cli.options import (
     INPUT,
     OUTPUT,
-    READ_OPTIONS,
-    Inputs,
+    assignments,
     json_option,
     neighbours_option,
+    opened,
     read_options,
     stacked,
-    take_read_options,
+    take_set_options,
     with_inputs,
 )
 from paribus.cli.text import json_text, note
 from paribus.explain_core.utils.errors import ParibusError
+from paribus.review_file.inputs import Inputs, read_options_of
+from paribus.review_file.keys import READ_KEYS
 from paribus.writing import check_output
 
 if TYPE_CHECKING:
@@ -35,13 +37,6 @@ def _stdout_kept_clear() -> AbstractContextManager[Any]:
     return redirect_stdout(sys.stderr)
 
 
-def _assignments(ctx: click.Context, option: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
-    for text in given:
-        if "=" not in text:
-            raise click.BadParameter(f"Write name=value, as in age=30, not {text!r}.")
-    return given
-
-
 _row_options = stacked(
     click.option(
         "--row", required=True, metavar="ROW", help="A position from 0, or a value of the --id column."
@@ -51,7 +46,7 @@ _row_options = stacked(
         "changes",
         multiple=True,
         metavar="NAME=VALUE",
-        callback=_assignments,
+        callback=assignments,
         help="Change one of the row's values. No value makes it missing.",
     ),
     neighbours_option,
@@ -68,7 +63,7 @@ def diagnose(inputs: Inputs, row: str, changes: tuple[str, ...], k: int, as_json
     from paribus.cli.summaries import diagnosis_json, diagnosis_text
 
     with _stdout_kept_clear():
-        review = inputs.open(one_model=True)
+        review = opened(inputs, one_model=True)
         position, edits, obs = _observation(review, row, changes)
         found = review.explainers[0].diagnose(obs, k)
         if as_json:
@@ -92,7 +87,7 @@ def report(
     check_output(output, inputs.paths)
     from paribus import reporting
 
-    review = inputs.open()
+    review = opened(inputs)
     *_, obs = _observation(review, row, changes)
     reporting.report(review, obs, output, k=k, note=remark, with_rows=with_rows)
     note(f"Wrote {output}.")
@@ -107,7 +102,7 @@ def scan(inputs: Inputs, as_json: bool) -> None:
     from paribus.cli.summaries import scan_json, scan_text
 
     with _stdout_kept_clear():
-        review = inputs.open(one_model=True)
+        review = opened(inputs, one_model=True)
         found = review.explainers[0].scan()
     click.echo(json_text(scan_json(review, found)) if as_json else scan_text(review, found))
 
@@ -141,7 +136,7 @@ def score(
     shared = inputs.read_options.copy()
     if not rows.samefile(inputs.data):
         shared |= {"skip": None, "sheet": None, "text": None}
-    review = inputs.open(one_model=True)
+    review = opened(inputs, one_model=True)
     try:
         summary = score_file(
             review.explainers[0],
@@ -152,7 +147,7 @@ def score(
             id_column=inputs.id_column,
             scheduler=scheduler,
             inputs=inputs.paths,
-            read_options=shared | take_read_options(reading, "rows_"),
+            read_options=shared | read_options_of(take_set_options(reading, READ_KEYS, "rows_")),
         )
     except ParibusError as error:
         raise ParibusError(_for_rows(str(error))) from error
@@ -161,7 +156,7 @@ def score(
 
 def _for_rows(message: str) -> str:
     """The reader's advice, with the options that apply to the rows to score."""
-    for name in (*READ_OPTIONS, "month_first"):
+    for name in (*READ_KEYS, "month_first"):
         message = message.replace(f"(--{name.replace('_', '-')}", f"(--rows-{name.replace('_', '-')}")
     return message
 

@@ -1,39 +1,38 @@
 """The options that commands share, and the review that they describe."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Iterable
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from paribus.cli.text import note
 from paribus.explain_core.utils.limits import DEFAULT_K
+from paribus.review_file import Inputs
+from paribus.review_file.keys import READ_KEYS
 
 if TYPE_CHECKING:
     from paribus.callbacks.review import Review
-    from paribus.explain_core.models.target import Task
-    from paribus.reading import ReadOptions
 
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
 
 INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
 OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
-READ_OPTIONS = (
-    *("header", "separator", "decimal", "percent", "day_first", "first_year"),
-    *("encoding", "sheet", "skip", "missing", "text"),
+
+_KEYS_OF_ONE_OPTION = (
+    *("target", "id", "target_class", "reference", "task", "groups", "time", "weights", "exposure"),
+    *("transform", "threshold", "decision"),
 )
+_KEYS_BY_COLUMN = ("limit", "derived", "label", "unit")
 
 neighbours_option = click.option(
     "-k",
     "--k",
     type=click.IntRange(min=1),
-    default=DEFAULT_K,
     metavar="N",
-    show_default=True,
-    help="Neighbours to use.",
+    help=f"Neighbours to use.  [default: {DEFAULT_K}]",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
@@ -69,89 +68,61 @@ def read_options(prefix: str = "", *, hidden: bool = False) -> Decorator:
     )
 
 
-def take_read_options(given: dict[str, Any], prefix: str = "") -> "ReadOptions":
-    """Remove the reader's options from a command's arguments, and return those that were set."""
-    values = {name: given.pop(prefix + name) for name in READ_OPTIONS}
-    codes: dict[str | None, list[str]] = {}
-    for typed in values["missing"]:
-        column, _, code = typed.rpartition("=")
-        codes.setdefault(column or None, []).append(code)
-    values["missing"] = codes or None
-    return cast("ReadOptions", {name: value for name, value in values.items() if value not in (None, ())})
+def take_set_options(given: dict[str, Any], names: Iterable[str], prefix: str = "") -> dict[str, Any]:
+    """Remove options from a command's arguments, and return those that were set, as a review file's keys."""
+    values = {name: given.pop(prefix + name) for name in names}
+    return {
+        name: list(value) if isinstance(value, tuple) else value
+        for name, value in values.items()
+        if value not in (None, ())
+    }
 
 
-@dataclass(frozen=True)
-class Inputs:
-    """The files and columns that a command was given."""
+def opened(inputs: Inputs, **how: bool) -> "Review":
+    """The review, with its notes shown."""
+    shown: list[str] = []
 
-    data: Path
-    target: str | None
-    #: Paths, or Python objects as module:name.
-    models: tuple[str, ...]
-    id_column: str | None
-    target_class: str | None
-    reference: str | None
-    task: "Task | None"
-    groups: str | None
-    no_groups: bool
-    time: str | None
-    weights: str | None
-    exposure: str | None
-    read_options: "ReadOptions"
+    def show(text: str) -> None:
+        shown.append(text)
+        note(text)
 
-    @property
-    def paths(self) -> list[Path]:
-        modules = [f"{model.partition(':')[0].removesuffix('.py')}.py" for model in self.models]
-        return [self.data, *(Path(name) for name in (*self.models, *modules) if Path(name).is_file())]
-
-    def open(self, *, one_model: bool = False, finds_id: bool = False) -> "Review":
-        from paribus.explain_core.models.adapters import adapt
-        from paribus.explain_core.utils.errors import ParibusError, listing
-        from paribus.loading import load_model
-        from paribus.opening import review_table
-        from paribus.reading import Fix, Note, read_table
-        from paribus.reading.names import matching
-
-        models = [(_label(model), load_model(model)) for model in self.models[: 1 if one_model else None]]
-        adapters = [adapt(model) for _, model in models]
-        text = [name for adapter in adapters for name in adapter.text_columns or ()]
-        if self.id_column and all(
-            one.columns and not one.reads(self.id_column) and not matching(one.columns, self.id_column)
-            for one in adapters
-        ):
-            text.append(self.id_column)  # no model reads it, so it stays as written: 1.10 is not 1.1
-        notes: list[Note] = []
-        options = self.read_options | {"kinds": dict.fromkeys(text, "text")}
-        table = read_table(self.data, on_note=notes.append, **options)
-        # Shown at once, as they may explain an error that follows.
-        note(*(one.worded(Fix.flags) for one in notes))
-        if self.target is None:
-            raise ParibusError(
-                f"Name the outcome with --target. The columns are {listing(table.columns, 100)}."
-            )
-        review = review_table(
-            table,
-            self.target,
-            models=models,
-            id_column=self.id_column,
-            target_class=self.target_class,
-            reference=self.reference,
-            title=self.data.name,
-            task=self.task,
-            challenger=not one_model,
-            finds_id=finds_id,
-            reading_notes=notes,
-            groups=False if self.no_groups else self.groups,
-            time=self.time,
-            weights=self.weights,
-            exposure=self.exposure,
-        )
-        note(*review.remarks[len(notes) :])
-        return review
+    review = inputs.open(on_reading_note=show, **how)
+    note(*review.remarks[len(shown) :])
+    return review
 
 
-def _label(model: str) -> str:
-    return Path(model).stem if Path(model).expanduser().is_file() else model.rpartition(":")[2]
+def assignments(ctx: click.Context, option: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
+    for text in given:
+        if "=" not in text:
+            raise click.BadParameter(f"Write {str(option.metavar).lower()}, not {text!r}.")
+    return given
+
+
+def _threshold(ctx: click.Context, option: click.Parameter, typed: str | None) -> float | None:
+    try:
+        return None if typed is None else float(f"{typed[:-1]}e-2" if typed.endswith("%") else typed)
+    except ValueError:
+        raise click.BadParameter(f"Write a number such as 0.2 or 20%, not {typed!r}.") from None
+
+
+def _inputs(given: dict[str, Any]) -> Inputs | None:
+    """Takes DATA and the options about it out of a command's arguments."""
+    data, no_groups = given.pop("data"), given.pop("no_groups")
+    options = take_set_options(given, [*_KEYS_OF_ONE_OPTION, "models", *READ_KEYS])
+    if "models" in options:
+        options["models"] = [{"path": path} for path in options["models"]]
+    for key, texts in take_set_options(given, _KEYS_BY_COLUMN).items():
+        for name, _, value in (text.partition("=") for text in texts):
+            options.setdefault("columns", {}).setdefault(name.strip(), {})[key] = value.strip()
+    if no_groups and "groups" in options:
+        raise click.UsageError("Give --groups or --no-groups, not both.")
+    options |= {"groups": False} if no_groups else {}
+    if data is None:
+        if options:
+            raise click.UsageError("Those options are about a table. Give its path as DATA.")
+        return None
+    declared = Inputs.from_file(data) if data.suffix.lower() == ".toml" else Inputs(data, {})
+    return declared.overridden(options)
 
 
 def with_inputs(*, required: bool = True) -> Decorator:
@@ -160,15 +131,17 @@ def with_inputs(*, required: bool = True) -> Decorator:
     def gather(command: Command) -> Command:
         @wraps(command)
         def gathered(**given: Any) -> None:
-            given["read_options"] = take_read_options(given)
-            own = {field.name: given.pop(field.name) for field in fields(Inputs)}
-            if own["data"] is None and any(own.values()):
-                raise click.UsageError("Those options are about a table. Give its path as DATA.")
-            if own["groups"] and own["no_groups"]:
-                raise click.UsageError("Give --groups or --no-groups, not both.")
-            command(inputs=own["data"] and Inputs(**own), **given)
+            inputs = _inputs(given)
+            if "k" in given and given["k"] is None:
+                given["k"] = inputs.keys.get("k", DEFAULT_K) if inputs else DEFAULT_K
+            command(inputs=inputs, **given)
 
         return gathered
+
+    def by_column(key: str, value: str, explanation: str) -> Decorator:
+        return click.option(
+            f"--{key}", multiple=True, metavar=f"COL={value}", callback=assignments, help=explanation
+        )
 
     return stacked(
         click.argument("data", type=INPUT, required=required),
@@ -180,7 +153,7 @@ def with_inputs(*, required: bool = True) -> Decorator:
             metavar="FILE",
             help="A saved model, or module:name. Without one, Paribus fits its own.",
         ),
-        click.option("--id", "id_column", metavar="COL", help="The column that names the rows."),
+        click.option("--id", metavar="COL", help="The column that names the rows."),
         click.option("--target-class", metavar="CLASS", help="The class to explain.  [default: the last]"),
         click.option(
             "--reference",
@@ -201,5 +174,16 @@ def with_inputs(*, required: bool = True) -> Decorator:
         click.option("--time", metavar="COL", help="The column that says when each row arose."),
         click.option("--weights", metavar="COL", help="The column that says how much each row counts."),
         click.option("--exposure", metavar="COL", help="The exposure over which the outcome was counted."),
+        click.option(
+            "--transform",
+            type=click.Choice(["log", "log1p"], case_sensitive=False),
+            help="The model predicts this of the outcome.",
+        ),
+        click.option("--threshold", metavar="X", callback=_threshold, help="Where the decision changes."),
+        click.option("--decision", nargs=2, metavar="BELOW ABOVE", help="The words for its two sides."),
+        by_column("limit", "RULE", "How it may change: fixed, free, up, down, 500..2000 or a|b."),
+        by_column("derived", "EXPR", "A column that follows others, as in total=a+b."),
+        by_column("label", "TEXT", "What to call a column."),
+        by_column("unit", "TEXT", "What a column is measured in."),
         gather,
     )

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from paribus import demos
-from paribus.cli.options import Inputs, read_options, stacked, with_inputs
+from paribus.cli.options import opened, read_options, stacked, with_inputs
+from paribus.review_file import Inputs
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,7 +41,9 @@ def demo(name: str, **where: Any) -> None:
 @read_options()
 def serve(inputs: Inputs | None, **where: Any) -> None:
     """Open the dashboard on a table, or on a page that asks for one."""
-    _serve(partial(inputs.open, finds_id=True) if inputs else lambda: None, uploads=inputs is None, **where)
+    _serve(
+        partial(opened, inputs, finds_id=True) if inputs else lambda: None, uploads=inputs is None, **where
+    )
 
 
 def _serve(

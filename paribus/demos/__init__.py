@@ -1,4 +1,4 @@
-"""Three tables with two fitted models each. They need no download."""
+"""Four tables with two fitted models each. They need no download."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -8,7 +8,7 @@ from paribus.explain_core.utils.errors import ParibusError, listing
 if TYPE_CHECKING:
     from paribus.callbacks.review import Review
 
-NAMES = ("titanic", "apartments", "wine")
+NAMES = ("titanic", "apartments", "wine", "loans")
 
 
 def load(name: str = NAMES[0]) -> "Review":
