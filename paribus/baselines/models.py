@@ -1,6 +1,6 @@
 """Two ordinary scikit-learn pipelines, whose steps act column by column so that the tree walk applies."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, Self
 
@@ -45,7 +45,9 @@ def fit_baselines(
     The `unread` columns go to the explainers but not to the models. `settings` are the explainers' own.
     """
     data = rows if unread is None else pd.concat([rows, unread], axis=1)
-    explain = partial(Explainer, data=data, y=y, target_class=target_class, **settings)
+    explain: Callable[..., Explainer] = partial(
+        Explainer, data=data, y=y, target_class=target_class, **settings
+    )
     fitted_y, weights = _weighted(data, y, settings)
     if transform := transform_named(settings.get("transform")):
         transform.require_in_domain(y.to_numpy(float, na_value=np.nan))

@@ -61,7 +61,7 @@ def _applications(count: int, rng: np.random.Generator) -> tuple[pd.DataFrame, p
     risk = -4.7 + 3.4 * rows["burden"] - 0.04 * (rows["income"] - 45) + 0.85 * rows["late"]
     risk += 0.02 * (rows["months"] - 36) - 0.12 * np.minimum(rows["employed"], 10)
     risk += rows["housing"].map(_HOUSING) + rows["purpose"].map(_PURPOSES) + (rows["region"] == "coast")
-    return rows, (expit(risk) > rng.random(count)).rename("default")
+    return rows, pd.Series(expit(risk) > rng.random(count), name="default")
 
 
 def review() -> Review:

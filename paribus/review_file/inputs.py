@@ -89,7 +89,7 @@ class Inputs:
 
     @property
     def read_options(self) -> "ReadOptions":
-        return read_options_of(self.keys) | {"kinds": self._by_column("kind")}
+        return {**read_options_of(self.keys), "kinds": self._by_column("kind")}
 
     @property
     def paths(self) -> list[Path]:
@@ -117,6 +117,8 @@ class Inputs:
         if "target" not in self.keys:
             how = f'target = "NAME" in {self.file.name}' if self.file else "--target"
             raise ParibusError(f"Name the outcome with {how}. The columns are {listing(table.columns, 100)}.")
+        settings: dict[str, Any] = {name: self.keys.get(name) for name in _SETTINGS}
+        settings |= {argument: self._by_column(key) or None for key, argument in _BY_COLUMN.items()}
         review = review_table(
             table,
             self.keys["target"],
@@ -126,8 +128,7 @@ class Inputs:
             challenger=not one_model,
             finds_id=finds_id,
             reading_notes=notes,
-            **{name: self.keys.get(name) for name in _SETTINGS},
-            **{argument: self._by_column(key) or None for key, argument in _BY_COLUMN.items()},
+            **settings,
         )
         return replace(review, declaration=self._beside_data())
 
@@ -174,5 +175,5 @@ def _loaded(model: Declaration) -> "LabelledModel":
 
     path = model["path"]
     label = Path(path).stem if Path(path).expanduser().exists() else path.rpartition(":")[2]
-    settings = {name: model[name] for name in ("reference", "transform") if name in model}
+    settings: dict[str, Any] = {name: model[name] for name in ("reference", "transform") if name in model}
     return LabelledModel(model.get("label", label), load_model(path), settings)

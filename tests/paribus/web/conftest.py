@@ -1,6 +1,5 @@
 """Real servers, on loopback addresses only."""
 
-
 import numpy as np
 import pandas as pd
 import pytest
