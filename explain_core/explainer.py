@@ -16,6 +16,7 @@ from paribus.explain_core.data.observations import reference_row
 from paribus.explain_core.data.table import as_names
 from paribus.explain_core.diagnostics.diagnosis import Diagnosis
 from paribus.explain_core.diagnostics.neighbourhoods import Neighbourhoods
+from paribus.explain_core.diagnostics.recourse import Recourse, find_recourse
 from paribus.explain_core.diagnostics.scoring import score_table
 from paribus.explain_core.models.adapters import PredictFunction
 from paribus.explain_core.models.residuals import ResidualFunction
@@ -29,6 +30,7 @@ from paribus.explain_core.utils.arrays import Floats
 from paribus.explain_core.utils.errors import ParibusError, listing
 from paribus.explain_core.utils.limits import DEFAULT_K, whole_number
 from paribus.explain_core.what_if.flips import Flips, find_flips
+from paribus.explain_core.what_if.limits import stated_limits
 from paribus.explain_core.what_if.plausible import Plausibility, plausibility
 from paribus.explain_core.what_if.surfaces import Surface, surface
 from paribus.explain_core.whole_model.comparison import Comparison, compare_on, require_comparable
@@ -294,11 +296,73 @@ class Explainer:
             self._context, own, {name: grid.including(own.rows[name]) for name, grid in grids.items()}
         )
 
-    def flips(self, obs: Any, threshold: float, variables: Any = None) -> Flips:
-        """The smallest plausible changes of one variable that take the prediction across a threshold."""
-        return find_flips(
-            self._context, self._context.observe_one(obs), threshold, self._context.table.pick(variables)
-        )
+    def flips(
+        self,
+        obs: Any,
+        threshold: float | None = None,
+        variables: Any = None,
+        limits: Mapping[Any, Rule] | None = None,
+    ) -> Flips:
+        """For each variable alone, the smallest plausible change that takes the prediction across.
+
+        Parameters
+        ----------
+        obs : one observation.
+        threshold : by default the explainer's, or else 0.5 for a probability.
+        variables : the names of those to try; all by default.
+        limits : {name: rule}, in place of the explainer's rules for those variables.
+
+        Returns
+        -------
+        Flips
+            It shows all that the decision turns on. A change that nobody can make, such as getting
+            younger, has `actionable` False. For advice, use `recourse`.
+
+        Examples
+        --------
+        >>> import pandas as pd, paribus
+        >>> ex = paribus.Explainer(lambda rows: abs(rows["x"] - 50), pd.DataFrame({"x": range(100)}))
+        >>> ex.flips({"x": 52}, 10, limits={"x": "down"}).changes[0].value
+        40
+        """
+        context = self._context
+        names, stated = context.table.pick(variables), stated_limits(context, limits)
+        return find_flips(context, context.observe_one(obs), threshold, names, stated)
+
+    def recourse(
+        self,
+        obs: Any,
+        threshold: float | None = None,
+        limits: Mapping[Any, Rule] | None = None,
+        max_changes: int = 3,
+    ) -> Recourse:
+        """The smallest sets of changes that a person could make to take the prediction across.
+
+        Parameters
+        ----------
+        obs : one observation.
+        threshold : by default the explainer's, or else 0.5 for a probability.
+        limits : {name: rule}, in place of the explainer's rules for those variables. Without a rule,
+            an age only goes up, and a variable named for sex, race, religion, nationality or birth is fixed.
+        max_changes : how many variables may change together, from 1 to 6. A one-hot group counts once,
+            and a total that follows its parts not at all.
+
+        Returns
+        -------
+        Recourse
+            Its `options` come smallest first, each with `changes`, `prediction`, `size` and `verdict`.
+
+        Examples
+        --------
+        >>> import pandas as pd, paribus
+        >>> people = pd.DataFrame({"age": range(20, 80), "debt": [7 * i % 60 for i in range(60)]})
+        >>> ex = paribus.Explainer(lambda rows: 2 * rows["age"] + rows["debt"], people, threshold=120)
+        >>> ex.recourse({"age": 45, "debt": 40}).options[0].text
+        'debt: 40 → 29'
+        """
+        context = self._context
+        stated = stated_limits(context, limits)
+        return find_recourse(context, context.observe_one(obs), threshold, stated, max_changes)
 
     def scan(self) -> Scan:
         """Regions of the reference rows where the model is biased, or its error is large."""

@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from paribus.explain_core.contributions import Contributions
+    from paribus.explain_core.diagnostics.recourse import Recourse, RecourseOption
     from paribus.explain_core.explainer import Explainer, compare
     from paribus.explain_core.utils.errors import ModelError, ParibusError
+    from paribus.explain_core.what_if.flips import Flips
     from paribus.loading import load_model
     from paribus.reading import read_table
     from paribus.reporting import report
@@ -17,8 +19,11 @@ if TYPE_CHECKING:
 _HOMES = {
     "Contributions": "explain_core.contributions",
     "Explainer": "explain_core.explainer",
+    "Flips": "explain_core.what_if.flips",
     "ModelError": "explain_core.utils.errors",
     "ParibusError": "explain_core.utils.errors",
+    "Recourse": "explain_core.diagnostics.recourse",
+    "RecourseOption": "explain_core.diagnostics.recourse",
     "compare": "explain_core.explainer",
     "create_app": "web",
     "dashboard": "web",
@@ -31,8 +36,11 @@ _HOMES = {
 __all__ = [
     "Contributions",
     "Explainer",
+    "Flips",
     "ModelError",
     "ParibusError",
+    "Recourse",
+    "RecourseOption",
     "compare",
     "create_app",
     "dashboard",

@@ -1,111 +1,141 @@
-"""The smallest changes of one value that take the prediction across a threshold."""
+"""The smallest changes that take the prediction across a threshold, within limits that the user can set."""
 
-import math
 from collections.abc import Callable, Hashable
 
 import pandas as pd
 from dash import html
 
 from paribus.callbacks.card import Card, Priority
-from paribus.callbacks.dependencies import CASE, MODEL, cached_by
+from paribus.callbacks.dependencies import CASE, MODEL, NEIGHBOURS, cached_by
+from paribus.callbacks.limit_fields import limit_fields, typed_limits
 from paribus.callbacks.page_results import PageResults
+from paribus.callbacks.threshold import read_threshold, threshold_text
 from paribus.components.controls import Controls, control
-from paribus.components.widgets import Node, action, button, reading, small
-from paribus.explain_core.models.amounts import difference
-from paribus.explain_core.utils.errors import ParibusError
-from paribus.explain_core.utils.formatting import change_text, exact_text, ungrouped
-from paribus.explain_core.what_if.flips import Flips
+from paribus.components.widgets import Node, action, button, group, reading, small
+from paribus.explain_core.diagnostics.recourse import Recourse, RecourseOption
+from paribus.explain_core.models.amounts import amounts, difference
+from paribus.explain_core.utils.errors import ModelError, ParibusError
+from paribus.explain_core.utils.formatting import exact_text
+from paribus.explain_core.what_if.edits import Edit
+from paribus.explain_core.what_if.flips import nearest_across
+from paribus.explain_core.what_if.goal import Goal, usual_threshold
+from paribus.explain_core.what_if.limits import assumed_limits
 
-_READING = "The smallest plausible changes of one value that cross a threshold."
+_READING = "The smallest plausible changes, up to three together, that cross the threshold."
 _CAVEAT = "These describe the model, not causes in the world."
 
 
-def _content(results: PageResults, name_row: Callable[[int], str] | None) -> Node:
-    """Without `name_row`, no other row is named."""
-    default = _default_threshold(results)
-    typed = results.view.threshold or default
-    field = control("text", "threshold", "Threshold", typed, default=default)
+def _render(results: PageResults) -> Node:
+    default = threshold_text(_default_threshold(results), results.target)
+    field = control("text", "threshold", "Threshold", results.view.threshold or default, default=default)
+    findings, shown = [], []
     try:
-        threshold = _read_threshold(typed, results.target.is_probability)
+        if results.view.threshold:
+            read_threshold(results.view.threshold, results.target)
     except ParibusError as error:
-        field["error"], findings = str(error), []
+        field["error"] = str(error)
     else:
-        names = tuple(name for name in results.names.values() if name not in results.withheld)
-        findings = _findings(_flips(results, threshold, names), name_row)
-    return [reading(_READING), Controls("threshold", [field]), *findings, small(_CAVEAT)]
+        findings = _findings(results, results.review.name_of)
+        shown = [edit.variable for option in _recourse(results).options for edit in option.edits]
+    parts = [Controls("threshold", [field]), group(findings), limit_fields(results, shown)]
+    return [reading(_READING), *parts, small(_CAVEAT)]
 
 
-@cached_by(*CASE)
-def _flips(results: PageResults, threshold: float, names: tuple[Hashable, ...]) -> Flips:
-    return results.explainer.flips(results.observation, threshold, list(names))
+def _report(results: PageResults) -> Node:
+    return [reading(_READING), *_findings(results, results.name_row_in_report), small(_CAVEAT)]
 
 
 @cached_by(*MODEL)
-def _default_threshold(results: PageResults) -> str:
-    """A classifier's decision boundary, or else the median prediction."""
+def _default_threshold(results: PageResults) -> float:
+    """Where no decision says otherwise, a score's sign counts, and an amount's median."""
+    if (usual := usual_threshold(results.target)) is not None:
+        return usual
     if results.target.output != "value":
-        return "50%" if results.target.is_probability else "0"
-    median = pd.Series(results.explainer.context.reference_predictions).median()
-    return exact_text(float(f"{median:.3g}"))
+        return 0.0
+    return float(f"{pd.Series(results.explainer.context.reference_predictions).median():.3g}")
 
 
-def _read_threshold(typed: str, is_probability: bool) -> float:
-    text = ungrouped(typed.strip()).replace("−", "-")
-    try:
-        value = float(text.removesuffix("%")) / 100 if is_probability and text.endswith("%") else float(text)
-    except ValueError:
-        value = math.nan
-    if is_probability and not 0 < value < 1:
-        raise ParibusError(f"Type a chance between 0 and 1, such as 30% or 0.3, not {typed!r}.")
-    if not math.isfinite(value):
-        raise ParibusError(f"Type a number, such as 1250.5, not {typed!r}.")
-    return value
+@cached_by(*CASE, "threshold", "limits")
+def _recourse(results: PageResults) -> Recourse:
+    threshold = _default_threshold(results) if results.threshold is None else results.threshold
+    return results.explainer.recourse(results.observation, threshold, typed_limits(results)[0])
 
 
-def _moved(result: Flips, value: float) -> str:
-    return f"{result.written[value]} ({difference(result.target, value - result.prediction)})"
-
-
-def _findings(result: Flips, name_row: Callable[[int], str] | None) -> list[Node]:
-    changes = [
-        html.Li(
-            [
-                html.Span(
-                    [
-                        html.B(change.label),
-                        f" {change_text(change.current, change.value, change.unit)}",
-                    ]
-                ),
-                html.Span(_moved(result, change.prediction)),
-                button("Try it", {f"set.{change.variable}": exact_text(change.value)}, "link"),
-            ]
-        )
-        for change in result.changes[:5]
+def _findings(results: PageResults, name_row: Callable[[int], str] | None) -> list[Node]:
+    """Without `name_row`, no other row is named."""
+    result = _recourse(results)
+    lead = f"To take it {result.destination}:"
+    if not result.options:
+        lead = f"{result.none_found} that takes it {result.destination}."
+    return [
+        html.P(lead, className="finding"),
+        html.Ul([_option(results, result, option) for option in result.options], className="flips"),
+        *_beyond_reach(results, result),
+        *_nearest(results, result, name_row),
+        *map(small, [*result.limit_notes, *result.caveats]),
     ]
-    goal = (
-        f"{'below' if result.prediction >= result.threshold else 'up to'} {result.written[result.threshold]}"
+
+
+def _option(results: PageResults, result: Recourse, option: RecourseOption) -> Node:
+    # With the page's own settings, the verdict is the one that shows after "Try it".
+    view, names = results.view, [results.names[name] for name in results.view.distance_variables] or None
+    found = results.explainer.diagnose(
+        option.observation, view.k, metric=view.metric, distance_variables=names
     )
-    lead = (
-        f"To take it {goal}:"
-        if changes
-        else f"No plausible change of one value was found that takes it {goal}."
+    verdict = found.verdict
+    moved = difference(result.target, option.prediction - result.prediction)
+    trust = html.P(f"After that: {verdict.summary}", className=f"small {verdict.status}")
+    return html.Li(
+        [
+            group([*(_edit(edit, results.withheld) for edit in option.edits), trust]),
+            html.Span(f"{result.written[option.prediction]} ({moved})"),
+            button(
+                "Try it", {f"set.{name}": exact_text(new) for name, new in option.changes.items()}, "link"
+            ),
+        ]
     )
-    parts: list[Node] = [html.P(lead, className="finding"), html.Ul(changes, className="flips")]
-    if result.nearest_row is None or result.nearest_prediction is None:
-        parts.append(html.P("No real row is predicted on the other side."))
-    elif name_row is not None:
-        nearest = f"{name_row(result.nearest_row)}, at {result.written[result.nearest_prediction]}"
-        link = action("Open it", "open", int(result.nearest_row), "link")
-        parts.append(html.P([f"The nearest real row on the other side is {nearest}. ", link]))
-    return [*parts, *map(small, result.caveats)]
+
+
+def _edit(edit: Edit, withheld: tuple[Hashable, ...]) -> Node:
+    """A level of a withheld variable may identify another row."""
+    movement = "→ another value, not shown here" if edit.variable in withheld else edit.movement
+    fix = {f"limit.{name}": "fixed" for name in edit.columns}
+    keep = button("Keep", {**fix}, "link keep", f"Find ways that leave {edit.label} as it is")
+    return html.P(["so " if edit.follows else None, html.B(edit.label), f" {movement} ", keep])
+
+
+def _beyond_reach(results: PageResults, result: Recourse) -> list[Node]:
+    """A reviewer needs to know if the decision turns on age or sex, though that is no advice."""
+    context, typed = results.explainer.context, typed_limits(results)[0]
+    names = [name for name in assumed_limits(context) if name not in typed and name not in context.limits]
+    try:
+        changes = (
+            results.explainer.flips(results.observation, result.threshold, names).changes if names else ()
+        )
+    except ModelError:  # the search for options has said so already
+        return []
+    labels = " or ".join(change.label for change in changes if not change.actionable)
+    return [html.P(f"A different {labels} alone would also flip it, but that is no choice.")] * bool(labels)
+
+
+def _nearest(results: PageResults, result: Recourse, name_row: Callable[[int], str] | None) -> list[Node]:
+    goal = Goal(result.threshold, result.prediction)
+    row, _, prediction = nearest_across(results.explainer.context, results.observation, goal)
+    if row is None or prediction is None:
+        return [html.P("No real row is predicted on the other side.")]
+    if name_row is None:
+        return []
+    nearest = f"{name_row(row)}, at {amounts(result.target, result.threshold, prediction)[1]}"
+    link = action("Open it", "open", row, "link")
+    return [html.P([f"The nearest real row on the other side is {nearest}. ", link])]
 
 
 CARD = Card(
     name="flips",
     title="What would flip it",
     place="prediction",
-    depends_on=(*CASE, "threshold"),
-    render=lambda results: _content(results, results.review.name_of),
-    report=lambda results: _content(results, results.name_row_in_report),
+    depends_on=(*NEIGHBOURS, "threshold", "limits"),
+    render=_render,
+    report=_report,
     priority=Priority.LAST,
 )

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
+
 from paribus.explain_core.models.decision import checked_threshold
 from paribus.explain_core.models.target import Target
 from paribus.explain_core.utils.arrays import Floats, Mask
@@ -38,6 +40,13 @@ class Goal:
 
     def is_met(self, predictions: Floats) -> Mask:
         return predictions < self.threshold if self.is_down else predictions >= self.threshold
+
+    def is_safely_met(self, predictions: Floats) -> Mask:
+        """A prediction that only rounding noise puts across may fall back when the row is asked alone."""
+        noise = 1e-13 * max(abs(self.threshold), abs(self.start))
+        distance = np.abs(predictions - self.threshold)
+        met: Mask = self.is_met(predictions) & ((distance == 0) | (distance > noise))
+        return met
 
     def shortfall(self, predictions: Floats) -> Floats:
         """How far each prediction has yet to go; negative past the threshold."""

@@ -77,7 +77,7 @@ class Plausibility(Result):
 
 
 @once_per_context
-def _dependence(context: Context) -> Dependence:
+def dependence(context: Context) -> Dependence:
     return Dependence(context.table)
 
 
@@ -87,15 +87,14 @@ def row_test(context: Context) -> RowTest:
     places = np.arange(len(context.table.names))
     if len(places) > _MAX_TESTED_VARIABLES:
         places = np.sort(np.argsort(-context.global_importance, kind="stable")[:_MAX_TESTED_VARIABLES])
-    return RowTest(_dependence(context).cells, places.tolist())
+    return RowTest(dependence(context).cells, places.tolist())
 
 
 def plausibility(context: Context, observation: Observations, grids: Mapping[Hashable, Grid]) -> Plausibility:
     table = context.table
-    dependence = _dependence(context)
     names = np.fromiter([*table.names, None], dtype=object)
     marks = {}
     for name, grid in grids.items():
-        culprits = dependence.conflicts(name, grid.codes, observation.codes[0])
+        culprits = dependence(context).conflicts(name, grid.codes, observation.codes[0])
         marks[name] = Marks(grid, culprits < 0, names[culprits])
     return Plausibility(context.label, context.target, marks)

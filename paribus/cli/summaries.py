@@ -4,19 +4,17 @@ from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-import pandas as pd
-
 from paribus.callbacks.review import Review
 from paribus.cli.reasons import reasons_json, reasons_text
-from paribus.cli.text import heading, wrapped
+from paribus.cli.recourse import recourse_json, recourse_text
+from paribus.cli.text import heading, json_cell, wrapped
 from paribus.explain_core.context import Context
 from paribus.explain_core.diagnostics.diagnosis import Diagnosis
 from paribus.explain_core.diagnostics.notes import notes
 from paribus.explain_core.explainer import Explainer
 from paribus.explain_core.profiles.profile import Curves
 from paribus.explain_core.statistics.two_sample import Significance
-from paribus.explain_core.utils.formatting import count, exact_text, number, p_value, value_text
+from paribus.explain_core.utils.formatting import count, number, p_value, value_text
 
 if TYPE_CHECKING:
     from paribus.explain_core.whole_model.scan import Scan
@@ -34,6 +32,7 @@ def diagnosis_text(review: Review, position: int, edits: Mapping[Hashable, Any],
         "Why this number?": reasons_text(review.explainers[0], found.neighbourhoods.observations),
         "Can it be trusted here?": _checks(found),
         "What would change it?": _levers(review.explainers[0], found),
+        "What would flip it?": recourse_text(review.explainers[0], found),
         "Evidence": _evidence(review, found),
     }
     return "\n\n".join("\n".join([heading(title), *lines]) for title, lines in sections.items())
@@ -126,8 +125,8 @@ def diagnosis_json(review: Review, position: int, found: Diagnosis) -> dict[str,
     return _about(explainer) | {
         "row": position,
         "id": review.id_of(position) if review.has_ids else None,
-        "values": {str(name): _cell(values.iloc[0]) for name, values in own.rows.items()},
-        "observed": None if explainer.context.y is None else _cell(explainer.context.y.iloc[position]),
+        "values": {str(name): json_cell(values.iloc[0]) for name, values in own.rows.items()},
+        "observed": None if explainer.context.y is None else json_cell(explainer.context.y.iloc[position]),
         "prediction": found.prediction,
         "threshold": explainer.threshold,
         "interval": found.interval,
@@ -137,6 +136,7 @@ def diagnosis_json(review: Review, position: int, found: Diagnosis) -> dict[str,
         "notes": found.notes,
         "contributions": reasons_json(explainer, own),
         "checks": {name: asdict(check) for name, check in found.verdict.checks.items()},
+        **recourse_json(explainer, found),
         "tests": {name: asdict(test) for name, test in _tests(found).items()},
         "neighbours": found.neighbours.rows.tolist(),
         "distances": found.neighbours.distances.tolist(),
@@ -147,15 +147,9 @@ def _about(explainer: Explainer) -> dict[str, Any]:
     return {
         "model": explainer.label,
         "target": explainer.context.target.name,
-        "target_class": _cell(explainer.target_class),
+        "target_class": json_cell(explainer.target_class),
         "residuals": None if explainer.context.why_no_residuals else explainer.context.residuals.source,
     }
-
-
-def _cell(value: Any) -> Any:
-    if pd.isna(value):
-        return None
-    return value if isinstance(value, str | int | float | np.number | np.bool_) else exact_text(value)
 
 
 def scan_text(review: Review, scan: "Scan") -> str:

@@ -40,3 +40,15 @@ def json_text(document: dict[str, Any]) -> str:
 
     options = orjson.OPT_INDENT_2 | orjson.OPT_SERIALIZE_NUMPY
     return orjson.dumps(document, default=str, option=options).decode()
+
+
+def json_cell(value: Any) -> Any:
+    """A table's value as a JSON number, text or null."""
+    import numpy as np
+    import pandas as pd
+
+    from paribus.explain_core.utils.formatting import exact_text
+
+    if pd.isna(value):
+        return None
+    return value if isinstance(value, str | int | float | np.number | np.bool_) else exact_text(value)

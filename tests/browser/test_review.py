@@ -65,7 +65,7 @@ def test_find_question_compare_and_share(visit, titanic, titanic_url, tmp_path):
 
     # See what would flip it, and check the challenger.
     board.type("threshold", "30%")
-    assert forest.flips(edited, 0.3).changes[0].text.replace(":", "") in board.text("#flips")
+    assert forest.recourse(edited, 0.3).options[0].edits[0].text.replace(":", "") in board.text("#flips")
     board.tick("with", logistic.label)
     board.assert_curve("fare", along(logistic, edited, "fare"), 1)
     assert paribus.compare([forest, logistic], edited).message in board.text("#comparison")

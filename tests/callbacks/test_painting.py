@@ -67,7 +67,7 @@ def test_one_variable_that_the_model_refuses_leaves_the_other_panels(page_of, pe
 
 
 def test_a_fault_of_ours_goes_to_the_log_and_not_to_the_page(page, explainer, monkeypatch, caplog):
-    monkeypatch.setattr(type(explainer), "flips", lambda *_: {}["hidden detail"])
+    monkeypatch.setattr(type(explainer), "recourse", lambda *_: {}["hidden detail"])
     page.open("")
     assert "The server's log has the details" in page.content["flips"]
     assert "hidden detail" in caplog.text

@@ -37,10 +37,16 @@ class Pair:
         self._holes = rarity(fixed, moved) > 0
         self._line = _Line.through(fixed, moved)
 
-    def rules_out(self, own: float, codes: Floats, cells: Positions) -> Mask:
-        """Which of the moved column's values, given with their cells, don't go with `own`."""
-        holes: Mask = self._holes[self._fixed.locate(np.array([own]))[0], cells]
-        return holes if self._line is None or np.isnan(own) else holes | self._line.misses(own, codes)
+    def rules_out(self, own: Floats, codes: Floats, cells: Positions) -> Mask:
+        """Which of the moved column's values, given with their cells, don't go with the fixed one's.
+
+        `own` has one value for all of them, or one for each.
+        """
+        holes: Mask = self._holes[self._fixed.locate(own), cells]
+        if self._line is not None:
+            for value in np.unique(own[~np.isnan(own)]).tolist():
+                holes |= (own == value) & self._line.misses(value, codes)
+        return holes
 
 
 def rarity(fixed: Cells, moved: Cells, *, leave_one_out: bool = False) -> Floats:

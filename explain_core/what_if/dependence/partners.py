@@ -1,19 +1,22 @@
 """For each column, the others that it depends on."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 
 import numpy as np
 
 from paribus.explain_core.data.table import ReferenceTable
 from paribus.explain_core.utils.arrays import Floats, Positions
-from paribus.explain_core.utils.caching import Cache
+from paribus.explain_core.utils.caching import Cache, lazy
 from paribus.explain_core.what_if.dependence.cells import Cells
 from paribus.explain_core.what_if.dependence.pairs import RELATED_BY_CHANCE, Pair, association
+from paribus.explain_core.what_if.dependence.screen import Screen
 
 _MAX_ROWS = 20_000
 _MAX_VALUES = 2_000_000
 _MIN_SAMPLED = 2_000
 _MAX_PARTNERS = 12
+#: Testing every pair takes a time that grows with the square of the width.
+_MAX_UNSCREENED = 100
 
 
 class Dependence:
@@ -28,18 +31,26 @@ class Dependence:
 
     def conflicts(self, name: Hashable, codes: Floats, row: Floats) -> Positions:
         """For each value of one variable, the place of a column of `row` that rules it out, or -1."""
-        place = self._place[name]
+        return self.conflicts_in_rows(self._place[name], {self._place[name]: codes}, row)
+
+    def conflicts_in_rows(self, place: int, changed: Mapping[int, Floats], row: Floats) -> Positions:
+        """The same for copies of `row` in which several columns, `place` among them, have other codes."""
+        codes = changed[place]
         cells = self.cells[place].locate(codes)
         culprits = np.full(len(codes), -1)
         for other, pair in reversed(self._partners.get(place, lambda: self._find(place)).items()):
-            culprits[pair.rules_out(row[other], codes, cells)] = other
+            culprits[pair.rules_out(changed.get(other, row[[other]]), codes, cells)] = other
         return culprits
+
+    @lazy
+    def _screen(self) -> Screen:
+        return Screen(self.cells)
 
     def _find(self, place: int) -> dict[int, Pair]:
         """The column's partners, strongest first."""
-        moved = self.cells[place]
-        strengths, pvalues = np.array([association(cells, moved) for cells in self.cells]).T
-        related = pvalues < RELATED_BY_CHANCE / len(self.cells)
-        related[place] = False
-        order = np.argsort(-strengths, kind="stable")
-        return {int(at): Pair(self.cells[at], moved) for at in order[related[order]][:_MAX_PARTNERS]}
+        moved, width = self.cells[place], len(self.cells)
+        others = range(width) if width <= _MAX_UNSCREENED else self._screen.likely_partners(place).tolist()
+        tested = {at: association(self.cells[at], moved) for at in others if at != place}
+        related = [at for at in tested if tested[at][1] < RELATED_BY_CHANCE / width]
+        strongest = sorted(related, key=lambda at: -tested[at][0])[:_MAX_PARTNERS]
+        return {at: Pair(self.cells[at], moved) for at in strongest}

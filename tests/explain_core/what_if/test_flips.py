@@ -79,7 +79,7 @@ def test_dates_durations_and_gaps(awkward):
     assert values["income"] == pytest.approx(table["income"].median(), rel=0.25)
 
 
-@pytest.mark.parametrize("threshold", ["0.5", None, np.nan, True, 50])
+@pytest.mark.parametrize("threshold", ["0.5", np.nan, True, 50])
 def test_a_bad_threshold_is_refused(shops, threshold):
     explainer = paribus.Explainer(lambda rows: rows["a"], shops(20), task="classification")
     with pytest.raises(paribus.ParibusError, match="threshold"):
