@@ -83,7 +83,7 @@ def _level_text(context: Context, errors: PredictionErrors, late: Positions, ear
     if isinstance(errors, QuantileErrors):
         now, before = (percent(float(errors.share_above(part))) for part in (late, early))
         return f"{now} of outcomes exceed their prediction, against {before} in earlier rows"
-    means = [float(errors.mean(errors.residuals.differences, part)) for part in (late, early)]
+    means = [errors.test(part)[0] for part in (late, early)]
     now, before = (
         f"{size} {too_low_or_high(mean)}"
         for size, mean in zip(differences(context.target, *np.abs(means)), means, strict=True)

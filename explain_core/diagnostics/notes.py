@@ -3,7 +3,7 @@
 from typing import Literal
 
 from paribus.explain_core.context import Context
-from paribus.explain_core.diagnostics.checks.wording import levels, too_low_or_high
+from paribus.explain_core.diagnostics.checks.wording import kind_of_average, levels, too_low_or_high
 from paribus.explain_core.diagnostics.drift import drift
 from paribus.explain_core.diagnostics.overall_bias import overall_bias
 from paribus.explain_core.diagnostics.prediction_errors import prediction_errors
@@ -40,9 +40,9 @@ def _overall_bias(context: Context) -> str | None:
         shares = percent(float(errors.share_above(errors.rows))), percent(1 - errors.quantile)
         gap = "{} of outcomes exceed their prediction, where {} should".format(*shares)
     else:
-        both = errors.residuals.predicted, errors.residuals.observed
-        means = (float(errors.mean(each, errors.rows)) for each in both)
-        gap = "they average {}, against {} observed".format(*levels(context.target, *means))
+        level = float(errors.level(errors.rows))
+        predicted, observed = levels(context.target, level, level + overall.size)
+        gap = f"they average {predicted}, against {observed} observed{kind_of_average(context)}"
     if overall.is_everywhere:
         return f"Predictions run {direction} throughout the data: {gap}. {overall.likely_cause}"
     return f"Predictions run {direction} overall: {gap}. The gap is not the same everywhere."

@@ -5,7 +5,12 @@ import numpy as np
 from paribus.explain_core.context import Context, once_per_context
 from paribus.explain_core.diagnostics.prediction_errors import prediction_errors
 from paribus.explain_core.statistics.association import bins_of
-from paribus.explain_core.statistics.errors import NumberErrors, PredictionErrors, QuantileErrors
+from paribus.explain_core.statistics.errors import (
+    NumberErrors,
+    PredictionErrors,
+    QuantileErrors,
+    TransformedErrors,
+)
 from paribus.explain_core.statistics.mean_test import MIN_NEIGHBOURS
 from paribus.explain_core.utils.arrays import Floats, Mask, Positions
 from paribus.explain_core.utils.caching import lazy
@@ -50,7 +55,9 @@ class OverallBias:
         errors = self._errors
         score, usual, predicted, difference = self._window_means(predictions)
         if isinstance(errors, QuantileErrors):
-            bias = np.full(len(predictions), self._quantile_bias)
+            bias = np.full(len(predictions), self.size)
+        elif isinstance(errors, TransformedErrors):
+            bias = errors.shift(predictions, score)
         elif not isinstance(errors, NumberErrors):
             clip = errors.residuals.clip_probabilities
             shift = logit(clip(predicted + difference)) - logit(clip(predicted))
@@ -66,7 +73,8 @@ class OverallBias:
         return np.where(self.sign * score >= _MIN_BIAS / 2 * usual, bias, 0.0)
 
     @lazy
-    def _quantile_bias(self) -> float:
+    def size(self) -> float:
+        """The bias over all rows, in the outcome's units."""
         return self._errors.test(self._errors.rows)[0]
 
     def _window_means(self, predictions: Floats) -> Floats:
@@ -96,6 +104,8 @@ class OverallBias:
             return f"The likely cause is that the model was fitted with {rebalanced}."
         if self._context.target.is_probability:
             return "Likely causes are class weights, resampling, or a change since the model was fitted."
+        if isinstance(self._errors, TransformedErrors):
+            return "Likely causes are a missing offset, or a change since the model was fitted."
         return "Likely causes are a transformed outcome, a missing offset, or a change since it was fitted."
 
 

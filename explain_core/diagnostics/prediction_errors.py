@@ -6,6 +6,7 @@ from paribus.explain_core.statistics.errors import (
     PredictionErrors,
     ProbabilityErrors,
     QuantileErrors,
+    TransformedErrors,
 )
 
 
@@ -16,4 +17,6 @@ def prediction_errors(context: Context) -> PredictionErrors:
         return ProbabilityErrors(context.residuals, context.sampling)
     if (quantile := context.predictor.adapter.quantile) is not None:
         return QuantileErrors(context.residuals, context.sampling, quantile)
+    if transform := context.predictor.adapter.transform:
+        return TransformedErrors(context.residuals, context.sampling, transform)
     return NumberErrors(context.residuals, context.sampling)

@@ -28,8 +28,9 @@ _MIN_SKEW = 0.5
 _MAX_STRETCH = 4.0
 #: The share of false alarms allowed on the side where skew makes them rare anyway.
 _RARE_SIDE_ALPHA = 0.01
-#: Larger samples rely more and more on their own standard deviation, which assumes nothing of the shape.
-_MAX_ROBUST_SIZE = 50
+#: Samples of this size use the robust spread. Smaller and larger ones rely more on their standard deviation,
+#: which assumes less of the noise's shape.
+_ROBUST_SIZE = 50
 
 
 class NoiseShapes:
@@ -52,7 +53,9 @@ class NoiseShapes:
             shape, inside = self._shape(band), bands == band
             if shape.skew:
                 towards_tail, away = shape.stretches_at(k)
-                towards_tail *= _robust_factor(self._noise[rows[inside]], shape.deviation_ratio)
+                towards_tail *= _robust_factor(
+                    np.sign(shape.skew) * self._noise[rows[inside]], shape.deviation_ratio
+                )
                 stretch[int(shape.skew > 0), inside], stretch[int(shape.skew < 0), inside] = (
                     towards_tail,
                     away,
@@ -75,7 +78,7 @@ class NoiseShapes:
 
 class _Shape(NamedTuple):
     skew: float
-    #: The standard deviation over the mean distance from the median.
+    #: The standard deviation over the robust spread.
     deviation_ratio: float = 1.0
     sizes: Positions = np.array([MIN_NEIGHBOURS])
     #: For each size, the stretch of the range towards the long tail, and away from it.
@@ -94,14 +97,14 @@ def _shape(ascending: Floats, outcomes: Floats) -> _Shape:
     skew = float((noise**3).mean())
     if abs(skew) < _MIN_SKEW:
         return _Shape(0.0)
-    ratio = float(1 / np.abs(noise - noise[len(noise) // 2]).mean())
+    ratio = float(1 / (_robust_spreads(np.sign(skew) * noise[None])[0] or np.inf))
     off_mode = outcomes != np.sort(outcomes)[len(outcomes) // 2]
     sizes, (plain, robust) = _resampled(np.sign(skew) * noise, off_mode, ratio)
     away = np.clip(np.quantile(plain, 1 - _RARE_SIDE_ALPHA, axis=1), 1, _MAX_STRETCH)
     # Two margins, set by simulation: a band mixes noise of several sizes, which hides skew from small
     # samples, and a short band may itself have missed some of a long tail.
-    margins = 0.15 / sizes + min(0.04 * skew**2 / len(noise), 0.01)
-    levels = ALPHA + 0.005 - (plain > away[:, None]).mean(axis=1) - margins
+    margins = 2 / sizes**2 + min(0.04 * skew**2 / len(noise), 0.01)
+    levels = ALPHA - (plain > away[:, None]).mean(axis=1) - margins
     towards_tail = [-np.quantile(one, max(level, 0.01)) for one, level in zip(robust, levels, strict=True)]
     return _Shape(skew, ratio, sizes, np.array([np.clip(towards_tail, 0.7, _MAX_STRETCH), away]))
 
@@ -109,12 +112,20 @@ def _shape(ascending: Floats, outcomes: Floats) -> _Shape:
 def _robust_factor(samples: Floats, deviation_ratio: float) -> Floats:
     """What turns each sample's standard deviation into one that a value from the long tail inflates less."""
     size = samples.shape[1]
-    ascending = np.sort(samples, axis=1)
-    robust = deviation_ratio * np.abs(ascending - ascending[:, [size // 2]]).mean(axis=1)
+    robust = deviation_ratio * _robust_spreads(samples)
     plain = standard_deviations(samples - samples.mean(axis=1, keepdims=True))
     ratio = np.divide(robust, plain, out=np.ones(len(samples)), where=(plain > 0) & (robust > 0))
-    factor: Floats = ratio ** min(1, _MAX_ROBUST_SIZE / size)
+    reliance = min((size - MIN_NEIGHBOURS) / (_ROBUST_SIZE - MIN_NEIGHBOURS), _ROBUST_SIZE / size)
+    factor: Floats = ratio ** max(reliance, 0)
     return factor
+
+
+def _robust_spreads(samples: Floats) -> Floats:
+    """Each sample's mean distance from its median, with the highest tenth lowered to the next value."""
+    ascending, size = np.sort(samples, axis=1), samples.shape[1]
+    capped = np.minimum(ascending, ascending[:, [size - size // 10 - 1]])
+    spreads: Floats = np.abs(capped - ascending[:, [size // 2]]).mean(axis=1)
+    return spreads
 
 
 def _resampled(noise: Floats, off_mode: Mask, deviation_ratio: float) -> tuple[Positions, Floats]:

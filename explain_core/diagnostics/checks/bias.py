@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from paribus.explain_core.context import Context
 from paribus.explain_core.diagnostics.checks.base import (
     Description,
     Findings,
@@ -12,13 +13,14 @@ from paribus.explain_core.diagnostics.checks.base import (
 )
 from paribus.explain_core.diagnostics.checks.wording import (
     differences,
+    kind_of_average,
     levels,
     similar_cases,
     too_low_or_high,
 )
 from paribus.explain_core.diagnostics.local_bias import LocalBias, local_bias
 from paribus.explain_core.diagnostics.neighbourhoods import Neighbourhoods
-from paribus.explain_core.diagnostics.overall_bias import overall_bias
+from paribus.explain_core.diagnostics.overall_bias import OverallBias, overall_bias
 from paribus.explain_core.diagnostics.prediction_errors import prediction_errors
 from paribus.explain_core.models.amounts import difference
 from paribus.explain_core.statistics.errors import NumberErrors, QuantileErrors, are_constant
@@ -36,13 +38,19 @@ def measure(neighbourhoods: Neighbourhoods) -> Findings:
     bias = local_bias(neighbourhoods)
     overall = _overall(neighbourhoods, bias)
     warn = (bias.pvalue < ALPHA) | (overall != 0)
-    return Findings.of(warn, bias._asdict() | {"overall": overall}, unknown=np.isnan(bias.pvalue))
+    # A model that is off nearly everywhere gets no tick, even where the evidence for a warning is lacking.
+    unknown = np.isnan(bias.pvalue) | (_widespread(neighbourhoods.context) is not None)
+    return Findings.of(warn, bias._asdict() | {"overall": overall}, unknown)
+
+
+def _widespread(context: Context) -> OverallBias | None:
+    overall = overall_bias(context)
+    return overall if overall and overall.is_everywhere else None
 
 
 def _overall(neighbourhoods: Neighbourhoods, bias: LocalBias) -> Floats:
     """The bias at each prediction of a model that is off everywhere, or 0 if the neighbours refute it."""
-    overall = overall_bias(neighbourhoods.context)
-    if not (overall and overall.is_everywhere):
+    if not (overall := _widespread(neighbourhoods.context)):
         return np.zeros(len(neighbourhoods))
     expected = overall.at(neighbourhoods.predictions)
     limit = overall.sign * (bias.high if overall.sign > 0 else bias.low)
@@ -51,26 +59,38 @@ def _overall(neighbourhoods: Neighbourhoods, bias: LocalBias) -> Floats:
 
 
 def describe(neighbourhoods: Neighbourhoods, status: Status, figures: Mapping[str, float]) -> Description:
-    near = neighbourhoods.independent
-    if status == "unknown":
-        return Description(
-            "The outcomes of similar cases vary too little to tell.", _why_untested(near, figures)
-        )
+    near, overall = neighbourhoods.independent, _widespread(neighbourhoods.context)
+    if status == "unknown" and np.isnan(figures["pvalue"]):
+        summary = "The outcomes of similar cases vary too little to tell."
+        return Description(summary, _why_untested(near, figures))
+    local = _local_text(near, figures)
+    if overall and figures["overall"]:
+        concern = f"predictions run {too_low_or_high(overall.sign)} throughout the data"
+        summary = f"{concern.capitalize()}: {_true_level(near, figures['overall'])}."
+        also = f" {local}" if figures["pvalue"] < ALPHA else ""
+        return Description(summary, f"{summary} {overall.likely_cause}{also}", concern)
+    if status == "warn":
+        direction, mean = too_low_or_high(figures["mean"]), figures["mean"]
+        by = "" if _is_impossible(near, mean) else f", by about {differences(near.context.target, mean)[0]}"
+        summary = f"Predictions for similar cases run {direction}{by}."
+        return Description(summary, local, f"predictions run {direction}")
+    if overall:
+        summary = f"Predictions run {too_low_or_high(overall.sign)} for most cases, though not clearly here."
+        return Description(summary, f"{summary} {local}")
+    return Description("Predictions for similar cases are not clearly too high or too low.", local)
+
+
+def _local_text(near: Neighbourhoods, figures: Mapping[str, float]) -> str:
+    """What the neighbours alone show."""
+    if np.isnan(figures["pvalue"]):
+        return ""
     cases = similar_cases(near.context, figures["neighbours"])
     if figures["neighbours"] > near.size:
         cases += f" (widened from {near.size:,})"
-    if status == "ok":
-        summary = "Predictions for similar cases are not clearly too high or too low."
-        return Description(summary, f"No clear bias in {cases}: {_still_possible(near, figures)}.")
-    local = _local_finding(near, figures, cases) if figures["pvalue"] < ALPHA else ""
-    if figures["overall"] and (overall := overall_bias(near.context)):
-        concern = f"predictions run {too_low_or_high(overall.sign)} throughout the data"
-        summary = f"{concern.capitalize()}: {_true_level(near, figures['overall'])}."
-        return Description(summary, f"{summary} {overall.likely_cause} {local}".strip(), concern)
-    direction, (size,) = too_low_or_high(figures["mean"]), differences(near.context.target, figures["mean"])
-    by = "" if _is_impossible(near, figures["mean"]) else f", by about {size}"
-    summary = f"Predictions for similar cases run {direction}{by}."
-    return Description(summary, local, f"predictions run {direction}")
+    cases += kind_of_average(near.context)
+    if figures["pvalue"] < ALPHA:
+        return _local_finding(near, figures, cases)
+    return f"No clear bias in {cases}: {_still_possible(near, figures)}."
 
 
 def _true_level(near: Neighbourhoods, bias: float) -> str:
@@ -78,7 +98,7 @@ def _true_level(near: Neighbourhoods, bias: float) -> str:
     predicted, actual = levels(near.context.target, own, own + bias)
     if isinstance(prediction_errors(near.context), QuantileErrors):
         return f"where it predicts {predicted}, the true quantile is about {actual}"
-    return f"cases predicted at {predicted} really average about {actual}"
+    return f"cases predicted at {predicted} really average about {actual}{kind_of_average(near.context)}"
 
 
 def _local_finding(near: Neighbourhoods, figures: Mapping[str, float], cases: str) -> str:
@@ -110,7 +130,7 @@ def _is_impossible(near: Neighbourhoods, bias: float) -> bool:
 
 def _as_levels(near: Neighbourhoods, figures: Mapping[str, float]) -> str:
     errors = prediction_errors(near.context)
-    level = float(errors.mean(errors.residuals.predicted, _tested_rows(near, figures)))
+    level = float(errors.level(_tested_rows(near, figures)))
     # A limit of 0 must not show the rounding of this sum.
     means = [level + figures[name] for name in ("mean", "low", "high")]
     means = [mean if mean > 1e-8 * abs(level) else 0.0 for mean in means]

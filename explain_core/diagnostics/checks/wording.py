@@ -23,6 +23,12 @@ def _in_units(target: Target, text: str) -> str:
     return with_unit(text, target.unit) if target.output == "value" and not target.score_name else text
 
 
+def kind_of_average(context: Context) -> str:
+    """To follow a sentence's averages, if they are not plain means."""
+    adapter = context.predictor.adapter
+    return " (as geometric means)" if adapter.transform and adapter.quantile is None else ""
+
+
 def too_low_or_high(residual: float) -> str:
     return "too low" if residual > 0 else "too high"
 

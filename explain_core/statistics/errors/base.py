@@ -50,7 +50,7 @@ class PredictionErrors(ABC):
 
     @lazy
     def scores(self) -> Floats:
-        """What has a weighted mean of 0 if the model is right: the residual, except for a quantile model."""
+        """What has a weighted mean of 0 if the model is right: usually the residual."""
         return self.residuals.differences
 
     @lazy
@@ -63,6 +63,10 @@ class PredictionErrors(ABC):
         weights = self.weights[rows]
         mean: Floats = (values[rows] * weights).sum(axis=-1) / weights.sum(axis=-1)
         return mean
+
+    def level(self, rows: Positions) -> Floats:
+        """The average prediction, from which the tests measure the bias."""
+        return self.mean(self.residuals.predicted, rows)
 
     def test(self, rows: Positions) -> tuple[float, float, float, float]:
         """The bias in any set of rows, which may share groups: mean, 95% range and two-sided p-value."""

@@ -87,7 +87,7 @@ class NumberErrors(PredictionErrors):
             values = values * (weights / weights.mean(axis=1, keepdims=True))
         stretch, skew = self.shapes.around(rows, k or rows.shape[1])
         mean, low, high, pvalue = mean_test(values, stretch * np.sqrt(design_effect), skew)
-        predicted = self.mean(self.residuals.predicted, rows)
+        predicted = self.level(rows)
         low, high = np.clip([low, high], self.limits[0] - predicted, self.limits[1] - predicted)
         return MeanEstimate(mean, *np.where(untestable, np.nan, [low, high, pvalue]))
 

@@ -63,7 +63,7 @@ class QuantileErrors(NumberErrors):
 
         # The fewest outcomes that may lie below the true quantile, and above it.
         below, above = (bdtrik(ALPHA / 2, sizes, share) / sizes for share in (level, 1 - level))
-        tolerance, predicted = self.mean(self._tolerance, rows), self.mean(self.residuals.predicted, rows)
+        tolerance, predicted = self.mean(self._tolerance, rows), self.level(rows)
         low = np.where((1 - level) ** sizes < ALPHA / 2, residual_at(below) - tolerance, -np.inf)
         high = np.where(level**sizes < ALPHA / 2, residual_at(1 - above) + tolerance, np.inf)
         middle = residual_at(np.full(len(rows), level))

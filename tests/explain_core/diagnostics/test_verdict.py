@@ -67,6 +67,7 @@ def test_class_weights_are_named_with_the_true_rate(held_out, rng, table):
     explainer = held_out(LogisticRegression(class_weight={0: 1, 1: 2}).fit(table, y), table, y)
     scores = explainer.score(table[:300])
     assert (scores["bias"] == "warn").mean() > 0.9
+    assert not (scores["bias"] == "ok").any()
     assert np.median(np.abs(scores["prediction"] + scores["bias_overall"] - truth[:300])) < 0.03
     diagnosis = explainer.diagnose(table[:1])
     assert "really average about" in diagnosis.verdict.checks["bias"].summary
@@ -139,3 +140,19 @@ def test_scores_equal_diagnoses_with_groups_and_weights(make, rng, kind, about):
     batch = pd.concat([rows[:3], rows[3:6].assign(a=0.5).rename(lambda label: label + 5000)])
     one_by_one = pd.concat([explainer.diagnose(batch.iloc[[at]]).frame() for at in range(6)])
     pd.testing.assert_frame_equal(explainer.score(batch).drop(columns="problem"), one_by_one, rtol=1e-9)
+
+
+@pytest.mark.parametrize(("transform", "inverse"), [("log", np.exp), ("log1p", np.expm1)])
+def test_a_log_model_is_judged_on_its_own_scale(held_out, rng, table, transform, inverse):
+    def model(rows):
+        return 4 + 2 * rows["a"]
+
+    logs = model(table) + rng.normal(0, 0.6, 3000)
+    sound = held_out(model, table, inverse(logs), transform=transform)
+    assert warnings(sound, table[:500])["bias"] < 0.1
+    assert sound.diagnose(table[:1]).notes == {}
+
+    scores = held_out(model, table, inverse(logs + 0.4), transform=transform).score(table[:200])
+    assert (scores["bias"] == "warn").mean() > 0.95
+    for figure in "bias_mean", "bias_overall":
+        assert (scores[figure] / scores["prediction"]).median() == pytest.approx(np.expm1(0.4), abs=0.06)
