@@ -16,5 +16,5 @@ def test_a_report_keeps_the_limits(run, folder):
 
 
 def test_a_bad_limit_is_refused(run):
-    assert "name=rule" in run(f"diagnose {LINE} --limit rooms").stderr
+    assert "col=rule" in run(f"diagnose {LINE} --limit rooms").stderr
     assert "no order" in run(f"diagnose {LINE} --limit side=up").stderr
