@@ -24,7 +24,6 @@ from paribus.explain_core.neighbours import Metric, NeighbourSearch
 from paribus.explain_core.profiles.auto_metric import auto_metric
 from paribus.explain_core.profiles.global_importance import global_importance
 from paribus.explain_core.profiles.profiler import Profiler
-from paribus.explain_core.statistics.noise_shapes import NoiseShapes
 from paribus.explain_core.utils.arrays import Floats
 from paribus.explain_core.utils.caching import Cache, lazy
 from paribus.explain_core.utils.errors import ParibusError, listing
@@ -130,10 +129,6 @@ class Context:
         if grouping.origin != "column" or (name := grouping.names[0]) not in self.table.columns:
             return True
         return is_id_name(name) or not self.global_importance[self.table.names.index(name)]
-
-    @lazy
-    def noise_shapes(self) -> NoiseShapes:
-        return NoiseShapes(self.residuals)
 
     @lazy
     def global_importance(self) -> Floats:

@@ -33,7 +33,14 @@ from paribus.explain_core.what_if.flips import Flips, find_flips
 from paribus.explain_core.what_if.limits import stated_limits
 from paribus.explain_core.what_if.plausible import Plausibility, plausibility
 from paribus.explain_core.what_if.surfaces import Surface, surface
-from paribus.explain_core.whole_model.comparison import Comparison, compare_on, require_comparable
+from paribus.explain_core.whole_model.actual_vs_predicted import ActualVsPredicted, actual_vs_predicted
+from paribus.explain_core.whole_model.comparison import (
+    Comparison,
+    compare_near,
+    compare_overall,
+    require_comparable,
+)
+from paribus.explain_core.whole_model.performance import Performance, measure_performance
 from paribus.explain_core.whole_model.scan import Scan, find_spots
 
 _WHOLE_RANGE = (0.0, 1.0)
@@ -364,8 +371,75 @@ class Explainer:
         stated = stated_limits(context, limits)
         return find_recourse(context, context.observe_one(obs), threshold, stated, max_changes)
 
+    def performance(self, threshold: float | None = None) -> Performance:
+        """How well the model predicts the reference rows, beside a constant prediction.
+
+        It takes the verdict's honest residuals, and each range allows for groups and weights.
+
+        Parameters
+        ----------
+        threshold : for the confusion table and the error rates; by default the explainer's, if it has one.
+
+        Returns
+        -------
+        Performance : AUC, log loss and Brier score, or RMSE, MAE and R². Counts also get the Poisson
+            deviance, and a model of a quantile its pinball loss.
+
+        Examples
+        --------
+        >>> import pandas as pd, paribus
+        >>> flats, price = pd.DataFrame({"rooms": [1, 2, 3, 4]}), [90, 210, 330, 390]
+        >>> ex = paribus.Explainer(lambda r: 100 * r["rooms"], flats, price, reference="held-out")
+        >>> ex.performance()["mae"].value
+        15.0
+        """
+        return measure_performance(self._context, threshold)
+
+    def actual_vs_predicted(
+        self, by: Hashable | None = None, threshold: float | None = None
+    ) -> ActualVsPredicted:
+        """Mean outcomes beside mean predictions, in groups of the reference rows.
+
+        Parameters
+        ----------
+        by : any column of the data, whether the model reads it or not. Numbers are put in bands, dates in
+            periods, and levels with under 20 rows in one pool. By default, bands of the prediction. A `time`
+            that is no column of the data goes by the name "time".
+        threshold : for each group's share above it and its error rates; by default the explainer's.
+
+        Returns
+        -------
+        ActualVsPredicted
+
+        Examples
+        --------
+        >>> import pandas as pd, paribus
+        >>> flats, price = pd.DataFrame({"rooms": [1, 2] * 20}), [90, 210, 110, 230] * 10
+        >>> ex = paribus.Explainer(lambda r: 100 * r["rooms"], flats, price, reference="held-out")
+        >>> ex.actual_vs_predicted("rooms").frame()[["group", "actual", "predicted"]].values.tolist()
+        [[1.0, 100.0, 100.0], [2.0, 220.0, 200.0]]
+        """
+        return actual_vs_predicted(self._context, by, threshold)
+
     def scan(self) -> Scan:
-        """Regions of the reference rows where the model is biased, or its error is large."""
+        """Regions of the reference rows where the model is biased, or its error is large for the prediction.
+
+        It also searches the data's columns that the model doesn't read, but not ids, free text or copies of
+        the outcome.
+
+        Returns
+        -------
+        Scan
+
+        Examples
+        --------
+        >>> import numpy as np, pandas as pd, paribus
+        >>> flats = pd.DataFrame({"rooms": [1, 2, 3] * 100})
+        >>> y = 100 * flats["rooms"] + 30 * (flats["rooms"] == 3) + np.random.default_rng(0).normal(size=300)
+        >>> ex = paribus.Explainer(lambda r: 100 * r["rooms"], flats, y, reference="held-out")
+        >>> ex.scan().spots[0].rule
+        'rooms = 3'
+        """
         return find_spots(self._context)
 
     def score(
@@ -417,18 +491,43 @@ class Explainer:
 
 def compare(
     explainers: Iterable[Explainer],
-    obs: Any,
+    obs: Any = None,
     k: int = DEFAULT_K,
     metric: Any = "auto",
     distance_variables: Any = None,
 ) -> Comparison:
-    """Which model has the smaller squared errors on the first one's k neighbours of `obs`."""
+    """Which model has the smaller errors, on all reference rows or around one observation.
+
+    Parameters
+    ----------
+    explainers : two or more, with honest residuals and the same rows, outcomes and weights.
+    obs : an observation, to compare on the first model's `k` neighbours of it, as `diagnose` finds them with
+        `metric` and `distance_variables`. Where events are rare, it takes up to 640 neighbours.
+
+    Returns
+    -------
+    Comparison : on all rows, with the `regions` where each model is better. If an observation's neighbours
+        can't tell the models apart, `overall` has the result on all rows.
+
+    Examples
+    --------
+    >>> import numpy as np, pandas as pd, paribus
+    >>> flats = pd.DataFrame({"area": range(20, 120)})
+    >>> y = 3 * flats["area"] + np.random.default_rng(0).normal(size=100)
+    >>> old = paribus.Explainer(lambda r: 4 * r["area"], flats, y, label="old", reference="held-out")
+    >>> new = paribus.Explainer(lambda r: 3 * r["area"], flats, y, label="new", reference="held-out")
+    >>> paribus.compare([old, new]).best
+    'new'
+    """
     contexts = contexts_of(explainers)
+    if obs is None:
+        return compare_overall(contexts)
     require_comparable(contexts)
     first = contexts[0]
     distance = first.metric(metric, distance_variables)
-    rows, _ = first.outcome_search.nearest(first.observe_one(obs), whole_number("k", k, 1), distance)
-    return compare_on(contexts, rows[0])
+    return compare_near(
+        contexts, Neighbourhoods(first, first.observe_one(obs), whole_number("k", k, 1), distance)
+    )
 
 
 def contexts_of(explainers: Iterable[Explainer]) -> list[Context]:

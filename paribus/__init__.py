@@ -9,6 +9,10 @@ if TYPE_CHECKING:
     from paribus.explain_core.explainer import Explainer, compare
     from paribus.explain_core.utils.errors import ModelError, ParibusError
     from paribus.explain_core.what_if.flips import Flips
+    from paribus.explain_core.whole_model.actual_vs_predicted import ActualVsPredicted
+    from paribus.explain_core.whole_model.comparison import Comparison
+    from paribus.explain_core.whole_model.performance import Performance
+    from paribus.explain_core.whole_model.scan import Scan
     from paribus.loading import load_model
     from paribus.reading import read_table
     from paribus.reporting import report
@@ -17,13 +21,17 @@ if TYPE_CHECKING:
 
 # Each name loads on first use, so that a notebook never pays for Dash, nor `paribus --help` for pandas.
 _HOMES = {
+    "ActualVsPredicted": "explain_core.whole_model.actual_vs_predicted",
+    "Comparison": "explain_core.whole_model.comparison",
     "Contributions": "explain_core.contributions",
     "Explainer": "explain_core.explainer",
     "Flips": "explain_core.what_if.flips",
     "ModelError": "explain_core.utils.errors",
     "ParibusError": "explain_core.utils.errors",
+    "Performance": "explain_core.whole_model.performance",
     "Recourse": "explain_core.diagnostics.recourse",
     "RecourseOption": "explain_core.diagnostics.recourse",
+    "Scan": "explain_core.whole_model.scan",
     "compare": "explain_core.explainer",
     "create_app": "web",
     "dashboard": "web",
@@ -34,13 +42,17 @@ _HOMES = {
 }
 
 __all__ = [
+    "ActualVsPredicted",
+    "Comparison",
     "Contributions",
     "Explainer",
     "Flips",
     "ModelError",
     "ParibusError",
+    "Performance",
     "Recourse",
     "RecourseOption",
+    "Scan",
     "compare",
     "create_app",
     "dashboard",

@@ -8,7 +8,7 @@ from paribus.callbacks.page_results import PageResults, require_honest_residuals
 from paribus.components.widgets import Node, reading
 from paribus.explain_core.explainer import contexts_of
 from paribus.explain_core.plots.comparison import comparison_figure
-from paribus.explain_core.whole_model.comparison import Comparison, compare_on
+from paribus.explain_core.whole_model.comparison import Comparison, compare_near
 
 _READING = (
     "How far each model is behind the best on the same neighbours: a line that crosses 0 may be chance."
@@ -19,7 +19,7 @@ _READING = (
 def _comparison(results: PageResults) -> Comparison:
     models = [results.explainer, *results.rivals]
     require_honest_residuals(*models)
-    return compare_on(contexts_of(models), results.diagnosis.neighbours.rows)
+    return compare_near(contexts_of(models), results.diagnosis.neighbourhoods)
 
 
 def _render(results: PageResults) -> Node:

@@ -10,7 +10,8 @@ def comparison_figure(comparison: Comparison, width: int = 320) -> Spec:
     errors = numbers(*(one.rmse for one in comparison.standings))
     leader, *others = zip(comparison.standings, errors, strict=True)
     ranges = [_range(*leader, OWN, "diamond"), *(_range(*one, NEUTRAL, "circle") for one in others)]
-    return ranges_figure(ranges, "extra squared error, 95% range", axis(), 0, width)
+    loss = "squared error" if comparison.quantile is None else "pinball loss"
+    return ranges_figure(ranges, f"extra {loss}, 95% range", axis(), 0, width)
 
 
 def _range(one: Standing, error: str, colour: str, symbol: str) -> Range:

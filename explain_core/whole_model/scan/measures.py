@@ -1,26 +1,25 @@
 """The two things that a scan looks for: what leads the search to each, and what confirms it."""
 
-from dataclasses import dataclass
-from typing import ClassVar
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
+from scipy.special import stdtr
 
-from paribus.explain_core.statistics.errors import are_constant
-from paribus.explain_core.statistics.mean_test import ALPHA, mean_test
-from paribus.explain_core.statistics.noise_shapes import NoiseShapes
-from paribus.explain_core.statistics.poisson_binomial import EventCounts
-from paribus.explain_core.statistics.zero_inflation import zero_inflated_variances
+from paribus.explain_core.data.sampling import Sampling
+from paribus.explain_core.statistics.errors import PredictionErrors, ProbabilityErrors, QuantileErrors
+from paribus.explain_core.statistics.levels import LevelCurve
+from paribus.explain_core.statistics.mean_test import critical_t
+from paribus.explain_core.statistics.weighted_rows import WeightedRows
 from paribus.explain_core.utils.arrays import Floats, Mask, Positions
-from paribus.explain_core.utils.caching import lazy
-from paribus.explain_core.whole_model.scan.result import MIN_ROWS, Kind
-from paribus.explain_core.whole_model.scan.search import Signal
+from paribus.explain_core.whole_model.region_bias import bias_matters, is_rounding, region_bias
+from paribus.explain_core.whole_model.scan.result import MIN_ROWS, Kind, Spot
+from paribus.explain_core.whole_model.scan.search import Signal, tamed
 
-# With very many rows, anything is significant. These are the least effects worth a reader's time.
-_MIN_BIAS = 0.1
+#: Errors must exceed the usual ones by this share to be worth a reader's time.
 _MIN_EXCESS = 0.25
-# With more events than this, the t test is as good as the exact one, and far quicker.
-_MAX_EXACT_EVENTS = 200
+_MIN_BAND_ROWS, _MIN_BAND_OFF_MODE = 200, 40
 
 
 @dataclass(frozen=True)
@@ -35,96 +34,98 @@ class SpotEstimate:
 
 @dataclass(frozen=True, eq=False)
 class Measure:
-    observed: Floats
-    predicted: Floats
-    is_probability: bool
+    errors: PredictionErrors
+    sampling: Sampling
 
-    @lazy
-    def residuals(self) -> Floats:
-        """Without the rounding errors of a model that is exactly right."""
-        residuals = self.observed - self.predicted
-        noise = 1e-6 * np.nanstd(self.observed) + 1e-12 * np.abs(self.predicted)
-        return np.where(np.abs(residuals) <= noise, 0.0, residuals)
+    def without(self, biases: Sequence[Spot]) -> Self:
+        """The measure with those biases taken out of the predictions."""
+        if not biases:
+            return self
+        errors, predicted = self.errors, self.errors.residuals.predicted.copy()
+        for spot in biases:
+            left = errors.residuals.observed - predicted
+            if isinstance(errors, QuantileErrors):
+                weights = errors.weights[spot.rows]
+                shift = np.quantile(left[spot.rows], errors.quantile, weights=weights, method="inverted_cdf")
+            else:
+                shift = errors.mean(left, spot.rows)
+            predicted[spot.rows] += shift
+        predicted = np.clip(predicted, 0, 1) if isinstance(errors, ProbabilityErrors) else predicted
+        quantile = [errors.quantile] if isinstance(errors, QuantileErrors) else []
+        return replace(
+            self,
+            errors=type(errors)(replace(errors.residuals, predicted=predicted), self.sampling, *quantile),
+        )
 
-    def _scale(self, rows: Positions) -> Floats:
-        """For a probability, the mean absolute residual that it would have if it were right."""
-        chances = np.clip(self.predicted[rows], 0, 1)
-        return 2 * chances * (1 - chances) if self.is_probability else np.ones(len(rows))
+    def _signal(self, rows: Positions, values: Floats, only_positive: bool = False) -> Signal:
+        """Each row's variance is what is usual for its prediction and its weight."""
+        errors, weighted = self.errors, WeightedRows.of(self.errors, rows)
+        weights = weighted.weights
+        if isinstance(errors, ProbabilityErrors):
+            # A blend, since a wrong model's own idea of its noise may be none at all.
+            overall = np.mean(values**2)
+            variances = weights**2 * (overall if only_positive else 0.2 * overall + 0.4 * errors.usual[rows])
+            values = weights * values
+        else:
+            values = tamed(weights * values)
+            variances = self._variances(rows, values**2, weights)
+        # A region that follows the groups has the whole design effect, and one that cuts them has none.
+        inflation = np.sqrt(np.nan_to_num(weighted.design_effect(values / weights), nan=1.0))
+        return Signal(values, variances * inflation, weights, only_positive)
+
+    def _variances(self, rows: Positions, squares: Floats, weights: Floats) -> Floats:
+        if not squares.any():
+            return np.ones(len(rows))
+        # An exposure adds to the variance in proportion, and a sampling weight by its square.
+        shape = min(weights, weights**2, key=lambda one: np.log(np.mean(squares / one)) + np.log(one).mean())
+        residuals = self.errors.residuals
+        fewest = int(max(_MIN_BAND_ROWS, _MIN_BAND_OFF_MODE / (residuals.share_off_mode or 1)))
+        levels = residuals.predicted[rows] / (np.abs(residuals.predicted[rows]).max() or 1)
+        curve = LevelCurve(levels, lambda band: float(squares[band].sum() / shape[band].sum()), fewest)
+        variances: Floats = shape * np.maximum(curve(levels), 1e-3 * squares.sum() / shape.sum())
+        return variances
 
 
-@dataclass(frozen=True, eq=False)
 class BiasMeasure(Measure):
-    """Confirmed by the tests of the bias check."""
-
     kind: ClassVar[Kind] = "bias"
-    shapes: NoiseShapes
 
     def signal(self, rows: Positions) -> Signal:
-        residuals = self.residuals[rows]
-        if not self.is_probability:
-            return Signal(tamed := _tamed(residuals), float(np.mean(tamed**2)))
-        # A blend, since a wrong model's own idea of its noise may be none at all.
-        return Signal(residuals, 0.4 * self._scale(rows) + 0.2 * np.mean(residuals**2))
+        return self._signal(rows, self.errors.scores[rows])
 
     def estimate(self, rows: Positions, inside: Mask) -> SpotEstimate | None:
-        rows = rows[inside]
-        here, observed, predicted = self.residuals[rows], self.observed[rows], self.predicted[rows]
-        mean, size = float(here.mean()), len(rows)
-        if abs(mean) <= _MIN_BIAS * np.nanmean(np.abs(self.residuals)):
+        if not bias_matters(self.errors, rows[inside]):
             return None
-        if self.is_probability:
-            if min(observed.sum(), size - observed.sum()) < _MAX_EXACT_EVENTS:
-                return _by_counts(mean, observed, predicted)
-        elif (lumpy := zero_inflated_variances(self.observed, self.residuals, rows, predicted)) is not None:
-            return _by_t(mean, max(lumpy.mean(), here.var()) / size, size - 1)
-        if are_constant(here, observed):
-            return SpotEstimate(mean, mean, mean, 0.0)
-        _, low, high, pvalue = np.ravel(mean_test(here[None], *self.shapes.around(rows[None], size))).tolist()
-        return SpotEstimate(mean, low, high, pvalue / 2)
+        effect, low, high, pvalue = region_bias(self.errors, rows[inside])
+        return SpotEstimate(effect, low, high, pvalue / 2)
 
 
 class ErrorMeasure(Measure):
+    """Absolute residuals, against those that are usual for such predictions and weights."""
+
     kind: ClassVar[Kind] = "error"
 
     def signal(self, rows: Positions) -> Signal:
-        sizes = np.abs(self.residuals[rows])
-        sizes = sizes if self.is_probability else _tamed(sizes)
-        excess = sizes - self._level(sizes, self._scale(rows)) * self._scale(rows)
-        return Signal(excess, float(np.mean(excess**2)), only_positive=True)
+        sizes, usual = self.errors.sizes[rows], self.errors.usual[rows]
+        return self._signal(rows, sizes - self._level(rows) * usual, only_positive=True)
 
     def estimate(self, rows: Positions, inside: Mask) -> SpotEstimate | None:
-        sizes, scale = np.abs(self.residuals[rows]), self._scale(rows)
-        if (~inside).sum() < MIN_ROWS:
+        errors, here, others = self.errors, rows[inside], rows[~inside]
+        if len(others) < MIN_ROWS or is_rounding(errors, here):
             return None
-        level = self._level(sizes[~inside], scale[~inside])
-        excess, usual = sizes - level * scale, level * float(scale[inside].mean())
-        here, others = excess[inside], excess[~inside]
-        if here.mean() <= _MIN_EXCESS * usual:
+        level = self._level(others)
+        excess, expected = errors.sizes - level * errors.usual, float(errors.mean(errors.usual, here))
+        if (effect := float(errors.mean(excess, here))) <= _MIN_EXCESS * level * expected:
             return None
-        weight = scale[inside].mean() / max(scale[~inside].mean(), 1e-12)
-        variance = here.var(ddof=1) / len(here) + weight**2 * others.var(ddof=1) / len(others)
-        return _by_t(float(here.mean()), variance, min(len(here), len(others)) - 1, usual)
+        (own, own_freedom), (theirs, their_freedom) = (
+            WeightedRows.of(errors, part).standard_error(excess[part]) for part in (here, others)
+        )
+        error = float(np.hypot(own, theirs / (errors.mean(errors.usual, others) or np.inf) * expected))
+        freedom = min(own_freedom, their_freedom)
+        margin, pvalue = error * critical_t(freedom), float(stdtr(freedom, -effect / error)) if error else 0.0
+        return SpotEstimate(effect, effect - margin, effect + margin, pvalue, level * expected)
 
-    def _level(self, sizes: Floats, scale: Floats) -> float:
-        """Errors over their scale. A probability may err as much as it says it will."""
-        level = float(sizes.sum() / max(scale.sum(), 1e-12))
-        return max(level, 1.0) if self.is_probability else level
-
-
-def _tamed(values: Floats) -> Floats:
-    """So that the search doesn't chase a few wild rows."""
-    reach = np.quantile(np.abs(values), 1 - 10 / max(len(values), 200))
-    return np.clip(values, -reach, reach) if reach else values
-
-
-def _by_counts(mean: float, observed: Floats, predicted: Floats) -> SpotEstimate:
-    counts = EventCounts(np.clip(predicted, 1e-6, 1 - 1e-6)[None], observed.sum(keepdims=True))
-    low, high = (float(counts.mean_after(shift)[0] - predicted.mean()) for shift in counts.shifts(1 - ALPHA))
-    return SpotEstimate(mean, low, high, float(counts.pvalue()[0]) / 2)
-
-
-def _by_t(effect: float, variance: float, freedom: int, usual: float | None = None) -> SpotEstimate:
-    error = float(np.sqrt(variance))
-    margin = error * float(stdtrit(freedom, 1 - ALPHA / 2))
-    pvalue = float(stdtr(freedom, -abs(effect) / error)) if error else 0.0
-    return SpotEstimate(effect, effect - margin, effect + margin, pvalue, usual)
+    def _level(self, rows: Positions) -> float:
+        """These rows' errors over the usual ones. A probability may err as much as it says it will."""
+        errors = self.errors
+        level = float(errors.mean(errors.sizes, rows) / (errors.mean(errors.usual, rows) or np.inf))
+        return max(level, 1.0) if isinstance(errors, ProbabilityErrors) else level

@@ -1,14 +1,18 @@
 """What a scan found."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
+import numpy as np
 import pandas as pd
 
+from paribus.explain_core.models.target import Target
 from paribus.explain_core.result import Result
 from paribus.explain_core.utils.arrays import Positions
-from paribus.explain_core.utils.formatting import count, number
-from paribus.explain_core.whole_model.scan.rules import ALL_ROWS
+from paribus.explain_core.utils.errors import listing
+from paribus.explain_core.utils.formatting import count, number, with_unit
+from paribus.explain_core.whole_model.subset import ALL_ROWS, Subset
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -17,23 +21,35 @@ Kind = Literal["bias", "error"]
 
 #: A region is confirmed on at least this many rows, in one half of the table.
 MIN_ROWS = 30
+UNREAD_CAVEAT = (
+    "These rules use a column that the model doesn't read. If its value is known only after the outcome, "
+    "a spot there is no fault of the model."
+)
+_MAX_NAMED = 30
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Spot:
+    """A region where predictions are biased, or where errors are large for their level."""
+
     kind: Kind
     rule: str
     #: The positions of all reference rows that meet the rule, and have an outcome.
     rows: Positions
-    #: Bias: the mean residual. Error: how far the mean absolute residual exceeds the usual one.
+    #: Bias: the mean residual, or that quantile of the residuals which the model predicts.
+    #: Error: how far the mean absolute residual exceeds the usual one.
     effect: float
-    #: A 95% range for the effect. All three come from rows that had no part in finding the rule.
+    #: A 95% range for the effect. All three come from rows that had no part in any search for the rule.
     low: float
     high: float
-    #: The mean absolute residual that rows like these have elsewhere; None for a bias.
+    #: The mean absolute residual that rows with such predictions have elsewhere; None for a bias.
     usual: float | None
     typical_row: int
-    is_probability: bool
+    target: Target
+    #: The parts of the rule.
+    conditions: tuple[Subset, ...]
+    #: Whether the rule takes a column that the model doesn't read.
+    unread: bool
 
     @property
     def message(self) -> str:
@@ -44,15 +60,20 @@ class Spot:
     def finding(self) -> str:
         """The end of the message: what is wrong there."""
         sign, usual = 1 if self.effect > 0 else -1, self.usual or 0.0
-        low, high = (self._amount(usual + end) for end in sorted([sign * self.low, sign * self.high]))
-        unit = " percentage points" if self.is_probability else ""
-        size, span = self._amount(usual + abs(self.effect)) + unit, f"95% range {low} to {high}"
+        low, high = sorted([sign * self.low, sign * self.high])
+        size = self._amount(usual + abs(self.effect))
+        size = (
+            f"{size} percentage points" if self.target.is_probability else with_unit(size, self.target.unit)
+        )
+        span = f"95% range {self._amount(usual + low)} " + (
+            f"to {self._amount(usual + high)}" if np.isfinite(high) else "or more"
+        )
         if self.kind == "error":
             return f"predictions miss by {size} on average ({span}), against a usual {self._amount(usual)}."
         return f"predictions run {size} too {'low' if sign > 0 else 'high'} ({span})."
 
     def _amount(self, value: float) -> str:
-        return number(100 * value, digits=2) if self.is_probability else number(value)
+        return number(100 * value, digits=2) if self.target.is_probability else number(value)
 
     def __repr__(self) -> str:
         return self.message
@@ -60,8 +81,18 @@ class Spot:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Scan(Result):
-    """Regions that were found on one half of the rows and confirmed on the other.
+    """Regions that were found on one half of the rows and confirmed on the other. `Explainer.scan` gives it.
 
+    Attributes
+    ----------
+    spots : those in the model's variables, and then those that take a column that it doesn't read. Within
+        each, the worst comes first: by the squared error that it accounts for.
+    scanned : how many rows have an outcome.
+    variables, unread_columns : the columns that were searched.
+    left_out : the other unread columns, each with what it is, such as "an id".
+
+    Examples
+    --------
     >>> import numpy as np, pandas as pd, paribus
     >>> sales = pd.DataFrame({"shop": ["north", "south", "west"] * 200})
     >>> y = np.random.default_rng(0).normal(size=600) + 2 * (sales["shop"] == "west")
@@ -70,17 +101,18 @@ class Scan(Result):
     'shop is "west"'
     """
 
-    #: Worst first: by the squared error that each accounts for.
     spots: tuple[Spot, ...]
-    #: How many rows have an outcome.
     scanned: int
+    variables: tuple[Hashable, ...]
+    unread_columns: tuple[Hashable, ...]
+    left_out: dict[Hashable, str]
 
     @property
     def summary(self) -> str:
         rows = count(self.scanned, "row")
         if self.spots:
             spots = count(len(self.spots), "weak spot")
-            return f"Found {spots} in {rows}, each confirmed on rows kept out of the search."
+            return f"Found {spots} in {rows}, each too clear to be chance."
         if self.scanned < 2 * MIN_ROWS:
             return f"Too few rows to scan: it takes {2 * MIN_ROWS} with an outcome, not {self.scanned}."
         return (
@@ -88,12 +120,28 @@ class Scan(Result):
             f"{2 * MIN_ROWS} rows, or those that take more than three conditions to describe."
         )
 
+    @property
+    def scope(self) -> str:
+        """Which columns were searched, and which were not."""
+        text = f"Looked at the model's {count(len(self.variables), 'variable')}"
+        if unread := self.unread_columns:
+            text += (
+                f" and at {count(len(unread), 'column')} that it doesn't read: {listing(unread, _MAX_NAMED)}"
+            )
+        left_out = [f"{name!r} ({what})" for name, what in self.left_out.items()]
+        left_out[_MAX_NAMED:] = ["..."] * (len(left_out) > _MAX_NAMED)
+        return f"{text}. Left out: {', '.join(left_out)}." if left_out else f"{text}."
+
     def __repr__(self) -> str:
-        return "\n  ".join([f"{self.heading}. {self.summary}", *(spot.message for spot in self.spots)])
+        read, unread = (
+            [spot.message for spot in self.spots if spot.unread is kind] for kind in (False, True)
+        )
+        lines = [*read, *[UNREAD_CAVEAT] * bool(unread), *unread, self.scope]
+        return "\n  ".join([f"{self.heading}. {self.summary}", *lines])
 
     def frame(self) -> pd.DataFrame:
-        """A row per spot: kind, rule, size, effect, low, high, typical_row, message."""
-        columns = ["kind", "rule", "size", "effect", "low", "high", "typical_row", "message"]
+        """A row per spot: kind, rule, size, effect, low, high, typical_row, message, unread."""
+        columns = ["kind", "rule", "size", "effect", "low", "high", "typical_row", "message", "unread"]
         rows = [
             [len(spot.rows) if name == "size" else getattr(spot, name) for name in columns]
             for spot in self.spots

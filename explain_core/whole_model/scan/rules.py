@@ -8,9 +8,7 @@ import numpy as np
 from paribus.explain_core.data.columns import CategoryColumn, Column
 from paribus.explain_core.data.rounding import round_values
 from paribus.explain_core.utils.arrays import Floats, Mask, Positions
-from paribus.explain_core.utils.formatting import exact_text
-
-ALL_ROWS = "all rows"
+from paribus.explain_core.whole_model.subset import Subset
 
 _MAX_LEVELS = 250
 _MAX_VALUES = 26
@@ -78,39 +76,21 @@ class Condition:
         return [(), *((Condition(self.bins, tuple(run)),) for run in ends)]
 
     @property
-    def text(self) -> str:
-        bins, name, verb = self.bins, self.bins.column.name, "is not" if self.negated else "is"
+    def subset(self) -> Subset:
+        bins = self.bins
         if self.chosen == (bins.gap,):
-            return f"{name} {verb} missing"
-        if isinstance(bins.column, CategoryColumn):
-            codes = bins.marks[list(self.chosen)]
-            others = np.setdiff1d(np.flatnonzero(bins.column.counts), codes)
-            if self.negated and len(others) == 1 and not bins.column.has_gaps:
-                verb, codes = "is", others.astype(float)
-            levels = [f'"{self._spelt(code)}"' for code in codes]
-            return f"{name} {verb} {levels[0] if len(levels) == 1 else 'one of ' + ', '.join(levels)}"
-        first, last = self.chosen[0], self.chosen[-1]
-        low = bins.marks[first - 1] if first else -np.inf
-        high = bins.marks[last] if last < len(bins.marks) else np.inf
-        inside = bins.column.codes[(bins.column.codes >= low) & (bins.column.codes < high)]
-        if inside.min() == inside.max():
-            return f"{name} = {self._spelt(inside[0])}"
-        if np.isinf(low):
-            return f"{name} is not missing" if np.isinf(high) else f"{name} < {self._spelt(high)}"
-        if np.isinf(high):
-            return f"{name} ≥ {self._spelt(low)}"
-        return f"{self._spelt(low)} ≤ {name} < {self._spelt(high)}"
-
-    def _spelt(self, code: float) -> str:
-        column = self.bins.column
-        return exact_text(code if column.kind == "number" else column.decode(np.array([code])).iloc[0])
+            return Subset(bins.column, (np.nan,), self.negated)
+        if bins.column.is_category:
+            return Subset(bins.column, tuple(bins.marks[list(self.chosen)].tolist()), self.negated)
+        edges = [-np.inf, *bins.marks.tolist(), np.inf]
+        return Subset(bins.column, bounds=(edges[self.chosen[0]], edges[self.chosen[-1] + 1]))
 
 
 Rule = tuple[Condition, ...]
 
 
-def rule_text(rule: Rule) -> str:
-    return " and ".join(condition.text for condition in rule) or ALL_ROWS
+def subsets(rule: Rule) -> tuple[Subset, ...]:
+    return tuple(condition.subset for condition in rule)
 
 
 def _cuts(column: Column, known: Floats) -> Floats:

@@ -21,7 +21,9 @@ class Signal:
     """For each sampled row, a value that is 0 on average if nothing is wrong, and its variance then."""
 
     values: Floats
-    variances: Floats | float
+    variances: Floats
+    #: The rows' weights, which the values and variances already include.
+    weights: Floats
     only_positive: bool = False
 
     def surprise(self, sums: Floats, variances: Floats) -> Floats:
@@ -30,8 +32,14 @@ class Signal:
         return squares / np.maximum(variances, 1e-300)
 
     def surprise_at(self, rows: Positions) -> float:
-        variance = np.broadcast_to(self.variances, self.values.shape)[rows].sum()
-        return float(self.surprise(self.values[rows].sum(), variance))
+        return float(self.surprise(self.values[rows].sum(), self.variances[rows].sum()))
+
+
+def tamed(values: Floats) -> Floats:
+    """At most 1 in size, and with the largest pulled in, so that the search doesn't chase a few wild rows."""
+    sizes = np.abs(values)
+    reach = float(np.quantile(sizes, 1 - 10 / max(len(values), 200)) or sizes.max() or 1)
+    return np.clip(values, -reach, reach) / reach
 
 
 class RuleSearch:
@@ -122,14 +130,11 @@ class RuleSearch:
 
     def _totals(self, rows: Positions, signal: Signal, columns: slice) -> Floats:
         """The count, sum and variance in each bin of some columns, end to end."""
-        values = signal.values[rows]
-        variances = None if isinstance(signal.variances, float) else signal.variances[rows]
+        values, variances = signal.values[rows], signal.variances[rows]
         parts = []
         for bins, located in zip(self._bins[columns], self._located[columns].take(rows, axis=1), strict=True):
             located, size = located.astype(np.intp), bins.gap + 1
-            counts = np.bincount(located, minlength=size)
-            spread = counts * signal.variances if variances is None else np.bincount(located, variances, size)
-            parts.append([counts, np.bincount(located, values, size), spread])
+            parts.append([np.bincount(located, each, size) for each in (None, values, variances)])
         return np.hstack(parts)
 
 

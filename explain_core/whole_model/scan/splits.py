@@ -1,13 +1,15 @@
 """The rows in two parts: rules are searched for on one, and the other is kept to judge them."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from paribus.explain_core.data.table import ReferenceTable
+from paribus.explain_core.context import Context
+from paribus.explain_core.data.columns import Column
+from paribus.explain_core.data.shuffling import content_order
 from paribus.explain_core.utils.arrays import Mask, Positions
 from paribus.explain_core.whole_model.scan.result import MIN_ROWS
 from paribus.explain_core.whole_model.scan.rules import Bins, Rule
@@ -28,12 +30,10 @@ class Candidate(NamedTuple):
 
 
 class Split:
-    def __init__(self, table: ReferenceTable, searched: Positions, kept: Positions) -> None:
+    def __init__(self, columns: Sequence[Column], searched: Positions, kept: Positions) -> None:
         self.searched, self.kept = np.sort(searched), np.sort(kept)
         fewest = max(MIN_ROWS // 2, math.ceil(MIN_ROWS * len(searched) / len(kept)))
-        self._search = RuleSearch(
-            [Bins(one, self.searched, fewest) for one in table.columns.values()], fewest
-        )
+        self._search = RuleSearch([Bins(one, self.searched, fewest) for one in columns], fewest)
 
     def candidates(self, signal: Signal) -> Iterator[Candidate]:
         """From the searched rows' signal. Each rule's effect is taken out before the next is looked for."""
@@ -44,21 +44,15 @@ class Split:
             if rule in tried or (surprise := left.surprise_at(rows)) < _MIN_SURPRISE:
                 return
             tried.add(rule)
-            shift, values = float(left.values[rows].mean()), left.values.copy()
+            shift, values = float(left.values[rows].sum() / left.weights[rows].sum()), left.values.copy()
             if shift * signal.values[rows].sum() > 0 and signal.surprise_at(rows) >= _MIN_SURPRISE:
                 yield Candidate(rule, 1 if shift > 0 else -1, surprise)
-            values[rows] -= shift
+            values[rows] -= shift * left.weights[rows]
             left = replace(left, values=values)
 
     def meets(self, rule: Rule) -> Mask:
         """Which of the kept rows meet the rule."""
-        inside = np.ones(len(self.kept), dtype=bool)
-        for condition in rule:
-            inside[inside] = condition.holds_at(self.kept[inside])
-        return inside
-
-    def all_rows(self, rule: Rule) -> Positions:
-        return np.sort(np.append(self.kept[self.meets(rule)], self.searched[self._search.rows(rule)]))
+        return meeting(rule, self.kept)
 
     def pruned(self, rule: Rule, signal: Signal, direction: int) -> Rule:
         """The rule without conditions and cuts that add next to nothing in the kept rows' signal."""
@@ -74,9 +68,37 @@ class Split:
         return rule
 
 
-def splits(table: ReferenceTable, shuffled: Positions) -> list[Split]:
-    """A small table's halves take both roles in turn. A big table's search leaves most rows for judging."""
-    most = int(np.clip(_MAX_VALUES // len(table.names), _MIN_SEARCHED, _MAX_SEARCHED))
-    first, second = np.split(shuffled, [min(len(shuffled) // 2, most)])
-    swapped = [Split(table, second, first)] if len(shuffled) <= _MAX_SWAPPED else []
-    return [Split(table, first, second), *swapped]
+def meeting(rule: Rule, rows: Positions) -> Mask:
+    inside = np.ones(len(rows), dtype=bool)
+    for condition in rule:
+        inside[inside] = condition.holds_at(rows[inside])
+    return inside
+
+
+def splits(context: Context, columns: Sequence[Column], known: Mask, groups: Positions | None) -> list[Split]:
+    """A small table's halves take both roles in turn. A big table's search leaves most rows for judging.
+
+    No group has rows on both sides. Too few rows give no split.
+    """
+    rows = _shuffled(context, columns)
+    rows = rows[known[rows]]
+    if len(rows) < 2 * MIN_ROWS:
+        return []
+    most = int(np.clip(_MAX_VALUES // len(columns), _MIN_SEARCHED, _MAX_SEARCHED))
+    end = min(len(rows) // 2, most)
+    if groups is not None:
+        rows = rows[np.argsort(groups[rows], kind="stable")]
+        starts = np.flatnonzero(np.diff(groups[rows], prepend=-1))
+        end = int(starts[np.abs(starts - end).argmin()])
+    first, second = np.split(rows, [end])
+    pairs = [(first, second), (second, first)][: 1 + (len(rows) <= _MAX_SWAPPED)]
+    return [Split(columns, *pair) for pair in pairs if min(map(len, pair)) >= MIN_ROWS]
+
+
+def _shuffled(context: Context, columns: Sequence[Column]) -> Positions:
+    """Rows with the same variables may differ in their weight or another column, which then orders them."""
+    weights = context.sampling.weights
+    if weights is None and len(columns) == len(context.table.names):
+        return context.table.shuffled
+    keys = [column.codes for column in columns] + ([] if weights is None else [weights])
+    return content_order(keys, len(context.table), context.y)

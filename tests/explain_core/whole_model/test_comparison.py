@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy import stats
+from sklearn.dummy import DummyRegressor
 
 import paribus
 from paribus.explain_core.explainer import contexts_of
@@ -98,3 +99,99 @@ def test_models_that_do_not_match_are_refused(shops, held_out):
     ]:
         with pytest.raises(paribus.ParibusError, match=cause):
             paribus.compare([first, *other], first.row(0))
+
+
+@pytest.fixture
+def halves(shops, rng, held_out):
+    """Two models, each of which is off in a region of its own."""
+    table = shops(4000)
+    y = table["a"] + rng.normal(size=4000)
+
+    def make(scale=1.0, y=y, order=slice(None)):
+        faults = {"old": lambda rows: 1.5 * (rows["b"] >= 0.7), "new": lambda rows: rows["shop"] == "v"}
+        rows, outcomes = table.iloc[order], (scale * y).iloc[order]
+        return [
+            held_out(lambda rows, fault=fault: scale * (rows["a"] + fault(rows)), rows, outcomes, label=label)
+            for label, fault in faults.items()
+        ]
+
+    return make
+
+
+def test_all_rows_name_a_winner_and_the_regions_where_each_is_better(halves):
+    result = paribus.compare(halves())
+    assert result.best == "new"
+    assert "on all 4,000 rows" in result.message
+    regions = result.regions_frame()
+    assert regions["model"].tolist() == ["old", "new"]
+    assert 'shop is "v"' in regions["rule"][0]
+    assert "b ≥ 0.7" in regions["rule"][1]
+    assert regions.eval("0 < low < difference < high and error < rival_error").all()
+
+
+def test_a_typo_the_scale_and_the_order_change_no_comparison(halves):
+    plain = paribus.compare(both := halves())
+    y = both[0].context.y
+    for same in (
+        halves(1e160),
+        halves(1e-160),
+        halves(y=y.mask(y.index == 0, 99_999)),
+        halves(order=np.argsort(y)),
+    ):
+        result = paribus.compare(same)
+        assert result.best == "new"
+        assert np.log(result.standings[1].pvalue) == pytest.approx(
+            np.log(plain.standings[1].pvalue), rel=0.02
+        )
+        assert [one.rule for one in result.regions] == [one.rule for one in plain.regions]
+
+
+def test_neighbours_that_cannot_tell_give_the_overall_result(halves):
+    result = paribus.compare(halves(), {"a": 0.5, "b": 0.1, "c": 0.5, "shop": "x"})
+    assert (result.best, result.overall.best) == (None, "new")
+    assert "But new does better on all 4,000 rows" in result.message
+
+
+def test_rare_events_widen_the_neighbours_until_they_can_tell(shops, rng, models):
+    table = shops(3000)
+    both = models(table, rng.random(3000) < table["a"] / 50, 0.02, 0.12)
+    result = paribus.compare(both, {"a": 0.6, "b": 0.5, "c": 0.5, "shop": "v"})
+    assert 50 < len(result.rows) <= 640
+    assert result.best == "× 0.02"
+
+
+def test_weights_decide_which_rows_count(shops, rng, held_out):
+    table = shops(1000)
+    y, heavy = table["a"] + rng.normal(0, 0.3, 1000), table["shop"] == "v"
+
+    def both(weights):
+        faults = (lambda rows: rows["shop"] == "v", lambda rows: rows["shop"] != "v")
+        return [
+            held_out(lambda rows, off=off: rows["a"] + off(rows), table, y, weights=weights) for off in faults
+        ]
+
+    assert [paribus.compare(both(weights)).best for weights in (None, 1 + 20 * heavy)] == [
+        "model 1",
+        "model 2",
+    ]
+    with pytest.raises(paribus.ParibusError, match="different weights"):
+        paribus.compare([both(None)[0], both(1 + heavy)[1]])
+
+
+def test_repeated_patients_seldom_crown_one_of_two_tied_models(visits, held_out):
+    named = []
+    for table, y, who in map(visits, [60] * 30):
+        tied = [held_out(lambda rows, by=by: rows["a"] + by, table, y, groups=who) for by in (-0.3, 0.3)]
+        named.append(paribus.compare(tied).best is not None)
+    assert sum(named) <= 4
+
+
+def test_models_of_a_quantile_are_compared_by_its_loss(shops, rng, held_out):
+    table, y = shops(2000), rng.normal(size=2000)
+    right, central = (DummyRegressor(strategy="quantile", quantile=0.9).fit(table, y * by) for by in (1, 0.1))
+    result = paribus.compare(
+        [held_out(central, table, y, label="central"), held_out(right, table, y, label="right")]
+    )
+    assert result.best == "right"
+    assert result.frame()["rmse"].is_monotonic_decreasing
+    assert "pinball" in result.message

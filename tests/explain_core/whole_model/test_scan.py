@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.linear_model import LinearRegression, QuantileRegressor
 
 import paribus
 from paribus import demos
@@ -104,3 +105,73 @@ def test_the_other_of_two_levels_is_named_not_negated():
         y = np.random.default_rng(0).normal(size=600) + 2 * (sides["side"] == side)
         explainer = paribus.Explainer(lambda rows: np.zeros(len(rows)), sides, y, reference="held-out")
         assert explainer.scan().spots[0].rule == f'side is "{side}"'
+
+
+def test_spots_in_unread_columns_come_apart_and_name_no_id_or_outcome(loans, held_out):
+    model, table, y = loans
+    table = table.assign(ref=[f"L{row}" for row in range(len(y))], status=y.map({0: "paid", 1: "lost"}))
+    scan = held_out(model, table, y).scan()
+    assert (scan.spots[0].rule, scan.spots[0].unread) == ('region is "south"', True)
+    assert scan.spots[0].rows.tolist() == np.flatnonzero(table["region"] == "south").tolist()
+    assert scan.scope.endswith("'region'. Left out: 'ref' (an id), 'status' (a copy of the outcome).")
+
+
+def test_an_unread_column_neither_hides_nor_repeats_a_spot_in_a_variable(shops, rng, held_out):
+    table = shops(3000)[["a", "b"]]
+    model = LinearRegression().fit(table, table["a"])
+    y = table["a"] + rng.normal(size=3000) + (table["b"] >= 0.8)
+    alone, beside = (
+        held_out(model, rows, y).scan() for rows in (table, table.assign(high=table["b"] >= 0.75))
+    )
+    assert [spot.rule for spot in beside.spots] == [spot.rule for spot in alone.spots] == ["b ≥ 0.8"]
+
+
+def test_underpricing_is_found_through_exposure(shops, rng, held_out):
+    table, years = shops(20_000), rng.choice([0.03, 0.3, 1], 20_000)
+    claims = rng.poisson(0.15 * (1 + (table["a"] < 0.15)) * years)
+    [spot] = held_out(lambda rows: np.full(len(rows), 0.15), table, claims, exposure=years).scan().spots
+    assert spot.rule == "a < 0.15"
+    assert spot.low < 0.15 < spot.high
+
+
+@pytest.mark.parametrize(
+    "draw", [lambda rng, mean: rng.poisson(mean), lambda rng, mean: rng.gamma(4, mean / 4)]
+)
+def test_noise_that_grows_with_the_prediction_is_no_spot(shops, rng, held_out, draw):
+    table = shops(6000)
+    y = draw(rng, np.exp(5 * table["a"] - 1))
+    assert not held_out(lambda rows: np.exp(5 * rows["a"] - 1), table, y).scan().spots
+
+
+def test_repeated_patients_make_no_spot(visits, held_out):
+    scans = [
+        held_out(lambda rows: rows["a"], table, y, groups=who).scan()
+        for table, y, who in map(visits, [150] * 12)
+    ]
+    assert sum(bool(scan.spots) for scan in scans) <= 1
+
+
+def test_a_quantile_model_is_scanned_by_its_quantile(shops, rng, held_out):
+    table = shops(2000)[["a", "b"]]
+    y = table["a"] + rng.normal(size=2000)
+    model = QuantileRegressor(quantile=0.9, alpha=0).fit(table, y)
+    assert not held_out(model, table, y).scan().spots
+    spot = held_out(model, table, y + (table["b"] >= 0.7)).scan().spots[0]
+    assert (spot.kind, spot.rule) == ("bias", "b ≥ 0.7")
+    assert spot.low < 1 < spot.high
+
+
+def test_a_typo_the_scale_and_the_order_change_nothing(shops, rng, held_out):
+    table, weights = shops(3000).round(1), rng.uniform(0.5, 2, 3000)
+    y = table["a"] + rng.normal(size=3000) * (1 + 2 * (table["c"] > 0.75)) + (table["shop"] == "v")
+
+    def spots(y, scale=1.0, order=slice(None)):
+        rows, outcomes = table.iloc[order], (scale * y).iloc[order]
+        scan = held_out(lambda rows: scale * rows["a"], rows, outcomes, weights=weights[order]).scan()
+        return {spot.rule: spot.effect / scale for spot in scan.spots}
+
+    plain = spots(y)
+    assert len(plain) == 2
+    assert spots(y.mask(y.index == 0, 99_999)) == pytest.approx(plain, rel=0.02)
+    for same in (spots(y, 1e160), spots(y, 1e-160), spots(y, order=np.argsort(y.to_numpy()))):
+        assert same == pytest.approx(plain)

@@ -1,0 +1,158 @@
+"""Each group's mean outcome and prediction, the test of their difference, and what a threshold does to it."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from copy import copy
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from paribus.explain_core.context import Context, once_per_context
+from paribus.explain_core.data.columns import Column, describe
+from paribus.explain_core.data.row_values import row_values
+from paribus.explain_core.diagnostics.prediction_errors import prediction_errors
+from paribus.explain_core.statistics.errors import PredictionErrors, QuantileErrors
+from paribus.explain_core.statistics.weighted_rows import Bounded, WeightedRows, ratio_of
+from paribus.explain_core.utils.arrays import Positions
+from paribus.explain_core.utils.errors import ParibusError, listing
+from paribus.explain_core.utils.formatting import count, number
+from paribus.explain_core.whole_model.actual_vs_predicted.partition import MIN_GROUP_ROWS, Part, partition
+from paribus.explain_core.whole_model.actual_vs_predicted.result import ActualVsPredicted, Segment
+from paribus.explain_core.whole_model.decisions import DecisionRates, positives, threshold_of
+from paribus.explain_core.whole_model.region_bias import bias_matters, region_bias
+from paribus.explain_core.whole_model.unread import unread_columns
+
+#: The chance that a correct model has a band of predictions that is clearly off, and the chance that it has
+#: such a group in any column. A reader can try every column, so all of them share the second.
+_BANDS_ALPHA, _COLUMNS_ALPHA = 0.005, 0.01
+_MIN_Z = 2.5
+
+
+def grouping_columns(context: Context) -> dict[Hashable, Column]:
+    """The model's variables, and then the usable columns that it doesn't read."""
+    return context.table.columns | unread_columns(context).usable
+
+
+def actual_vs_predicted(
+    context: Context, by: Hashable | None = None, threshold: float | None = None
+) -> ActualVsPredicted:
+    context.require_honest_residuals("Comparing actual with predicted")
+    errors, column, threshold = (
+        prediction_errors(context),
+        _column(context, by),
+        threshold_of(context, threshold),
+    )
+    parts = _parts(context, column, by is None)
+    segments = [_segment(context, part, rows, _level(context, by, len(parts))) for part, rows in parts]
+    if threshold is not None:
+        segments = _with_rates(context, segments, threshold)
+    is_unread = by is not None and by not in context.table.columns
+    notes = tuple(_notes(errors, segments))
+    return ActualVsPredicted(context.label, context.target, by, is_unread, tuple(segments), threshold, notes)
+
+
+@once_per_context
+def groups_off(context: Context, names: tuple[Hashable, ...]) -> dict[Hashable, list[Segment]]:
+    """The groups that `actual_vs_predicted` calls clearly off, for those of the columns that have any."""
+    errors, found = prediction_errors(context), {}
+    for name in names:
+        parts = _parts(context, _column(context, name), False)
+        likely = (pair for pair in parts if _may_be_off(errors, pair[1]))
+        segments = (_segment(context, *pair, _level(context, name, len(parts))) for pair in likely)
+        if off := [one for one in segments if one.is_off]:
+            found[name] = off
+    return found
+
+
+def _may_be_off(errors: PredictionErrors, rows: Positions) -> bool:
+    """A quick and generous screen. A few events where none is expected have a small z-score, yet pass."""
+    scores = errors.weights[rows] * errors.scores[rows]
+    unit = float(np.abs(scores).max()) or 1.0
+    z = abs(scores.sum() / unit) / (np.linalg.norm(scores / unit) or 1)
+    return bool(z >= _MIN_Z or abs(scores.sum()) > errors.weights[rows] @ errors.usual_scores[rows])
+
+
+def _column(context: Context, by: Hashable | None) -> Column:
+    if by is None:
+        return describe("prediction", pd.Series(context.residuals.predicted))
+    if not isinstance(by, Hashable):
+        raise ParibusError(
+            f"by must name one column, not be a {type(by).__name__}. Add it to the data first."
+        )
+    columns = grouping_columns(context)
+    if by in columns:
+        return columns[by]
+    if by not in context.unread and by not in context.table.data.index.names:
+        raise ParibusError(f"The data has no column {by!r}. Choose from {listing(columns, 30)}.")
+    return describe(by, row_values(by, context.unread, "by"))
+
+
+def _parts(context: Context, column: Column, is_prediction: bool) -> list[tuple[Part, Positions]]:
+    def write(edge: float) -> str:
+        return f"{number(100 * edge, digits=6)}%" if context.target.is_probability else number(edge, digits=8)
+
+    rows = prediction_errors(context).rows
+    found = partition(column, rows, write if is_prediction else None)
+    return list(zip(found.parts, found.members(rows), strict=True))
+
+
+def _level(context: Context, by: Hashable | None, groups: int) -> float:
+    return (_BANDS_ALPHA if by is None else _COLUMNS_ALPHA / len(grouping_columns(context))) / groups
+
+
+def _segment(context: Context, part: Part, rows: Positions, level: float) -> Segment:
+    errors = tested_with = prediction_errors(context)
+    if errors.groups is not None and not np.ptp(errors.groups[rows]):
+        # One site's rows give a range for that site. Sites differ by chance, so it is never called off.
+        tested_with, level = copy(errors), 0.0
+        tested_with.groups = None
+    bias, predicted = region_bias(tested_with, rows), float(errors.mean(errors.residuals.predicted, rows))
+    is_quantile = isinstance(errors, QuantileErrors)
+    actual = predicted + bias.effect if is_quantile else float(errors.mean(errors.residuals.observed, rows))
+    is_off = bias.pvalue < level and len(rows) >= MIN_GROUP_ROWS and bias_matters(errors, rows)
+    return Segment(part.name, part.subset, rows, actual, predicted, *bias[1:], is_off)
+
+
+def _with_rates(context: Context, segments: Sequence[Segment], threshold: float) -> list[Segment]:
+    above = context.residuals.predicted >= threshold
+    positive, errors = (
+        positives(context.target, context.residuals.observed, threshold),
+        prediction_errors(context),
+    )
+    rates = [
+        DecisionRates.of(WeightedRows.of(errors, one.rows), above[one.rows], positive[one.rows])
+        for one in segments
+    ]
+    shares = [one.above_threshold for one in rates]
+    ratios_above = _over_highest(segments, shares)
+    ratios_below = _over_highest(
+        segments, [Bounded(1 - one.value, 1 - one.high, 1 - one.low) for one in shares]
+    )
+    return [
+        replace(one, rates=own, ratio_above=ratio_above, ratio_below=ratio_below)
+        for one, own, ratio_above, ratio_below in zip(
+            segments, rates, ratios_above, ratios_below, strict=True
+        )
+    ]
+
+
+def _over_highest(segments: Sequence[Segment], shares: Sequence[Bounded]) -> list[Bounded]:
+    """A pool of small groups, or a few rows without a value, is no standard for the others."""
+    whole = [
+        share for one, share in zip(segments, shares, strict=True) if not (one.is_pooled or one.is_small)
+    ]
+    highest = max(whole, key=lambda share: share.value, default=Bounded())
+    return [
+        Bounded(1.0, 1.0, 1.0) if one is highest and one.value else ratio_of(one, highest) for one in shares
+    ]
+
+
+def _notes(errors: PredictionErrors, segments: Sequence[Segment]) -> Iterator[str]:
+    if any(one.is_pooled for one in segments):
+        yield f"Groups of under {MIN_GROUP_ROWS} rows, and all but the largest 60, are pooled as (other)."
+    if isinstance(errors, QuantileErrors):
+        level = f"{100 * errors.quantile:g}%"
+        yield f"The model predicts the {level} quantile, so actual is that quantile and not the mean."
+    if len(errors.outliers):
+        outcomes = count(len(errors.outliers), "outcome")
+        yield f"Counted as predicted, since the error is over ten times any other: {outcomes}."

@@ -1,0 +1,134 @@
+"""A model's metrics, each with its range and a constant prediction's value."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from paribus.explain_core.result import Result
+from paribus.explain_core.utils.formatting import count, number, percent
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+#: Each metric's title, and what it says.
+_WORDING = {
+    "auc": ("AUC", "How often a positive is ranked above a negative. Higher is better."),
+    "log_loss": ("Log loss", "Weighs confident mistakes most. Lower is better."),
+    "brier": ("Brier score", "The mean squared error of the probabilities. Lower is better."),
+    "rmse": ("RMSE", "The root of the mean squared error. Lower is better."),
+    "mae": ("MAE", "The mean absolute error. Lower is better."),
+    "r2": ("R²", "The share of the outcome's variance that is explained. Higher is better."),
+    "deviance": ("Poisson deviance", "The usual loss for counts. Lower is better."),
+    "actual_over_expected": ("Actual / expected", "The total observed over the total predicted. 1 is right."),
+    "pinball_loss": ("Pinball loss", "The usual loss for a quantile. Lower is better."),
+    "coverage": ("Coverage", "The share of outcomes at or below their prediction."),
+    "accuracy": ("Accuracy", "The share of rows on the right side of the threshold."),
+    "precision": ("Precision", "The share of positives among the rows above the threshold."),
+    "above_threshold": ("Above the threshold", "The share of rows that are predicted at or above it."),
+    "false_positive_rate": ("False positive rate", "The share of negatives that are predicted above it."),
+    "false_negative_rate": ("False negative rate", "The share of positives that are predicted below it."),
+}
+_OF_THRESHOLD = ("accuracy", "precision", "above_threshold", "false_positive_rate", "false_negative_rate")
+
+
+@dataclass(frozen=True)
+class PerformanceMetric:
+    metric: str
+    value: float
+    #: A 95% range, which allows for weights and groups.
+    low: float
+    high: float
+    #: What the best constant prediction scores. NaN where that says nothing.
+    baseline: float = np.nan
+
+    @property
+    def title(self) -> str:
+        return _WORDING[self.metric][0]
+
+    @property
+    def meaning(self) -> str:
+        return _WORDING[self.metric][1]
+
+    @property
+    def needs_threshold(self) -> bool:
+        return self.metric in _OF_THRESHOLD
+
+    def written(self, value: float) -> str:
+        """One of its figures, as text."""
+        return percent(value) if self.needs_threshold or self.metric == "coverage" else number(value)
+
+    @property
+    def range_text(self) -> str:
+        return "" if np.isnan(self.low) else f"{self.written(self.low)} to {self.written(self.high)}"
+
+    @property
+    def text(self) -> str:
+        """The value, its range and the baseline."""
+        span = f" (95% range {self.range_text})" if self.range_text else ""
+        naive = "" if np.isnan(self.baseline) else f", against {self.written(self.baseline)} for a constant"
+        return f"{self.written(self.value)}{span}{naive}"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Performance(Result):
+    """How well a model predicts rows that it was not fitted on. `Explainer.performance` gives it.
+
+    Attributes
+    ----------
+    metrics : the main one first. `frame()` has them as a table.
+    rows : how many rows have an outcome.
+    threshold : the decision's, if there is one.
+    confusion : with a threshold, how many rows are predicted below and above it, by their outcome.
+        A positive is a row of the target class, or a number that reaches the threshold.
+    by_threshold : the confusion table as weighted shares, and its rates, at about 100 thresholds.
+    notes : what a reader should know, a sentence each.
+
+    Examples
+    --------
+    >>> import pandas as pd, paribus
+    >>> loans = pd.DataFrame({"risk": [0.1, 0.4, 0.35, 0.8]})
+    >>> ex = paribus.Explainer(lambda rows: rows["risk"], loans, [0, 0, 1, 1], reference="held-out")
+    >>> ex.performance()["auc"].value
+    0.75
+    >>> ex.performance(threshold=0.3).confusion.loc["negative"].tolist()
+    [1, 1]
+    """
+
+    metrics: tuple[PerformanceMetric, ...]
+    rows: int
+    threshold: float | None
+    confusion: pd.DataFrame | None
+    by_threshold: pd.DataFrame
+    notes: tuple[str, ...]
+
+    def __getitem__(self, metric: str) -> PerformanceMetric:
+        return {one.metric: one for one in self.metrics}[metric]
+
+    @property
+    def summary(self) -> str:
+        main = self.metrics[0]
+        return f"{main.title} on {count(self.rows, 'row')}: {main.text}."
+
+    def __repr__(self) -> str:
+        lines = (f"{one.title}: {one.text}" for one in self.metrics)
+        return "\n  ".join([f"{self.heading}, on {count(self.rows, 'row')}", *lines, *self.notes])
+
+    def frame(self) -> pd.DataFrame:
+        """A row per metric: metric, value, low, high, baseline."""
+        return self.target.stamp(pd.DataFrame(self.metrics))
+
+    def plot(self) -> "Figure":
+        """Each metric with its range, beside a constant prediction's."""
+        from paribus.explain_core.plots import as_figure
+        from paribus.explain_core.plots.performance import performance_figure
+
+        return as_figure(performance_figure(self), self.heading)
+
+    def plot_thresholds(self) -> "Figure":
+        """How the share above the threshold and both error rates move with it."""
+        from paribus.explain_core.plots import as_figure
+        from paribus.explain_core.plots.performance import threshold_figure
+
+        return as_figure(threshold_figure(self), self.heading)

@@ -1,0 +1,59 @@
+"""The bias of a region of the reference rows, such as a weak spot or a group."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from paribus.explain_core.statistics.errors import (
+    NumberErrors,
+    PredictionErrors,
+    QuantileErrors,
+    are_constant,
+)
+from paribus.explain_core.statistics.mean_test import MIN_NEIGHBOURS
+from paribus.explain_core.statistics.rare_events import rare_event_test
+from paribus.explain_core.statistics.weighted_rows import WeightedRows
+from paribus.explain_core.utils.arrays import Positions
+
+#: With very many rows, anything is significant. A bias under this share of the usual error is not shown.
+_MIN_BIAS = 0.1
+
+
+class Tested(NamedTuple):
+    """An effect, its 95% range and a two-sided p-value. The last three are NaN where no test can be made."""
+
+    effect: float
+    low: float = np.nan
+    high: float = np.nan
+    pvalue: float = np.nan
+
+
+def region_bias(errors: PredictionErrors, rows: Positions) -> Tested:
+    """The test of the verdict's bias check, and a likelihood-based one where most outcomes are the same."""
+    mean = float(errors.mean(errors.residuals.differences, rows))
+    if len(rows) < MIN_NEIGHBOURS:
+        return Tested(mean)
+    if is_rounding(errors, rows):
+        return Tested(mean, min(mean, 0.0), max(mean, 0.0), 1.0)
+    if isinstance(errors, NumberErrors) and not isinstance(errors, QuantileErrors):
+        observed, predicted = errors.residuals.observed[rows], errors.residuals.predicted[rows]
+        if rare := rare_event_test(
+            errors, WeightedRows.of(errors, rows), observed, predicted, np.ones(len(rows))
+        ):
+            return Tested(*rare)
+        if are_constant(observed - predicted, observed):
+            return Tested(mean, mean, mean, 0.0)
+    return Tested(*errors.test(rows))
+
+
+def is_rounding(errors: PredictionErrors, rows: Positions) -> bool:
+    """Whether these residuals are just the rounding errors of a model that is exactly right."""
+    observed, residuals = errors.residuals.observed[rows], errors.residuals.differences[rows]
+    spread = np.abs(observed - observed.mean()).mean()
+    return bool((np.abs(residuals) <= 1e-6 * spread + 1e-12 * np.abs(observed)).all())
+
+
+def bias_matters(errors: PredictionErrors, rows: Positions) -> bool:
+    """Whether the bias is large beside the usual error, of these rows or of all."""
+    usual = min(float(errors.mean(errors.usual_scores, some)) for some in (rows, errors.rows))
+    return bool(abs(errors.mean(errors.scores, rows)) > _MIN_BIAS * usual)
