@@ -6,7 +6,6 @@ from dash import html
 
 from paribus.components.view import TABS
 from paribus.components.widgets import Node, attributes, button
-from paribus.explain_core.diagnostics.diagnosis import Diagnosis
 from paribus.explain_core.models.amounts import amount, amounts, difference
 from paribus.explain_core.models.target import Target
 
@@ -33,16 +32,13 @@ def others(target: Target, predictions: Mapping[str, float]) -> Node:
     ]
 
 
-def interval(diagnosis: Diagnosis, outcome: str) -> Node:
-    if diagnosis.interval is None:
-        lines = [html.P("No 90% range can be given", className="fact", title=diagnosis.interval_message)]
-    else:
-        low, high = amounts(diagnosis.target, *diagnosis.interval)
-        lines = [
-            html.P(["90% range: ", html.B(f"{low} to {high}")], className="fact"),
-            html.P(diagnosis.interval_message, className="fact"),
-        ]
-    return [*lines, html.P(outcome, className="fact")]
+def interval(ends: str | None, meaning: str, lines: Sequence[str]) -> Node:
+    """`meaning` says what the range promises or, without `ends`, why there is none."""
+    text = "No 90% range can be given" if ends is None else ["90% range: ", html.B(ends)]
+    return [
+        html.P(text, className="fact", title=meaning),
+        *(html.P(line, className="fact") for line in lines),
+    ]
 
 
 def tabs(current: str, offered: Sequence[str]) -> Node:

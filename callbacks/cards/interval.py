@@ -2,11 +2,12 @@
 
 import pandas as pd
 
-from paribus.callbacks.card import Card
+from paribus.callbacks.card import Card, Draft, Priority
 from paribus.callbacks.dependencies import NEIGHBOURS
 from paribus.callbacks.page_results import PageResults
 from paribus.components import answer
 from paribus.components.widgets import Node
+from paribus.explain_core.diagnostics.interval import ends_text, interval_meaning, interval_remarks
 from paribus.explain_core.models.amounts import observed
 
 
@@ -20,13 +21,26 @@ def _outcome(results: PageResults) -> str:
 
 
 def _render(results: PageResults) -> Node:
-    return answer.interval(results.diagnosis, _outcome(results))
+    found, outcome = results.diagnosis, _outcome(results)
+    if found.interval is None:
+        return answer.interval(None, found.interval_message, [outcome])
+    here = found.neighbourhoods
+    remarks = interval_remarks(here, found.interval, found.mean_interval, results.decision)
+    return answer.interval(
+        ends_text(found.target, found.interval), interval_meaning(here), [*remarks, outcome]
+    )
+
+
+def _draft(results: PageResults) -> Node:
+    return answer.interval("…", "It is being learnt from the reference rows.", [_outcome(results)])
 
 
 CARD = Card(
     name="interval",
     place="headline",
-    depends_on=NEIGHBOURS,
+    depends_on=(*NEIGHBOURS, "threshold"),
     render=_render,
     report=_render,
+    draft=Draft(NEIGHBOURS, _draft),
+    priority=Priority.LATE_IN_SIGHT,
 )

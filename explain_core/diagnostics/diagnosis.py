@@ -10,8 +10,9 @@ import pandas as pd
 from paribus.explain_core.diagnostics.bias_by_k import BiasByK, bias_by_k
 from paribus.explain_core.diagnostics.fidelity import Fidelity
 from paribus.explain_core.diagnostics.interval import (
-    describe_interval,
     has_mean_interval,
+    interval_meaning,
+    interval_remarks,
     intervals,
     mean_intervals,
     why_no_interval,
@@ -91,10 +92,13 @@ class Diagnosis(Result):
 
     @property
     def interval_message(self) -> str:
-        """One sentence that says what the range means, or why there is none."""
+        """What the range means and whether it reaches across the threshold, or why there is none."""
         if self.interval is None:
             return str(self.why_no_interval)
-        return describe_interval(self.neighbourhoods, self.interval, self.mean_interval)
+        remarks = interval_remarks(
+            self.neighbourhoods, self.interval, self.mean_interval, self.target.decision
+        )
+        return " ".join([interval_meaning(self.neighbourhoods), *remarks])
 
     @property
     def why_no_interval(self) -> str | None:

@@ -5,13 +5,23 @@ import numpy as np
 from paribus.explain_core.diagnostics.interval.mean import has_mean_interval, mean_intervals
 from paribus.explain_core.diagnostics.interval.outcome import outcome_intervals
 from paribus.explain_core.diagnostics.interval.probability import probability_intervals
-from paribus.explain_core.diagnostics.interval.wording import describe_interval
+from paribus.explain_core.diagnostics.interval.wording import ends_text, interval_meaning, interval_remarks
 from paribus.explain_core.diagnostics.neighbourhoods import MIN_FOR_INTERVAL, Neighbourhoods
 from paribus.explain_core.utils.arrays import Floats
 
-__all__ = ["describe_interval", "has_mean_interval", "intervals", "mean_intervals", "why_no_interval"]
+__all__ = [
+    "ends_text",
+    "has_mean_interval",
+    "interval_meaning",
+    "interval_remarks",
+    "intervals",
+    "mean_columns",
+    "mean_intervals",
+    "why_no_interval",
+]
 
-_MIN_GROUPS = 4
+#: With fewer, ranges cover under 85% of new groups if most of the noise is between groups.
+_MIN_GROUPS = 6
 
 
 def why_no_interval(here: Neighbourhoods) -> str | None:
@@ -33,3 +43,11 @@ def intervals(here: Neighbourhoods) -> tuple[Floats, Floats]:
     else:
         low, high = outcome_intervals(here.context, here.observations, here.predictions)
     return low, high
+
+
+def mean_columns(here: Neighbourhoods) -> dict[str, Floats]:
+    """The range for the expected value as columns of a scored table, if the outcome has one."""
+    if not has_mean_interval(here.context):
+        return {}
+    low, high = np.full((2, len(here)), np.nan) if why_no_interval(here) else mean_intervals(here)
+    return {"mean_low": low, "mean_high": high}

@@ -1,7 +1,7 @@
 """Cross-fitted gradient boosting: linear steps, then small trees, each for as long as they help out of fold.
 
-scikit-learn's boosters can't share one stopping point among folds, take tens of milliseconds to predict
-one row, and start OpenMP threads. Here all folds are fitted at once, as the first axis of each array.
+All folds are fitted at once, as the first axis of each array, and share one stopping point. scikit-learn's
+HistGradientBoostingRegressor scores worse and takes longer (benchmarks/calibration/public_tables.py).
 """
 
 from collections.abc import Callable, Iterator
@@ -25,9 +25,10 @@ _ROWS_PER_TREE = 1500
 _FEATURES_PER_TREE = 12
 _RATE = 0.25
 _LINEAR_RATE = 0.3
-_SHARE = 0.6
-_SE = 0.5
-_GATE = 1.0
+#: A linear step uses the features that correlate at least this share as strongly as the best one.
+_MIN_STRENGTH = 0.6
+#: A gain out of fold counts for less by this many of its standard errors.
+_CAUTION = 0.25
 
 
 class Design(NamedTuple):
@@ -92,16 +93,14 @@ def _while_better(
     own = design.folds, np.arange(len(design.folds))
     before = objective.loss(start[own])
     taken: list[Step] = []
-    best, improved, kept, fitted = 0.0, 0, 0, start
+    best, kept, fitted = 0.0, 0, start
     for step, values in steps:
         taken.append(step)
         gains = design.weights * (before - objective.loss(values[own]))
         error = np.sqrt((np.bincount(design.groups, gains) ** 2).sum())
-        if gains.sum() - _SE * error > best:
-            best, improved = gains.sum() - _SE * error, len(taken)
-            if gains.sum() > _GATE * error:
-                kept, fitted = improved, values
-        if len(taken) >= min(improved + _PATIENCE, _MAX_ROUNDS):
+        if (gain := gains.sum() - _CAUTION * error) > best:
+            best, kept, fitted = gain, len(taken), values
+        if len(taken) >= min(kept + _PATIENCE, _MAX_ROUNDS):
             break
     return taken[:kept], fitted
 
@@ -118,7 +117,7 @@ def _lines(
         steps = (shares * objective.step(values)).astype(np.float32)
         covariances = np.einsum("fjn,fn->fj", centred, steps)
         strengths = np.abs(covariances) / np.sqrt(variances)
-        slopes = covariances / variances * (strengths >= _SHARE * strengths.max(axis=1, keepdims=True))
+        slopes = covariances / variances * (strengths >= _MIN_STRENGTH * strengths.max(axis=1, keepdims=True))
         line = np.einsum("fjn,fj->fn", centred, slopes)
         length = (line * steps).sum(axis=1) / ((line**2 * shares).sum(axis=1) + 1e-12)
         length, shift = _LINEAR_RATE * length[:, None], _LINEAR_RATE * steps.sum(axis=1, keepdims=True)

@@ -13,7 +13,9 @@ TAILS = (0.05, 0.95)
 _STRETCHES = np.geomspace(0.25, 4, 57)
 #: With tied outcomes, each point of coverage above this counts as 0.7% of the interval score.
 _MAX_COVERAGE, _EXCESS_COST = 0.915, 0.7
+#: Stretching by a factor of e must gain this many rows' worth of the score.
 _STRETCH_COST = 20
+_MIN_SIZE = 18
 
 
 class Band(NamedTuple):
@@ -38,6 +40,7 @@ def calibrate(band: Band, observed: Floats, weights: Floats, size: float, space:
         (band.middle - most) / (stretches[0] * band.down),
         (least - band.middle) / (stretches[1] * band.up),
     )
+    # The margin keeps the outcome that sets the factor inside its range after rounding.
     factor = conformal_quantile(np.maximum(needed, 0), weights, LEVEL, size) * (1 + 1e-6)
     return stretches * (max(factor, 1) if space.has_ties else factor)
 
@@ -61,15 +64,29 @@ def _best_stretches(band: Band, observed: Floats, weights: Floats, space: Outcom
     return _STRETCHES[list(np.unravel_index(best, costs.shape))]
 
 
-def conformal_quantile(values: Floats, weights: Floats, share: float, size: float) -> float:
+def conformal_quantile(
+    values: Floats, weights: Floats, share: float, size: float, centre: float = 0
+) -> float:
     """The value below which a new one falls with that probability: of n values, the share × (n + 1)th.
+
+    Values of a few groups may not reach far enough for that. Student's prediction interval then extends
+    their plain quantile, away from `centre`.
 
     >>> round(conformal_quantile(np.arange(1.0, 20), np.ones(19), 0.9, 19), 6)
     18.0
     """
     order = np.argsort(values, kind="stable")
     places = (weights[order].cumsum() - weights[order] / 2) / weights.sum()
-    return float(np.interp((share * (size + 1) - 0.5) / size, places, values[order]))
+    found, plain = np.interp([(share * (size + 1) - 0.5) / size, share], places, values[order])
+    if size >= _MIN_SIZE:
+        return float(found)
+    from scipy.special import ndtri, stdtrit
+
+    size = max(size, 3)
+    extended = centre + (plain - centre) * stdtrit(size - 1, TAILS[1]) * np.sqrt(1 + 1 / size) / ndtri(
+        TAILS[1]
+    )
+    return float(max(found, extended) if share > 0.5 else min(found, extended))
 
 
 def effective_size(residuals: Floats, weights: Floats, groups: Positions) -> float:

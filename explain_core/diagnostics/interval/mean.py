@@ -10,11 +10,11 @@ from paribus.explain_core.diagnostics.interval.detail import allow_for_noisy_det
 from paribus.explain_core.diagnostics.interval.outcome import outcome_space
 from paribus.explain_core.diagnostics.interval.outcome_space import cap_wild_ends
 from paribus.explain_core.diagnostics.neighbourhoods import MIN_FOR_INTERVAL, Neighbourhoods
+from paribus.explain_core.statistics.mean_test import WIDEST
 from paribus.explain_core.utils.arrays import Floats
 
 #: Neighbourhoods grow until they can be expected to hold this many outcomes above 0.
 _MIN_POSITIVE = 10
-_MAX_NEIGHBOURS = 640
 
 
 class _Amounts(NamedTuple):
@@ -30,7 +30,10 @@ class _Amounts(NamedTuple):
 
 
 def has_mean_interval(context: Context) -> bool:
-    return context.target.task == "regression" and outcome_space(context).is_count_like
+    if context.target.task != "regression" or context.why_no_evidence:
+        return False
+    space = outcome_space(context)
+    return space.is_count_like or (context.target.per_unit and space.floor >= 0 and space.varies)
 
 
 def mean_intervals(here: Neighbourhoods) -> Floats:
@@ -41,7 +44,7 @@ def mean_intervals(here: Neighbourhoods) -> Floats:
     from scipy.special import gammaincinv
 
     amounts = _amounts(here.context)
-    enough = min(round(_MIN_POSITIVE / amounts.share_positive), _MAX_NEIGHBOURS)
+    enough = min(round(_MIN_POSITIVE / amounts.share_positive), WIDEST)
     rows = here.independent.nearest(max(here.k, MIN_FOR_INTERVAL, enough))
     weights, observed, predicted = amounts.weights[rows], amounts.observed[rows], amounts.predicted[rows]
     actual, expected = (weights * observed).sum(axis=1), (weights * predicted).sum(axis=1)

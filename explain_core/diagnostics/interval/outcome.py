@@ -73,7 +73,7 @@ class _PlainRange:
         others = sample.groups != group
         residuals, weights = cap_wild_ends(sample.residuals[others]), sample.weights[others]
         size = effective_size(residuals, weights, sample.groups[others])
-        return [conformal_quantile(residuals, weights, tail, size) for tail in TAILS]
+        return [conformal_quantile(residuals, weights, tail, size, np.median(residuals)) for tail in TAILS]
 
 
 class _LearntRange:
@@ -104,6 +104,7 @@ class _LearntRange:
         if self._time is not None:
             standard = (observed - band.middle) / ((band.down + band.up) / 2)
             self._forecast = Forecast(standard, self._time[rows], weights, sample.size)
+            self._time_column = next(iter(np.flatnonzero((self._time[rows] == codes.T).all(axis=1))), None)
 
     def ends(self, observations: Observations, predicted: Floats) -> Floats:
         positions = observations.positions
@@ -112,11 +113,16 @@ class _LearntRange:
         ends = band.ends(self._stretches[:, folds])
         if self._time is None:
             return ends
-        time, reach = (
-            np.where(positions < 0, np.nan, self._time[positions]),
-            (band.down + band.up) / 2,
-        )
-        return band.middle + reach * self._forecast.move((ends - band.middle) / reach, time)
+        reach = (band.down + band.up) / 2
+        standard = self._forecast.move((ends - band.middle) / reach, self._times(observations))
+        return band.middle + reach * standard
+
+    def _times(self, observations: Observations) -> Floats:
+        """NaN for a new row, unless the time is one of the variables."""
+        assert self._time is not None
+        if self._time_column is not None:
+            return observations.codes[:, self._time_column]
+        return np.where(observations.positions < 0, np.nan, self._time[observations.positions])
 
     def _band(self, codes: Floats, predicted: Floats, folds: Positions) -> Band:
         median, down, up = self._quantiles.predict(codes, self._scaled(predicted), folds)

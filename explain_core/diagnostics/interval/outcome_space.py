@@ -31,8 +31,9 @@ class OutcomeSpace:
         self._firm_floor = self.floor if predicted.min() < self.floor else at_zero
         self._firm_ceiling = self.ceiling if predicted.max() > self.ceiling else np.inf
 
+        self.varies = len(values) > 1
         #: Whether the outcome is a count, or an amount that is often 0.
-        self.is_count_like = len(values) > 1 and (
+        self.is_count_like = self.varies and (
             often_zero or (self.step == 1 and (values[0] == 0 or _varies_like_counts(observed, predicted)))
         )
 

@@ -4,9 +4,11 @@ from statistics import NormalDist
 
 import numpy as np
 
+from paribus.explain_core.context import Context, once_per_context
 from paribus.explain_core.diagnostics.interval.conformal import LEVEL, TAILS
 from paribus.explain_core.diagnostics.interval.detail import allow_for_noisy_detail
 from paribus.explain_core.diagnostics.neighbourhoods import MIN_FOR_INTERVAL, Neighbourhoods
+from paribus.explain_core.statistics.weighted_events import WeightedEvents
 from paribus.explain_core.utils.arrays import Floats
 
 
@@ -22,11 +24,28 @@ def probability_intervals(here: Neighbourhoods) -> Floats:
     else:
         rows = others.nearest(size)
         shares = weights[rows] / weights[rows].sum(axis=1, keepdims=True)
-        effective = 1 / (shares**2).sum(axis=1)
-        rates = _jeffreys(effective * (shares * residuals.observed[rows]).sum(axis=1), effective)
-        shifts = logit(rates) - logit((shares * residuals.probabilities[rows]).sum(axis=1))
+        observed = np.clip((shares * residuals.observed[rows]).sum(axis=1), 0, 1)
+        effective = _weighted_events(here.context).effective_sizes(rows, observed)
+        rates = _jeffreys(effective * observed, effective)
+        shifts = np.array([_shift_to(rate, logit(residuals.probabilities[rows]), shares) for rate in rates])
     ends = expit(logit(residuals.clip_probabilities(here.predictions)) + shifts)
     return allow_for_noisy_detail(here, ends, rates)
+
+
+@once_per_context
+def _weighted_events(context: Context) -> WeightedEvents:
+    assert context.sampling.weights is not None
+    return WeightedEvents(context.residuals.observed, context.sampling.weights)
+
+
+def _shift_to(rates: Floats, log_odds: Floats, shares: Floats) -> Floats:
+    """What to add to each row of log-odds so that its weighted mean probability is that rate."""
+    from scipy.special import expit
+
+    shifts = np.zeros(len(rates))
+    for step in 32 / 2 ** np.arange(24):
+        shifts += step * np.sign(rates - (shares * expit(log_odds + shifts[:, None])).sum(axis=1))
+    return np.select([rates <= 0, rates >= 1], [-np.inf, np.inf], shifts)
 
 
 def _wilson(events: Floats, size: int) -> Floats:

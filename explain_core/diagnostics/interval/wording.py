@@ -1,38 +1,85 @@
 """What the range means, in words for the page and the command line."""
 
+import numpy as np
+
+from paribus.explain_core.diagnostics.interval.outcome import outcome_space
 from paribus.explain_core.diagnostics.neighbourhoods import Neighbourhoods
-from paribus.explain_core.models.amounts import amount
+from paribus.explain_core.models.amounts import amounts
+from paribus.explain_core.models.decision import Decision
+from paribus.explain_core.models.target import Target
 
 Ends = tuple[float, float]
 
 
-def describe_interval(here: Neighbourhoods, interval: Ends, mean_interval: Ends | None) -> str:
-    """One sentence to put under the range of one observation."""
-    target, sampling = here.context.target, here.context.sampling
-    if target.is_probability:
-        sentence = "This case's true probability lies in such a range 9 times in 10"
-    elif sampling.exposure is not None:
-        sentence = (
-            "Outcomes per unit of exposure lie in such a range 9 times in 10 (less often over a short one)"
-        )
-    else:
-        is_later = sampling.time is not None and here.observations.positions[0] < 0
-        sentence = f"{'A later' if is_later else 'The'} outcome lies in such a range 9 times in 10"
+def ends_text(target: Target, ends: Ends) -> str:
+    """'3 to 8', or '0' if both ends are 0."""
+    return " to ".join(amounts(target, *dict.fromkeys(ends)))
+
+
+def interval_meaning(here: Neighbourhoods) -> str:
+    """What the range of one observation promises."""
+    context = here.context
+    if context.target.is_probability:
+        return "This case's true probability lies in such a range 9 times in 10."
+    often = f"{'at least ' if outcome_space(context).has_ties else ''}9 times in 10"
+    if context.sampling.exposure is not None:
+        return f"The outcome per unit lies in such a range {often}, with rows weighted by their exposure."
+    return f"The outcome lies in such a range {often}."
+
+
+def interval_remarks(
+    here: Neighbourhoods, interval: Ends, mean_interval: Ends | None, decision: Decision | None
+) -> list[str]:
+    """What else a reader should know of one observation's range, a short sentence each."""
+    target, prediction = here.context.target, float(here.predictions[0])
+    remarks = []
     if mean_interval:
-        low, high = (amount(target, end) for end in mean_interval)
-        sentence += f", and the average for such cases is likely {low} to {high}"
+        remarks.append(f"The average for such cases is likely {ends_text(target, mean_interval)}.")
     if way := _direction(here, mean_interval or interval):
-        sentence += f"; similar rows turned out {way} than predicted"
-    return f"{sentence}."
+        remarks.append(f"Similar rows turned out {way} than predicted.")
+    if decision and (crossing := _crossing(target, decision, prediction, interval, mean_interval)):
+        remarks.append(crossing)
+    return remarks
 
 
 def _direction(here: Neighbourhoods, ends: Ends) -> str | None:
-    """Only where the range excludes the prediction, and the neighbours' mean residual is on the same side."""
+    """Only where the range excludes the prediction, and the neighbours' mean residual is on that side.
+
+    That must hold both for the neighbours that are shown and for the weighted, independent ones.
+    """
     prediction = here.predictions[0]
     if ends[0] <= prediction <= ends[1]:
         return None
-    rows, weights = here.independent.rows[0], here.context.sampling.weights
-    total = (here.context.residuals.differences[rows] * (1 if weights is None else weights[rows])).sum()
+    residuals, weights = here.context.residuals.differences, here.context.sampling.weights
+    counted = here.independent.rows[0]
+    means = np.array(
+        [
+            residuals[here.rows[0]].mean(),
+            np.average(residuals[counted], weights=None if weights is None else weights[counted]),
+        ]
+    )
     if prediction < ends[0]:
-        return "higher" if total > 0 else None
-    return "lower" if total < 0 else None
+        return "higher" if (means > 0).all() else None
+    return "lower" if (means < 0).all() else None
+
+
+def _crossing(
+    target: Target, decision: Decision, prediction: float, interval: Ends, mean_interval: Ends | None
+) -> str | None:
+    def ends_across(ends: Ends) -> list[float]:
+        return [end for end in ends if decision.is_above(end) != decision.is_above(prediction)]
+
+    if len(across := ends_across(interval)) == 2:
+        subject = "The whole range is"
+    elif mean_interval and (of_mean := ends_across(mean_interval)):
+        subject, across = "Even the average may be", of_mean
+    elif across:
+        subject = "The range reaches"
+    else:
+        return None
+    side = "above" if decision.is_above(across[0]) else "below"
+    if across[-1 if side == "above" else 0] == decision.threshold:
+        side = "up to" if subject.endswith("reaches") else "at"
+    threshold = amounts(target, decision.threshold, prediction, *across, from_first=True)[0]
+    word = decision.word_for(across[0])
+    return f"{subject} {side} the threshold of {threshold}{f', which means “{word}”' if word else ''}."
