@@ -1,6 +1,7 @@
 """Prints the tables of docs/calibration.md. Name some studies to run only those."""
 
-import sys
+from argparse import ArgumentParser
+from time import process_time
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,7 @@ STUDIES = {
     "wide": ("Power among unrelated columns", bias.wide_tables, 2000, 20, "metric", ["warn"]),
     "coverage": ("Coverage", coverage.correct_models, 3000, 40, "k", ["all", "noisiest"]),
     "fitted": ("Coverage of fitted models", coverage.fitted_models, 1500, 5, "reference", ["all"]),
+    "sampled": ("Bias with groups, time and weights", bias.sampled_rows, 3000, 60, "figure", ["share"]),
 }
 
 
@@ -39,16 +41,21 @@ def markdown(results, across, value):
     return f"{value} by {across}, in % (standard error at most {100 * cells.sem().max():.1f})\n\n{table}\n"
 
 
-def main(wanted):
-    if unknown := set(wanted) - set(STUDIES):
-        sys.exit(f"There is no study {', '.join(unknown)}. Choose from {', '.join(STUDIES)}.")
+def main():
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("studies", nargs="*", metavar="STUDY", help=f"any of {', '.join(STUDIES)}")
+    parser.add_argument("--share", type=float, default=1, help="draw only this share of the tables")
+    given = parser.parse_args()
+    if unknown := set(given.studies) - set(STUDIES):
+        parser.error(f"There is no study {', '.join(unknown)}. Choose from {', '.join(STUDIES)}.")
     for seed, (name, (title, simulate, rows, tables, across, values)) in enumerate(STUDIES.items()):
-        if name in wanted or not wanted:
+        if name in given.studies or not given.studies:
+            drawn, start = max(2, round(given.share * tables)), process_time()
             with listening(lambda *progress: None):
-                results = pd.DataFrame(simulate(np.random.default_rng(seed), rows, tables))
-            print(f"## {title}: {tables} tables of {rows:,} rows\n")
+                results = pd.DataFrame(simulate(np.random.default_rng(seed), rows, drawn))
+            print(f"## {title}: {drawn} tables of {rows:,} rows, in {process_time() - start:.0f} s of CPU\n")
             print(*(markdown(results, across, value) for value in values), sep="\n", flush=True)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

@@ -7,8 +7,9 @@ import pandas as pd
 from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
 from sklearn.linear_model import LinearRegression
 
-from benchmarks.calibration.worlds import COLUMNS, WORLDS, around, customers, searched_once, signal
+from benchmarks.calibration.worlds import COLUMNS, SAMPLINGS, WORLDS, around, customers, searched_once, signal
 from paribus.explain_core.diagnostics.checks import bias
+from paribus.explain_core.diagnostics.notes import notes
 from paribus.explain_core.statistics.two_sample import kolmogorov_smirnov, wilcoxon
 
 SIZES = (10, 20, 50, 100, 200)
@@ -61,6 +62,29 @@ def _plant(neighbourhoods, truth, size, sign, is_chance=False):
             shifted[near] = wanted
             cases.append(case)
     return cases, shifted
+
+
+def sampled_rows(rng, rows, tables):
+    """Grouped, timed and weighted rows, with a correct model and with one that is off for older people."""
+    for _, (name, draw) in product(range(tables), SAMPLINGS.items()):
+        sample = draw(rng, rows, _CASES)
+        correct, wrong = sample.explainer(), sample.explainer(_too_high_with_age(sample.world))
+        noted, older = notes(correct.context), sample.new[sample.new["age"] > 68]
+        shares = {
+            "false alarms": _shares(around(correct, sample.new, 50))["warn"],
+            "false alarms at k = 20": _shares(around(correct, sample.new, 20))["warn"],
+            "power": _shares(around(wrong, older, 50))["warn"],
+            **{f"note of {topic}": topic in noted for topic in ("groups", "drift", "overall_bias")},
+        }
+        yield from ({"rows": name, "figure": figure, "share": 1.0 * one} for figure, one in shares.items())
+
+
+def _too_high_with_age(world):
+    def model(rows):
+        mean = world.mean(rows) + (rows["age"].to_numpy() > 50) * world.deviation(rows) / 2
+        return np.minimum(mean, 0.999) if world.task == "classification" else mean
+
+    return model
 
 
 def wide_tables(rng, rows, tables):
