@@ -9,7 +9,7 @@ import pandas as pd
 
 from paribus.explain_core.arguments import Arguments, make_context
 from paribus.explain_core.context import Context
-from paribus.explain_core.contributions import Contributions, explain
+from paribus.explain_core.contributions import Contributions, MeanContributions, explain, mean_contributions
 from paribus.explain_core.data.change_limits import Rule
 from paribus.explain_core.data.derived import Derivation
 from paribus.explain_core.data.observations import reference_row
@@ -34,6 +34,7 @@ from paribus.explain_core.what_if.limits import stated_limits
 from paribus.explain_core.what_if.plausible import Plausibility, plausibility
 from paribus.explain_core.what_if.surfaces import Surface, surface
 from paribus.explain_core.whole_model.actual_vs_predicted import ActualVsPredicted, actual_vs_predicted
+from paribus.explain_core.whole_model.average_profile import AverageProfile, average_profile
 from paribus.explain_core.whole_model.comparison import (
     Comparison,
     compare_near,
@@ -420,6 +421,59 @@ class Explainer:
         [[1.0, 100.0, 100.0], [2.0, 220.0, 200.0]]
         """
         return actual_vs_predicted(self._context, by, threshold)
+
+    def mean_contributions(self) -> MeanContributions:
+        """Which variables matter most over all rows: the mean size of their contributions.
+
+        Returns
+        -------
+        MeanContributions
+            In the outcome's units, from up to 300 rows that stand for the reference rows.
+
+        Examples
+        --------
+        >>> import pandas as pd, paribus
+        >>> flats = pd.DataFrame({"rooms": [1, 3], "floor": [0, 4]})
+        >>> ex = paribus.Explainer(lambda rows: 100 * rows["rooms"] - 10 * rows["floor"], flats)
+        >>> ex.mean_contributions().sizes
+        {'rooms': 100.0, 'floor': 20.0}
+        """
+        self._context.predictor.require_unchanged()
+        return mean_contributions(self._context)
+
+    def average_profile(
+        self,
+        variables: Any = None,
+        grid: Any = "uniform",
+        *,
+        grid_points: int = 101,
+        grid_range: tuple[float, float] = _WHOLE_RANGE,
+        method: str = "auto",
+    ) -> AverageProfile:
+        """How the prediction moves as each variable does, on average over the reference rows.
+
+        Parameters
+        ----------
+        variables, grid, grid_points, grid_range : as in `profile`.
+        method : "partial" for partial dependence, the mean of all rows' profiles. "local" for accumulated
+            local effects, which move each row only near its own value. "auto" takes "local" for a variable
+            that is strongly tied to another. Levels always get "partial".
+
+        Returns
+        -------
+        AverageProfile
+            From up to 500 rows that stand for the reference rows.
+
+        Examples
+        --------
+        >>> import pandas as pd, paribus
+        >>> flats = pd.DataFrame({"rooms": [1, 3], "floor": [0, 4]})
+        >>> ex = paribus.Explainer(lambda rows: 100 * rows["rooms"] - 10 * rows["floor"], flats)
+        >>> ex.average_profile("rooms", method="partial").frame()["prediction"].tolist()
+        [80.0, 180.0, 280.0]
+        """
+        spec = GridSpec.checked(self._context.table, grid, grid_points, grid_range)
+        return average_profile(self._context, self._context.table.pick(variables), spec, method)
 
     def scan(self) -> Scan:
         """Regions of the reference rows where the model is biased, or its error is large for the prediction.

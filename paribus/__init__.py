@@ -4,12 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from paribus.explain_core.contributions import Contributions
+    from paribus.explain_core.contributions import Contributions, MeanContributions
     from paribus.explain_core.diagnostics.recourse import Recourse, RecourseOption
     from paribus.explain_core.explainer import Explainer, compare
     from paribus.explain_core.utils.errors import ModelError, ParibusError
     from paribus.explain_core.what_if.flips import Flips
     from paribus.explain_core.whole_model.actual_vs_predicted import ActualVsPredicted
+    from paribus.explain_core.whole_model.average_profile import AverageProfile
     from paribus.explain_core.whole_model.comparison import Comparison
     from paribus.explain_core.whole_model.performance import Performance
     from paribus.explain_core.whole_model.scan import Scan
@@ -23,7 +24,9 @@ if TYPE_CHECKING:
 _HOMES = {
     "ActualVsPredicted": "explain_core.whole_model.actual_vs_predicted",
     "Comparison": "explain_core.whole_model.comparison",
+    "AverageProfile": "explain_core.whole_model.average_profile",
     "Contributions": "explain_core.contributions",
+    "MeanContributions": "explain_core.contributions",
     "Explainer": "explain_core.explainer",
     "Flips": "explain_core.what_if.flips",
     "ModelError": "explain_core.utils.errors",
@@ -43,10 +46,12 @@ _HOMES = {
 
 __all__ = [
     "ActualVsPredicted",
+    "AverageProfile",
     "Comparison",
     "Contributions",
     "Explainer",
     "Flips",
+    "MeanContributions",
     "ModelError",
     "ParibusError",
     "Performance",

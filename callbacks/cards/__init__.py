@@ -1,6 +1,7 @@
 """All cards. Each is declared in a module of its own, and listed once here."""
 
 from paribus.callbacks.cards import (
+    average,
     bias,
     checks,
     comparison,
@@ -47,6 +48,8 @@ CARDS = (
     rows.CARD,
     pair.CARD,
     spots.CARD,
+    average.RANKING,
+    average.PROFILES,
     method.CARD,
     versions.CARD,
 )

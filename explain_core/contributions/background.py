@@ -8,6 +8,7 @@ import pandas as pd
 
 from paribus.explain_core.context import Context, once_per_context
 from paribus.explain_core.data.observations import Observations
+from paribus.explain_core.statistics.association import bins_of
 from paribus.explain_core.utils.arrays import Floats, Positions
 from paribus.explain_core.utils.caching import Cache, lazy
 from paribus.explain_core.utils.errors import ParibusError
@@ -17,8 +18,8 @@ MAX_BACKGROUND_ROWS = 100
 _SAMPLE_ROWS = 20_000
 _SAMPLE_CELLS, _MIN_SAMPLE_ROWS = 10_000_000, 2_000
 _CANDIDATES = 100
-_MAX_BALANCED_VARIABLES, _MAX_BALANCED_LEVELS = 200, 8
-#: How much more a miss of the mean prediction counts than one of a variable's mean, in standard deviations.
+_MAX_BALANCED_VARIABLES, _MAX_BALANCED_LEVELS = 100, 8
+#: How much a standard deviation of the prediction counts, against 1 for a flag.
 _PREDICTION_WEIGHT = 10
 
 
@@ -57,16 +58,19 @@ class Background:
 
     @lazy
     def thinned(self) -> "Background":
-        """At most 100 rows that stand for these: one from each equal share of the sorted predictions.
+        return self.thinned_to(MAX_BACKGROUND_ROWS)
 
-        Each is chosen so that the means so far, of the prediction and of every variable, stay nearest to
-        the true ones.
+    def thinned_to(self, size: int) -> "Background":
+        """At most so many rows that stand for these: one from each equal share of the sorted predictions.
+
+        Each is chosen so that the mean prediction so far, and each variable's distribution, stay nearest
+        to the true ones.
         """
-        if len(self) <= MAX_BACKGROUND_ROWS:
+        if len(self) <= size:
             return self
         order = np.argsort(self.predictions, kind="stable")
         middles = np.cumsum(self.weights[order]) - self.weights[order] / 2
-        strata = np.split(order, np.flatnonzero(np.diff((middles * MAX_BACKGROUND_ROWS).astype(int))) + 1)
+        strata = np.split(order, np.flatnonzero(np.diff((middles * size).astype(int))) + 1)
         traits = self._traits()
         miss, chosen, shares = np.zeros(traits.shape[1]), [], []
         # The outer strata are the widest, so they go first and the others can make up for them.
@@ -81,21 +85,22 @@ class Background:
         return Background.of(rows, self.predictions[chosen], np.array(shares))
 
     def _traits(self) -> Floats:
-        """The prediction, the numbers, and flags for gaps and common levels, in standard deviations."""
-        traits: list[Any] = [self.predictions]
+        """The prediction, and flags for common levels and for lying below each eighth of a variable.
+
+        Balancing a variable's mean instead would favour rows near it, and so narrow its spread.
+        """
+        scaled = self.predictions / (np.abs(self.predictions).max() or 1)  # so that squares fit a float
+        traits: list[Any] = [_PREDICTION_WEIGHT * (scaled - scaled.mean()) / (scaled.std() or 1)]
         columns = self.observations.table.columns.values()
         if len(columns) <= _MAX_BALANCED_VARIABLES:
             for column, codes in zip(columns, self.observations.codes.T, strict=True):
+                bins = bins_of(codes, column.is_category)
                 if column.is_category:
-                    common = pd.Series(codes).value_counts().index[:_MAX_BALANCED_LEVELS]
-                    traits += [codes == level for level in common]
-                elif not (gaps := np.isnan(codes)).all():
-                    traits += [np.where(gaps, np.median(codes[~gaps]), codes), *([gaps] * int(gaps.any()))]
-        table = np.array(traits, dtype=float)
-        table /= np.abs(table).max(axis=1, keepdims=True).clip(min=1e-300)  # so that squares fit a float
-        table = (table - table.mean(axis=1, keepdims=True)) / table.std(axis=1, keepdims=True).clip(min=1e-12)
-        table[0] *= _PREDICTION_WEIGHT
-        return np.ascontiguousarray(table.T)
+                    common = np.argsort(-np.bincount(bins), kind="stable")[:_MAX_BALANCED_LEVELS]
+                    traits += [bins == level for level in common]
+                else:
+                    traits += [bins <= edge for edge in np.flatnonzero(np.bincount(bins))[:-1]]
+        return np.ascontiguousarray(np.array(traits, dtype=np.float32).T)
 
 
 @once_per_context

@@ -34,7 +34,7 @@ class Values(NamedTuple):
 
 
 def contributions_of(
-    context: Context, own: Observations, predictions: Floats, background: Background
+    context: Context, own: Observations, predictions: Floats, background: Background, effort: float = 1
 ) -> Iterator[Values]:
     """For some observations at a time, in order. With the baseline, each adds up to its prediction."""
     found = _from_structure(context, own, predictions, background)
@@ -42,9 +42,9 @@ def contributions_of(
         # A row that needs the model's own predict must not change how the others are explained.
         for half in (slice(len(own) // 2), slice(len(own) // 2, None)):
             some = Observations(own.table, own.rows.iloc[half])
-            yield from contributions_of(context, some, predictions[half], background)
+            yield from contributions_of(context, some, predictions[half], background, effort)
         return
-    found = found or _from_predict(context, own, background.thinned)
+    found = found or _from_predict(context, own, background.thinned, effort)
     # Rounding leaves a remainder, and so does sampling the background. It goes where the doubt is.
     remainder = predictions - found.baseline - found.values.sum(axis=1)
     doubt = np.where(found.errors.any(axis=1, keepdims=True), found.errors, np.abs(found.values))
@@ -129,9 +129,9 @@ def _from_terms(context: Context, model: LinearModel, own: Observations, backgro
     return _from_games((LinearGame(link, margins, row - others) for row in terms), background)
 
 
-def _from_predict(context: Context, own: Observations, background: Background) -> Values:
+def _from_predict(context: Context, own: Observations, background: Background, effort: float) -> Values:
     try:
-        return _from_games([ModelGame(context, own, background)], background)
+        return _from_games([ModelGame(context, own, background)], background, effort)
     except ModelChangedError:
         raise
     except ModelError as error:
@@ -142,8 +142,8 @@ def _from_predict(context: Context, own: Observations, background: Background) -
         ) from error
 
 
-def _from_games(games: Iterable[Game], background: Background) -> Values:
-    found = [shapley_values(game, background.weights) for game in games]
+def _from_games(games: Iterable[Game], background: Background, effort: float = 1) -> Values:
+    found = [shapley_values(game, background.weights, effort) for game in games]
     values = np.array([values for values, _ in found])
     errors = np.array([np.zeros(values.shape[1]) if errors is None else errors for _, errors in found])
     exact = all(errors is None for _, errors in found)

@@ -15,30 +15,35 @@ _MAX_SAMPLED_CELLS = 40_000_000
 _MAX_ROUNDS, _MIN_STARTS = 256, 4
 
 
-def shapley_values(game: Game, weights: Floats) -> tuple[Floats, Floats | None]:
-    """Each variable's value, averaged over the background, and its standard error unless it is exact."""
+def shapley_values(game: Game, weights: Floats, effort: float = 1) -> tuple[Floats, Floats | None]:
+    """Each variable's value, averaged over the background, and its standard error unless it is exact.
+
+    `effort` scales how many predictions it may take.
+    """
     differs = game.differs
     players, values = np.flatnonzero(differs.any(axis=0)), np.zeros(differs.shape[1])
     if not len(players):
         return values, None
-    if _can_be_exact(game, differs[:, players]):
+    if _can_be_exact(game, differs[:, players], effort):
         subsets, shares = _subsets(len(players))
         values[players] = weights @ game.of_subsets(players, subsets) @ shares
         return values, None
     errors = np.zeros(len(values))
-    values[players], errors[players] = _sampled(game, players, weights)
+    values[players], errors[players] = _sampled(game, players, weights, effort)
     # Where rounds agree, as they do for an additive model, only rounding is left.
     return values, np.where(errors > 1e-9 * np.abs(values).max(), errors, 0)
 
 
-def _can_be_exact(game: Game, differs: Mask) -> bool:
+def _can_be_exact(game: Game, differs: Mask, effort: float) -> bool:
     """A model is spared the subsets that differ only where the two rows agree."""
     if 2 ** differs.shape[1] > _MAX_EXACT_PREDICTIONS:
         return False
     if game.cells_per_prediction == 1:
         return bool(len(differs) << differs.shape[1] <= _MAX_EXACT_SUMS)
     predictions = int((1 << differs.sum(axis=1)).sum())
-    return predictions <= min(_MAX_EXACT_PREDICTIONS, _MAX_SAMPLED_CELLS // game.cells_per_prediction)
+    return predictions <= effort * min(
+        _MAX_EXACT_PREDICTIONS, _MAX_SAMPLED_CELLS // game.cells_per_prediction
+    )
 
 
 @lru_cache(16)
@@ -49,19 +54,19 @@ def _subsets(players: int) -> tuple[Mask, Floats]:
     return members, np.where(members, 1, -1) * beta(others + 1, players - others)
 
 
-def _sampled(game: Game, players: Positions, weights: Floats) -> tuple[Floats, Floats]:
+def _sampled(game: Game, players: Positions, weights: Floats, effort: float) -> tuple[Floats, Floats]:
     """A round takes each background row through a random order and its reverse.
 
     One round is exact where no more than two variables interact. The error comes from how rounds differ.
     """
     per_round = 2 * max(1.0, game.differs.sum(axis=1).mean())
-    affordable = int(_MAX_SAMPLED_CELLS / game.cells_per_prediction / per_round)
+    affordable = int(effort * _MAX_SAMPLED_CELLS / game.cells_per_prediction / per_round)
     starts = np.arange(len(weights))
     if too_wide := affordable < len(weights) > _MIN_STARTS:
         count = max(affordable, _MIN_STARTS)
         starts, rounds = np.cumsum(weights).searchsorted((np.arange(count) + 0.5) / count), 1
     else:
-        wanted = min(_SAMPLED_PREDICTIONS / per_round, affordable) // len(weights)
+        wanted = min(effort * _SAMPLED_PREDICTIONS / per_round, affordable) // len(weights)
         rounds = int(np.clip(wanted, 2, _MAX_ROUNDS))
     orders, turns = _orders(rounds * len(starts), len(players))
     changes = game.along(np.tile(starts, 2 * rounds), players[orders])

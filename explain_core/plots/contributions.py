@@ -25,7 +25,7 @@ from paribus.explain_core.utils.formatting import count
 
 _RAISES, _LOWERS = SERIES[2], SERIES[1]
 _MAX_BARS = 12
-_COLUMN_PIXELS, _ROW_PIXELS = 105, 34
+_COLUMN_PIXELS, _ROW_PIXELS = 105, 26
 #: Narrower charts run downwards, where names have room.
 _MIN_WIDTH_ACROSS = 800
 
@@ -51,17 +51,12 @@ def waterfall_figure(
     write = writer(result.target, low, high)
     place, value = ("x", "y") if across else ("y", "x")
 
-    letters = (
-        int((width or 0) / (last + 1) / (12 * LETTER_WIDTH)) - 1 if across else 28 if width is None else 16
-    )
-    labels = distinct([step.label for step in steps], letters)
+    letters = int(width / (last + 1) / (12 * LETTER_WIDTH)) - 1 if width and across else (width or 900) // 30
+    labels = ["Baseline", *distinct([step.label for step in steps], letters), "Prediction"]
+    details = [baseline or result.compared_with, *(step.value for step in steps), ""]
     names = [
-        f"<b>Baseline</b><br>{clipped(baseline or result.compared_with, letters)}",
-        *(
-            f"<b>{plain(name)}</b><br>{clipped(step.value, letters)}"
-            for name, step in zip(labels, steps, strict=True)
-        ),
-        "<b>Prediction</b>",
+        f"<b>{plain(label)}</b>{'<br>' if across else ' '}{clipped(detail, letters)}".strip()
+        for label, detail in zip(labels, details, strict=True)
     ]
     lines = {
         "mode": "lines",
@@ -88,9 +83,8 @@ def waterfall_figure(
         value: [step.size for step in steps],
         "base": levels[:-1].tolist(),
     }
-    room = (
-        (high - low or abs(high) or 1) * (0.3 if across or width else 0.2) * (1 if across or not width else 2)
-    )
+    # For the text beside the outer bars.
+    room = (high - low or abs(high) or 1) * (0.3 if across else min(250 / (width or 1000), 0.8))
     axes = {
         f"{place}axis": axis(
             tickvals=list(range(last + 1)),

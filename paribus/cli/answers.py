@@ -99,12 +99,17 @@ def report(
 @read_options()
 def scan(inputs: Inputs, as_json: bool) -> None:
     """Find where a model is biased, or its error is large."""
+    from paribus.cli.averages import averages_json, averages_text
     from paribus.cli.summaries import scan_json, scan_text
 
     with _stdout_kept_clear():
         review = opened(inputs, one_model=True)
         found = review.explainers[0].scan()
-    click.echo(json_text(scan_json(review, found)) if as_json else scan_text(review, found))
+        if as_json:
+            answer = json_text(scan_json(review, found) | averages_json(review.explainers[0]))
+        else:
+            answer = f"{scan_text(review, found)}\n\n{averages_text(review.explainers[0])}"
+    click.echo(answer)
 
 
 @click.command(

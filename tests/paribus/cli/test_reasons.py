@@ -27,3 +27,12 @@ def test_score_adds_each_rows_reasons(run, flats):
     assert list(scores)[-5:] == ["reason_1", "contribution_1", "reason_2", "contribution_2", "problem"]
     rooms = scores["contribution_1"].where(scores["reason_1"] == "rooms", scores["contribution_2"])
     assert rooms.tolist() == pytest.approx((100 * (flats.rooms - flats.rooms.mean())).tolist())
+
+
+def test_scan_says_what_the_model_does_on_average(run, run_json):
+    found = run_json(f"scan {PRICE}")
+    assert list(found["mean_contributions"]) == ["rooms", "side"]
+    side = found["average_profiles"]["side"]
+    assert side["values"] == ["north", "south"]
+    assert side["predictions"][0] - side["predictions"][1] == pytest.approx(50)
+    assert "By mean absolute contribution: rooms" in run(f"scan {PRICE}").stdout
