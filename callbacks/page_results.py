@@ -12,7 +12,7 @@ from paribus.callbacks.row_table import RowTable
 from paribus.callbacks.selection import SelectedObservation, find_selection
 from paribus.callbacks.threshold import read_threshold
 from paribus.callbacks.workspace import Workspace
-from paribus.components.view import Case, View
+from paribus.components.view import Case, Pin, View
 from paribus.explain_core.data.observations import Observations
 from paribus.explain_core.diagnostics.diagnosis import Diagnosis
 from paribus.explain_core.explainer import Explainer
@@ -108,9 +108,9 @@ class PageResults:
         chosen = (view.sort, view.filters) if view.order == "rows" else (f"-{view.order}", ())
         return self.row_table.listing(*chosen).positions
 
-    def without(self, names: Iterable[Hashable]) -> "PageResults":
-        """A copy with some variables left off its charts."""
-        copy = PageResults(self.workspace, self.view, self._given)
+    def without(self, names: Iterable[Hashable], pins: tuple[Pin, ...]) -> "PageResults":
+        """A copy with some variables left off its charts, and with only these pins."""
+        copy = PageResults(self.workspace, replace(self.view, pins=pins), self._given)
         copy.withheld = (*self.withheld, *names)
         return copy
 

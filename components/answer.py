@@ -7,6 +7,7 @@ from dash import html
 from paribus.components.view import TABS
 from paribus.components.widgets import Node, attributes, button
 from paribus.explain_core.models.amounts import amount, amounts, difference
+from paribus.explain_core.models.headline import with_target_unit
 from paribus.explain_core.models.target import Target
 
 
@@ -15,7 +16,7 @@ def prediction(target: Target, heading: str, value: float, before: float | None)
     now, *then = amounts(target, value, *([] if before is None else [before]))
     parts = [
         html.P(heading, className="eyebrow"),
-        html.P(now, className="figure", **attributes(data_value=repr(value))),
+        html.P(with_target_unit(target, now), className="figure", **attributes(data_value=repr(value))),
         html.P(target.title, className="meaning"),
     ]
     if before is not None:
@@ -27,7 +28,7 @@ def prediction(target: Target, heading: str, value: float, before: float | None)
 def others(target: Target, predictions: Mapping[str, float]) -> Node:
     """What other models, or other classes, get."""
     return [
-        html.P([f"{name}: ", html.B(amount(target, value))], className="fact")
+        html.P([f"{name}: ", html.B(with_target_unit(target, amount(target, value)))], className="fact")
         for name, value in predictions.items()
     ]
 

@@ -1,8 +1,9 @@
-"""One prediction's review as a single HTML file."""
+"""A report as a single HTML file."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from html import escape
 from importlib.resources import files
+from typing import NamedTuple
 
 from dash import html
 from plotly.offline import get_plotlyjs
@@ -23,30 +24,42 @@ for (const plot of document.querySelectorAll("[data-figure]")) {{
 }}"""
 
 
+class Chapter(NamedTuple):
+    title: str
+    #: Each card's content, by its name.
+    cards: Mapping[str, Node]
+    #: Ends the ids of its elements, so that they differ from another chapter's.
+    key: str = ""
+
+
 def facts(values: Mapping[str, str]) -> Node:
     pairs = [html.Div([html.Dt(name), html.Dd(value)]) for name, value in values.items()]
     return [html.Dl(pairs, className="facts")]
 
 
-def document(
-    title: str, context: str, note: str, headline: Node, checks: Node, cards: Mapping[str, Node]
-) -> str:
-    answer = [html.Div(headline, className="headline"), html.Div(checks, className="checks")]
-    body = html.Main(
-        [
-            html.H1(title),
-            html.P(context, className="reading"),
-            html.Blockquote(note) if note else None,
-            html.Section(answer, id="answer", className="card"),
-            *(html.Section(content, id=name, className="card") for name, content in cards.items() if content),
-        ]
-    )
+def answer(summary: Node, headline: Node, verdict: Node) -> Node:
+    sentences = [html.Div(sentence, className="sentence") for sentence in summary if sentence]
+    parts = {"summary": sentences, "headline": headline, "checks": verdict}
+    return [html.Div(content, className=style) for style, content in parts.items()]
+
+
+def _chapter(chapter: Chapter) -> str:
+    title = [html.H2(chapter.title, className="chapter")] if chapter.title else []
+    cards = [
+        html.Section(content, id=name, className="card") for name, content in chapter.cards.items() if content
+    ]
+    return to_html([*title, *cards], f"-{chapter.key}" if chapter.key else "")
+
+
+def document(title: str, context: str, note: str, chapters: Sequence[Chapter]) -> str:
+    top = [html.H1(title), html.P(context, className="reading"), html.Blockquote(note) if note else None]
+    body = to_html(top) + "".join(map(_chapter, chapters))
     styles = "".join(files("paribus.assets").joinpath(name).read_text("utf-8") for name in _STYLES)
     return (
         '<!doctype html><html lang="en" data-theme="light"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=760">'
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
         f"<title>{escape(title)}</title><style>{styles}</style></head>"
-        f'<body class="report">{to_html(body)}'
+        f'<body class="report"><main>{body}</main>'
         f"<script>{get_plotlyjs()}</script><script>{_DRAW}</script></body></html>"
     )

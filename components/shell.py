@@ -6,13 +6,14 @@ from typing import NamedTuple
 from dash import dcc, html
 
 from paribus.components.view import TABS
-from paribus.components.widgets import Node, action, attributes
+from paribus.components.widgets import Node, action, attributes, group
 
 #: The places outside the tabs, and the CSS class of a slot in each.
 AREAS = {
     "header": "context",
     "popover": "popover",
     "sidebar": "card",
+    "summary": "sentence",
     "headline": "",
     "verdict": "checks",
     "footer": "notes",
@@ -42,7 +43,7 @@ def shell(slots: Sequence[Slot]) -> Node:
         disable_n_clicks=True,
     )
     answer = html.Section(
-        [html.Div(at("headline"), className="headline", disable_n_clicks=True), *at("verdict")],
+        [group(at("summary"), "summary"), group(at("headline"), "headline"), *at("verdict")],
         id="answer",
         className="card",
         disable_n_clicks=True,

@@ -1,38 +1,44 @@
 """Dash components as plain HTML, so that the report shows the page's own cards."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Sequence
 from html import escape
 
+import numpy as np
 from plotly.io.json import to_json_plotly
 
 from paribus.components.tables import Heading, StyledCell, TableRow
 from paribus.components.widgets import Node
 
+_MAX_COLUMNS = 10
 _ATTRIBUTES = {"className": "class", "href": "href", "role": "role", "id": "id", "title": "title"}
 
 
-def to_html(node: Node) -> str:
+def to_html(node: Node, id_suffix: str = "") -> str:
     """Controls and buttons are left out, since nothing could answer them."""
     if node is None:
         return ""
     if isinstance(node, str):
         return escape(node)
     if isinstance(node, list | tuple):
-        return "".join(map(to_html, node))
+        return "".join(to_html(part, id_suffix) for part in node)
     described = node.to_plotly_json()
     kind, props = described["type"], described["props"]
     if kind in ("Controls", "Button") or props.get("className") == "tools":
         return ""
     if kind == "Graph":
         return _element("div", "", {"class": "plot", "data-figure": to_json_plotly(props["figure"])})
-    if kind == "Table":
-        return _table(props["columns"], props["rows"])
+    if "columns" in props:
+        return _narrow_tables(props["columns"], props["rows"])
     kept = {
         _ATTRIBUTES.get(name, name): value
         for name, value in props.items()
         if value and (name in _ATTRIBUTES or name.startswith(("aria-", "data-")))
     }
-    return _element(kind.lower(), to_html(props.get("children")), kept)
+    for name in ("id", "href"):
+        if name in kept and (name == "id" or kept[name].startswith("#")):
+            kept[name] += id_suffix
+    return _element(kind.lower(), to_html(props.get("children"), id_suffix), kept)
 
 
 def _element(tag: str, content: str, attributes: dict[str, str] | None = None) -> str:
@@ -40,14 +46,21 @@ def _element(tag: str, content: str, attributes: dict[str, str] | None = None) -
     return f"<{tag}{written}>{content}</{tag}>"
 
 
-def _table(columns: list[Heading], rows: list[TableRow]) -> str:
-    def line(tag: str, cells: Iterable[str | StyledCell]) -> str:
+def _narrow_tables(columns: list[Heading], rows: list[TableRow]) -> str:
+    """Paper doesn't scroll, so a wide table is cut into several. Each repeats the first column."""
+    others = range(1, len(columns))
+    parts = np.array_split(others, math.ceil(len(others) / (_MAX_COLUMNS - 1)) or 1)
+    return "".join(_table(columns, rows, [0, *part.tolist()]) for part in parts)
+
+
+def _table(columns: list[Heading], rows: list[TableRow], shown: list[int]) -> str:
+    def line(tag: str, cells: Sequence[str | StyledCell]) -> str:
         parts = []
-        for column, cell in zip(columns, cells, strict=True):
+        for column, cell in ((columns[at], cells[at]) for at in shown):
             text, style = (cell["text"], cell["style"]) if isinstance(cell, dict) else (cell, "")
             parts.append(_element(tag, escape(text), {"class": f"{style} {'numeric' * column['numeric']}"}))
         return _element("tr", "".join(parts))
 
-    head = _element("thead", line("th", (column["label"] for column in columns)))
+    head = _element("thead", line("th", [column["label"] for column in columns]))
     body = _element("tbody", "".join(line("td", row["cells"]) for row in rows))
     return _element("div", _element("table", head + body), {"class": "table"})

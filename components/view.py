@@ -25,6 +25,13 @@ TABS = {
     "spots": "Weak spots",
     "own": "Own data",
 }
+MODEL_TAB = "spots"
+REPORTS = {
+    "case": "This case",
+    "pack": "This case and the pinned ones",
+    "model": "The model as a whole",
+    "all": "The model and those cases",
+}
 ORDERS = {
     "file": "File order",
     "error": "Worst errors",
@@ -120,6 +127,7 @@ class View:
 
     note: str = ""
     with_rows: bool = False
+    report: str = "case"
 
     upload: str | None = None
     target: str | None = None
@@ -185,6 +193,7 @@ def parse_view(query: str) -> View:
         columns=link.text("columns") or "",
         note=link.text("note") or "",
         with_rows=link.flag("records"),
+        report=link.choice("report", list(REPORTS)),
         upload=link.text("data"),
         target=link.text("target") or None,
         id_column=link.text("id") or None,

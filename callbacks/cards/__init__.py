@@ -22,6 +22,7 @@ from paribus.callbacks.cards import (
     settings,
     share,
     spots,
+    summary,
     values,
     versions,
 )
@@ -29,6 +30,10 @@ from paribus.callbacks.cards import (
 #: In the order in which they stand in their place on the page, and in the report.
 CARDS = (
     context.CARD,
+    summary.DECISION,
+    summary.REASONS,
+    summary.TRUST,
+    summary.DISSENT,
     prediction.CARD,
     checks.CARD,
     interval.CARD,

@@ -23,4 +23,14 @@ def _settings(results: PageResults) -> dict[str, str]:
     }
 
 
+def _without_a_case(results: PageResults) -> dict[str, str]:
+    return {
+        "Model": results.explainer.label,
+        "Single rows": "Included" if results.view.with_rows else "Left out",
+        "About the data": " ".join(remarks(results)),
+    }
+
+
 CARD = Card(name="method", title="Settings", report=lambda results: facts(_settings(results)))
+#: Takes its place in a report on the model alone.
+OF_MODEL = Card(name="method", title="Settings", report=lambda results: facts(_without_a_case(results)))

@@ -12,6 +12,8 @@ from paribus.components.report import CHART_WIDTH
 from paribus.components.widgets import Node, reading, small
 from paribus.explain_core.plots.profile_chart import ProfileChart
 
+#: A chart with more would be cut by a page break in print.
+_PANELS_PER_SHEET = 6
 _OWN_CURVES = (*CASE, *GRID, "variables", "overlays", "all_classes", "pins", "bars", "centred", "width")
 
 
@@ -46,7 +48,12 @@ def _content(chart: ProfileChart, problems: Sequence[str], width: int, live: boo
         footnotes.append(
             f"{measure} the similar rows' curves are from this one, on average: {' · '.join(spreads)}."
         )
-    return [reading(how_to_read), CARD.chart(chart.figure(width)), *map(small, footnotes)]
+    step = len(chart.variables) if live else _PANELS_PER_SHEET
+    parts = [
+        replace(chart, variables=chart.variables[at : at + step])
+        for at in range(0, len(chart.variables), step)
+    ]
+    return [reading(how_to_read), *(CARD.chart(part.figure(width)) for part in parts), *map(small, footnotes)]
 
 
 CARD = Card(

@@ -5,6 +5,11 @@ import pytest
 from plotly.offline import get_plotlyjs
 
 import paribus
+from paribus.callbacks.page_results import PageResults
+from paribus.callbacks.report import report_html
+from paribus.callbacks.review import Review
+from paribus.callbacks.workspace import Workspace
+from paribus.components.view import parse_view
 
 
 @pytest.fixture
@@ -49,3 +54,28 @@ def test_a_new_observation_and_a_model_without_outcomes(people, tmp_path):
     assert 'data-value="21.0"' in report
     assert "model 2: <b>42</b>" in report
     assert "no observed outcomes" in report
+
+
+def test_a_pack_starts_with_a_summary_and_keeps_its_cases_apart(explainer, people, written):
+    for cases in ([explainer.row(40), explainer.row(7)], people[0].iloc[[40, 7]]):
+        pack = written(cases)
+        values = [float(text) for text in re.findall(r'data-value="([^"]+)"', pack)]
+        assert values == explainer.predict(cases).tolist() and values[0] != values[1]
+        assert pack.index("<h2>Summary</h2>") < pack.index('id="answer-1"') < pack.index('id="answer-2"')
+        assert set(re.findall(r"secret-\d+", pack)) == {"secret-40", "secret-7"}
+        ids = re.findall(r' id="([^"]+)"', pack)
+        assert len(ids) == len(set(ids))
+    with pytest.raises(paribus.ParibusError, match="1 to 200 observations, not 201"):
+        written(people[0].iloc[[0] * 201])
+
+
+def test_a_pinned_row_shows_only_if_asked_for_or_as_a_case_of_a_pack(explainer):
+    def named(query):
+        view = parse_view(f"row=40&pin.1=row%3D7&name.1=Mrs+Pin&against=pin.1&{query}")
+        report = report_html(PageResults(Workspace(Review([explainer])), view)).replace(get_plotlyjs(), "")
+        return set(re.findall(r"secret-\d+|Surname\d+|Mrs Pin", report))
+
+    assert named("") == {"secret-40", "Surname040"}
+    assert named("report=pack") == {"secret-40", "Surname040", "secret-7", "Surname007"}
+    assert "Mrs Pin" in named("records=1")
+    assert named("report=model") == set()
