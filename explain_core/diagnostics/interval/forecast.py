@@ -34,7 +34,8 @@ class Forecast:
     It works on residuals in units of their own range, which therefore runs from about −1 to 1.
     """
 
-    def __init__(self, standard: Floats, time: Floats, weights: Floats, size: float) -> None:
+    def __init__(self, standard: Floats, time: Floats, weights: Floats, size: float, *, refitted: bool) -> None:
+        """`refitted` residuals come from copies of the model that saw only earlier rows."""
         periods = int(np.clip(len(time) // _MIN_ROWS, 2, _MAX_PERIODS))
         starts = np.unique(np.sort(time)[np.arange(periods) * len(time) // periods])
         self._starts, self._end = starts[1:], time.max()
@@ -51,7 +52,7 @@ class Forecast:
 
         rng = np.random.default_rng(0)
         capped = np.clip(standard, -_MAX_VALUE, _MAX_VALUE)
-        level = _follow(places, *means(capped), rng)
+        level = _follow(places, *means(capped), rng, may_reset=refitted)
         sizes, errors = means(np.abs(capped - level.by_period[period]) + 0.01)
         spread = _follow(places, sizes, errors, rng)
         spreads = np.maximum(spread.by_period, sizes.min() / 2)
@@ -81,8 +82,11 @@ class Forecast:
         return moved
 
 
-def _follow(places: Floats, means: Floats, errors: Floats, rng: np.random.Generator) -> _Course:
-    """The shape that fits best for its complexity. If none fits, a random walk from the last period."""
+def _follow(places: Floats, means: Floats, errors: Floats, rng: np.random.Generator, *, may_reset: bool = False) -> _Course:
+    """The shape that fits best for its complexity. If none fits, a random walk from the last period.
+
+    With `may_reset`, the model has since been fitted on the last period, and may have learnt its level.
+    """
     tried = [_ShapeFit(shape, penalty, places, means, errors) for shape, penalty in _shapes(places)]
     best = min(tried, key=lambda fit: fit.cost)
     if len(best.coefficients) == 1 and best.fits:
@@ -95,6 +99,9 @@ def _follow(places: Floats, means: Floats, errors: Floats, rng: np.random.Genera
     def walk(ahead: Floats) -> Floats:
         return luck * np.sqrt(rate * (1 + ahead - places[-1]))
 
+    if may_reset and (not best.fits or len(best.coefficients) > 2):
+        start = means.mean() + (means[-1] - means.mean()) * rng.random(_SCENARIOS)
+        return _Course(means, lambda ahead: start + walk(ahead))
     if not best.fits:
         return _Course(means, lambda ahead: means[-1] + walk(ahead))
     drawn = rng.multivariate_normal(best.coefficients, best.covariance, _SCENARIOS, check_valid="ignore")

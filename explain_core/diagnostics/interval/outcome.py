@@ -103,7 +103,8 @@ class _LearntRange:
         )
         if self._time is not None:
             standard = (observed - band.middle) / ((band.down + band.up) / 2)
-            self._forecast = Forecast(standard, self._time[rows], weights, sample.size)
+            refitted = context.residuals.source == "out-of-fold"
+            self._forecast = Forecast(standard, self._time[rows], weights, sample.size, refitted=refitted)
             self._time_column = next(iter(np.flatnonzero((self._time[rows] == codes.T).all(axis=1))), None)
 
     def ends(self, observations: Observations, predicted: Floats) -> Floats:
