@@ -26,8 +26,9 @@ types: .venv/has-lint
 layers: types
 	cd build/typing && ../../$(BIN)/lint-imports --no-cache --no-logo ../../pyproject.toml
 
-calibration: .venv/has-app
+calibration: .venv/has-bench
 	$(BIN)/python -m benchmarks.calibration
+	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.calibration.public_tables
 	$(BIN)/python -m benchmarks.findings
 
 bench: .venv/has-test

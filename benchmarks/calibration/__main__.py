@@ -25,6 +25,16 @@ STUDIES = {
     "coverage": ("Coverage", coverage.correct_models, 3000, 40, "k", ["all", "noisiest"]),
     "fitted": ("Coverage of fitted models", coverage.fitted_models, 1500, 5, "reference", ["all"]),
     "sampled": ("Bias with groups, time and weights", bias.sampled_rows, 3000, 60, "figure", ["share"]),
+    "sampled-coverage": (
+        "Coverage with groups, time and weights",
+        coverage.sampled_rows,
+        3000,
+        30,
+        "range for",
+        ["all"],
+    ),
+    "small-coverage": ("Coverage on small tables", coverage.small_tables, 200, 60, "rows", ["all"]),
+    "means": ("Coverage of the mean", coverage.means, 3000, 60, "rows", ["all"]),
 }
 
 

@@ -34,7 +34,9 @@ class Forecast:
     It works on residuals in units of their own range, which therefore runs from about −1 to 1.
     """
 
-    def __init__(self, standard: Floats, time: Floats, weights: Floats, size: float, *, refitted: bool) -> None:
+    def __init__(
+        self, standard: Floats, time: Floats, weights: Floats, size: float, *, refitted: bool
+    ) -> None:
         """`refitted` residuals come from copies of the model that saw only earlier rows."""
         periods = int(np.clip(len(time) // _MIN_ROWS, 2, _MAX_PERIODS))
         starts = np.unique(np.sort(time)[np.arange(periods) * len(time) // periods])
@@ -82,7 +84,9 @@ class Forecast:
         return moved
 
 
-def _follow(places: Floats, means: Floats, errors: Floats, rng: np.random.Generator, *, may_reset: bool = False) -> _Course:
+def _follow(
+    places: Floats, means: Floats, errors: Floats, rng: np.random.Generator, *, may_reset: bool = False
+) -> _Course:
     """The shape that fits best for its complexity. If none fits, a random walk from the last period.
 
     With `may_reset`, the model has since been fitted on the last period, and may have learnt its level.
