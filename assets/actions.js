@@ -3,12 +3,15 @@
   const paribus = (window.paribus = window.paribus || {});
   const root = document.documentElement;
   const prefersDark = matchMedia("(prefers-color-scheme: dark)").matches;
-  let kept = {};
-  try {
-    kept = localStorage;
-  } catch {
-    // A notebook's frame may be denied storage. The theme then lasts until the next reload.
-  }
+  const unstored = {};
+  paribus.storage = (kind) => {
+    try {
+      return window[kind];
+    } catch {
+      return unstored; // A notebook's frame may be denied storage. This lasts until the next reload.
+    }
+  };
+  const kept = paribus.storage("localStorage");
   root.dataset.theme = kept.paribusTheme || (prefersDark ? "dark" : "light");
 
   let fading;
@@ -25,10 +28,10 @@
     return response;
   }
 
-  async function download(path, name) {
+  async function download(path, name, link = currentLink()) {
     paribus.say("Preparing the download…");
     try {
-      const content = await (await post(path, paribus.query(), { Prefer: "respond-async" })).blob();
+      const content = await (await post(path, link.toString(), { Prefer: "respond-async" })).blob();
       const anchor = Object.assign(document.createElement("a"), { href: URL.createObjectURL(content), download: name });
       anchor.click();
       setTimeout(URL.revokeObjectURL, 60000, anchor.href);
@@ -39,7 +42,37 @@
   }
 
   const currentLink = () => new URLSearchParams(paribus.query());
-  const showRow = (row, also) => paribus.change({ row, find: null, example: null, "set.*": false, ...also });
+  // As FRESH_CASE in components/view.py.
+  const FRESH_CASE = { row: null, find: null, example: null, new: null, note: null, "new.*": false, "set.*": false };
+  const showRow = (row, also) => paribus.change({ ...FRESH_CASE, row, ...also });
+
+  // Has the server check a field's text, and makes the change that it stands for. Clicks wait for that.
+  let entering = null;
+  paribus.enter = (name, text) => {
+    const { dataset } = document.body;
+    const source = [...currentLink()].filter(([key]) => /^(data|target|id|read\..*)$/s.test(key));
+    dataset.busy ||= "entry";
+    const entered = post(`entry/${name}?${new URLSearchParams(source)}`, text)
+      .then((response) => response.json())
+      .then(({ change, remark }) => {
+        if (entering !== mine) return;
+        paribus.change(change);
+        if (remark) whenPainted().then(() => tell(remark, 8));
+      })
+      .finally(() => {
+        if (entering !== mine) return;
+        entering = null;
+        if (dataset.busy === "entry") delete dataset.busy;
+      });
+    const mine = (entering = entered.then(() => true, () => false));
+    return entered;
+  };
+
+  async function whenPainted(isEnough = (busy) => !busy) {
+    if (isEnough(document.body.dataset.busy)) return;
+    await new Promise((resolve) => setTimeout(resolve, 50));
+    return whenPainted(isEnough);
+  }
 
   paribus.openRow = (row, also) => {
     showRow(row, { tab: null, ...also });
@@ -74,27 +107,36 @@
       const next = Math.min(linked + by, pages);
       paribus.change({ page: next > 1 ? next : null });
     },
-    pin(shown) {
-      const link = currentLink();
-      const edits = [...link].filter(([key]) => key.startsWith("set."));
-      const named = [...new URLSearchParams(shown)].filter(([key]) => !key.startsWith("set."));
-      const pinned = new URLSearchParams([...named, ...edits]).toString();
-      if ([...link].some(([key, value]) => key.startsWith("pin.") && value === pinned)) return tell("It is pinned already", 2);
+    new() {
+      paribus.change({ ...FRESH_CASE, new: Math.random().toString(36).slice(2, 6) });
+    },
+    pin({ unnamed, most }) {
+      const link = [...currentLink()];
+      const named = link.filter(([key]) => /^(row|find|example|new|new\..*)$/s.test(key));
+      const edits = link.filter(([key]) => key.startsWith("set."));
+      const pinned = new URLSearchParams([...(named.length ? named : Object.entries(unnamed)), ...edits]).toString();
+      const pins = new Map(link.filter(([key]) => key.startsWith("pin.")));
+      const { classList, dataset } = document.body;
+      if (classList.contains("stale") && !dataset.busy) return tell("Put the entry right first", 3);
+      if ([...pins.values()].includes(pinned)) return tell("It is pinned already", 2);
+      if (pins.size >= most) return tell(`There is room for ${most} pins. Remove one first.`, 4);
       let slot = 1;
-      while (link.has("pin." + slot)) slot++;
-      paribus.change({ ["pin." + slot]: pinned });
+      while (pins.has("pin." + slot)) slot++;
+      paribus.change({ ["pin." + slot]: pinned, ["name." + slot]: null });
     },
     theme() {
       root.dataset.theme = root.dataset.theme === "dark" ? "light" : "dark";
       kept.paribusTheme = root.dataset.theme;
     },
     async copy() {
+      const address = new URL(location.href);
+      address.searchParams.delete("note");
       // Browsers give no clipboard to pages served over plain HTTP from another machine.
       try {
-        await navigator.clipboard.writeText(location.href);
+        await navigator.clipboard.writeText(address.href);
         tell("Link copied", 2);
       } catch {
-        prompt("Copy this link:", location.href);
+        prompt("Copy this link:", address.href);
       }
     },
     image(card, button) {
@@ -102,7 +144,12 @@
       Plotly.downloadImage(plot, { format: "png", scale: 2, filename: "paribus-" + card });
     },
     numbers: (card) => download("numbers/" + card, `paribus-${card}.csv`),
-    report: () => download("report", "paribus-report.html"),
+    async report() {
+      await whenPainted((busy) => busy !== "all"); // until then, the note on show may be another case's
+      const link = currentLink();
+      link.set("note", document.querySelector("#share [name=note]").value);
+      download("report", "paribus-report.html", link);
+    },
     upload() {
       const chooser = Object.assign(document.createElement("input"), { type: "file" });
       chooser.onchange = () => upload(chooser.files[0]);
@@ -119,7 +166,7 @@
     card.animate([{ boxShadow: "0 0 0 3px var(--accent)" }, {}], 1600);
   }
 
-  addEventListener("click", (event) => {
+  addEventListener("click", async (event) => {
     const report = document.getElementById("report");
     if (report && !report.contains(event.target)) report.open = false;
     const source = event.target.closest("[data-action], [data-check]");
@@ -127,6 +174,7 @@
     event.preventDefault();
     if (source.dataset.check) return showEvidence(source.getAttribute("href").slice(1));
     const given = JSON.parse(source.dataset.given);
+    if (entering && !(await entering) && source.dataset.action === "pin") return;
     if (given !== null) actions[source.dataset.action](given, source);
   });
 

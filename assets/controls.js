@@ -4,41 +4,94 @@
   const h = React.createElement;
   const MAX_LISTED = 40;
 
+  // A field that loses focus to a press of the mouse waits for the release. An answer that came between
+  // the two could move the button from under the pointer.
+  let atRelease = null;
+  function release() {
+    const waiting = atRelease || [];
+    atRelease = null;
+    for (const finish of waiting) finish();
+  }
+  addEventListener("mousedown", (event) => (release(), (atRelease = event.button || event.target.closest("select") ? null : [])), true);
+  for (const type of ["mouseup", "dragend", "keydown"]) addEventListener(type, release, true);
+
+  function useListener(type, listener) {
+    React.useEffect(() => {
+      addEventListener(type, listener);
+      return () => removeEventListener(type, listener);
+    });
+  }
+
   function useValue(item) {
     const [draft, setDraft] = React.useState(null);
     const typing = React.useRef(false);
-    React.useEffect(() => void (typing.current || setDraft(null)), [item]);
-    const commit = (value, gesture) => {
+    const sent = React.useRef(null);
+    const discard = () => {
       typing.current = false;
+      setDraft(null);
+    };
+    React.useEffect(() => void (typing.current || discard()), [item]);
+    // After Back or a reset the server may have nothing new to send, so the link decides.
+    useListener("paribus:link", () => {
+      const linked = new URLSearchParams(paribus.query()).getAll(item.key);
+      if (!typing.current && JSON.stringify(linked) !== sent.current) discard();
+    });
+    useListener("popstate", discard);
+    const commit = (value, gesture) => {
+      const linked = value === item.default ? [] : [value].flat();
+      typing.current = false;
+      sent.current = JSON.stringify(linked);
       setDraft(value);
-      paribus.change({ ...item.also, [item.key]: value === item.default ? null : value }, gesture);
+      paribus.change({ ...item.also, [item.key]: linked }, gesture);
     };
     const type = (value) => {
       typing.current = true;
       setDraft(value);
     };
-    return { value: draft === null ? item.value : draft, commit, type, typing };
+    return { value: draft === null ? item.value : draft, commit, type, typing, discard };
   }
 
-  function Text({ item, shared }) {
-    const { value, commit, type, typing } = useValue(item);
+  function Text({ item, shared, refuse }) {
+    const { value, commit, type, typing, discard } = useValue(item);
     const list = React.useId();
-    const finish = () => typing.current && commit(value);
-    const isNote = item.kind === "note";
-    const input = h(isNote ? "textarea" : "input", {
+    const enter = (text) => {
+      typing.current = false;
+      if (text.trim() && text !== item.value) paribus.enter(item.entry, text).then(() => typing.current || discard(), refuse);
+      else discard();
+    };
+    const finish = ({ target }) => typing.current && (item.entry ? enter : commit)(target.value);
+    const input = h(item.kind === "paste" ? "textarea" : "input", {
       ...shared,
       value,
       placeholder: item.placeholder,
-      maxLength: item.max,
+      readOnly: item.read_only,
       autoComplete: "off",
-      spellCheck: isNote,
+      spellCheck: false,
       list: item.suggestions && list,
-      onChange: (event) => type(event.target.value),
-      onBlur: finish,
-      onKeyDown: (event) => event.key === "Enter" && !isNote && finish(),
+      onChange(event) {
+        type(event.target.value);
+        refuse?.(null);
+        if (item.kind === "paste" && event.nativeEvent.inputType === "insertFromPaste") finish(event);
+      },
+      onBlur: (event) => (atRelease ? atRelease.push(() => finish(event)) : finish(event)),
+      onKeyDown(event) {
+        if (event.key === "Escape") (discard(), refuse?.(null));
+        if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
+        event.preventDefault();
+        if (item.entry) enter(event.target.value);
+        else finish(event);
+      },
     });
     const options = item.suggestions?.map((level) => h("option", { key: level, value: level }));
     return h(React.Fragment, null, input, options && h("datalist", { id: list }, options));
+  }
+
+  // Only the link of an earlier release brings a note with it.
+  function Note({ item, shared }) {
+    const key = "paribusNote " + item.about;
+    const [, redraw] = React.useReducer((count) => count + 1, 0);
+    const onChange = (event) => redraw((paribus.storage("sessionStorage")[key] = event.target.value));
+    return h("textarea", { ...shared, value: paribus.storage("sessionStorage")[key] ?? item.value, maxLength: item.max, onChange });
   }
 
   function Select({ item, shared }) {
@@ -80,41 +133,47 @@
 
   function Checklist({ item }) {
     const { value, commit } = useValue(item);
+    const options = item.options.map((one) => (Array.isArray(one) ? one : [one, one]));
     const many = item.options.length > 12;
-    const { box, rest, shown } = useSearch(item.options, String, many && `Search ${item.options.length} variables`);
-    const boxes = shown.map((name) => {
+    const { box, rest, shown } = useSearch(options, (pair) => pair.join(" "), many && `Search ${item.options.length} variables`);
+    const boxes = shown.map(([name, label]) => {
       const checked = value.includes(name);
       const onChange = () => commit(checked ? value.filter((other) => other !== name) : [...value, name]);
       const disabled = !checked && value.length >= item.max;
       const input = h("input", { type: "checkbox", name: item.key, value: name, checked, disabled, onChange });
-      return h("label", { key: name, title: name }, input, h("span", null, name));
+      return h("label", { key: name, title: label }, input, h("span", null, label));
     });
     const legend = h("legend", { className: item.titled ? "" : "unseen" }, item.label);
     return h("fieldset", null, legend, box, h("div", { className: many ? "ticks scrolls" : "ticks" }, boxes, rest));
   }
 
-  const INPUTS = { text: Text, note: Text, select: Select, switch: Switch, range: Range };
+  const INPUTS = { text: Text, paste: Text, note: Note, select: Select, switch: Switch, range: Range };
 
-  paribus.Input = ({ item, ...rest }) =>
-    h(INPUTS[item.kind], { item, shared: { name: item.key, "aria-invalid": Boolean(item.error), ...rest } });
+  paribus.Input = ({ item, refuse, ...rest }) =>
+    h(INPUTS[item.kind], { item, refuse, shared: { name: item.key, "aria-invalid": Boolean(item.error), ...rest } });
 
   function Field({ item }) {
     const id = React.useId();
+    // Why the server refused an entry. That never reaches the link, so the field remembers it.
+    const [refusal, refuse] = React.useState(null);
+    React.useEffect(() => refuse(null), [item]);
+    useListener("paribus:link", () => refuse(null));
     if (item.kind === "checklist") return h(Checklist, { item });
-    const remark = item.error || (item.was && `was ${item.was}`) || item.hint;
+    const error = refusal?.message || item.error;
+    const remark = error || (item.was && `was ${item.was}`) || item.hint;
     const remove = item.remove && { className: "step", "aria-label": `Unpin ${item.value}`, onClick: () => paribus.change(item.remove) };
     return h(
       "div",
-      { className: `field ${item.kind} ${item.was ? "edited" : ""}` },
+      { className: `field ${item.kind} ${item.was ? "edited" : ""} ${item.typical ? "typical" : ""}` },
       h("label", { htmlFor: id, title: item.label }, item.label),
-      h(paribus.Input, { item, id, "aria-describedby": remark ? id + "remark" : undefined }),
+      h(paribus.Input, { item, id, refuse, "aria-invalid": Boolean(error), "aria-describedby": remark ? id + "remark" : undefined }),
       remove && h("button", remove, "×"),
-      remark && h("p", { id: id + "remark", className: item.error ? "error" : item.was ? "was" : "hint" }, remark),
+      remark && h("p", { id: id + "remark", role: refusal ? "alert" : undefined, className: error ? "error" : item.was ? "was" : "hint" }, remark),
     );
   }
 
   paribus.Controls = ({ name, items, search }) => {
-    const { box, rest, shown } = useSearch(items, (item) => item.label, search);
+    const { box, rest, shown } = useSearch(items, (item) => `${item.label} ${item.key.replace(/^\w+\./, "")}`, search);
     const fields = shown.map((item) => h(Field, { key: item.key, item }));
     return h("div", { id: name + "-controls", className: "controls" }, box, h("div", { className: search ? "fields scrolls" : "fields" }, fields, rest));
   };

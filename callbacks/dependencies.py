@@ -11,7 +11,7 @@ from paribus.components.view import View
 #: Names of fields of `View`.
 Dependencies: TypeAlias = tuple[str, ...]
 
-MODEL: Dependencies = ("model", "target_class")
+MODEL: Dependencies = ("model", "target_class", "kept")
 RESIDUALS: Dependencies = (*MODEL, "reference", "independent")
 CASE: Dependencies = (*MODEL, "case")
 NEIGHBOURS: Dependencies = (*CASE, "reference", "independent", "k", "metric", "distance_variables")

@@ -51,13 +51,18 @@ class PageResults:
         self.withheld: tuple[Hashable, ...] = ()
         self._given = selection
         self.selection = selection or self.find(self.view.case)
+        if self.selection.doubt:
+            self.view = replace(self.view, problems=(*self.view.problems, self.selection.doubt))
 
     def model(self, label: str) -> Explainer:
         """The model with this label, for the class that is being explained."""
         wanted = self.view.target_class
         if wanted is None and label != self.view.model and self.target.classes:
             wanted = exact_text(self.target.target_class)
-        return self.workspace.explainer(label, wanted, self.view.reference, self.view.independent)
+        view = self.view
+        return self.workspace.explainer(
+            label, wanted, dict(view.reference).get(label), view.independent, view.kept
+        )
 
     @cached_by()
     def find(self, case: Case) -> SelectedObservation:
@@ -65,7 +70,7 @@ class PageResults:
 
     def _case_or_default(self, case: Case) -> Case:
         """A link that names no observation opens the first example, or the first row in its order."""
-        if case.row or case.find or case.example is not None:
+        if case.is_named:
             return case
         if self.view.order != "file" and len(self.stepping_order):
             return replace(case, row=str(self.stepping_order[0]))

@@ -6,7 +6,8 @@ from dataclasses import replace
 from paribus.callbacks.filter_links import fractions_as_percent
 from paribus.callbacks.row_table import is_in_percent
 from paribus.callbacks.workspace import Workspace
-from paribus.components.view import View
+from paribus.components.link_reader import Pairs
+from paribus.components.view import Case, View
 from paribus.explain_core.utils.errors import ParibusError, listing
 
 
@@ -21,25 +22,23 @@ def resolve(view: View, workspace: Workspace) -> View:
 
     labels = workspace.review.labels
     model = (*known([view.model], labels, "model"), labels[0])[0]
-    names = dict.fromkeys(str(name) for name in workspace.models[model].context.table.names)
-    of_others = {str(name) for one in workspace.models.values() for name in one.context.table.names}
-    of_others -= names.keys()
+    contexts = [one.context for one in workspace.models.values()] if view.kept else []
+    kept = known(view.kept, [str(name) for one in contexts for name in one.keepable_relations], "total")
+    table = workspace.explainer(model, None, None, kept=kept).context.table
+    names = dict.fromkeys(map(str, table.names))
+    of_others = workspace.review.variables.keys() - names.keys()
 
     def variables(*wanted: str | None) -> tuple[str, ...]:
-        """Another model's variables stay in the link, for when it is explained again."""
+        """Another model's variables and kept totals stay in the link, for when they apply again."""
         return known([name for name in wanted if name not in of_others], names, "variable")
 
-    target_class, reference = view.target_class, view.reference
+    target_class = view.target_class
     try:
         workspace.explainer(model, target_class, None)
     except ParibusError as error:
         problems.append(str(error))
         target_class = None
-    try:
-        workspace.explainer(model, target_class, reference)
-    except ParibusError as error:
-        problems.append(str(error))
-        reference = None
+    known([label for label, _ in view.reference if label], labels, "model")
     target = workspace.explainer(model, target_class, None).context.target
     upgraded = {
         key: fractions_as_percent(text) if is_in_percent(target, key) else text
@@ -51,7 +50,10 @@ def resolve(view: View, workspace: Workspace) -> View:
         model=model,
         overlays=tuple(label for label in known(view.overlays, labels, "model") if label != model),
         target_class=target_class,
-        reference=reference,
+        reference=_answers(view, workspace, problems),
+        kept=kept,
+        case=_without(view.case, kept),
+        pins=tuple(replace(pin, case=_without(pin.case, kept)) for pin in view.pins),
         independent=view.independent and sampling.detects_groups,
         variables=variables(*view.variables),
         distance_variables=variables(*view.distance_variables) if view.metric != "proximity" else (),
@@ -61,3 +63,24 @@ def resolve(view: View, workspace: Workspace) -> View:
         fraction_filters=(),
         problems=tuple(problems),
     )
+
+
+def _answers(view: View, workspace: Workspace, problems: list[str]) -> Pairs:
+    """The answers that count: of the models that lack one of their own, and can be treated as it says."""
+    given, answers = dict(view.reference), []
+    for label, explainer in workspace.models.items():
+        if (answer := given.get(label, given.get(""))) and explainer.context.awaits_reference:
+            try:
+                workspace.explainer(label, None, answer)
+                answers.append((label, answer))
+            except ParibusError as error:
+                problems.append(f"{label}: {error}")
+    return tuple(answers)
+
+
+def _without(case: Case, totals: Collection[str]) -> Case:
+    """A total that is kept follows its parts, whatever was typed for it."""
+    edits, entered = (
+        tuple(pair for pair in pairs if pair[0] not in totals) for pairs in (case.edits, case.entered)
+    )
+    return replace(case, edits=edits, entered=entered)

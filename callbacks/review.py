@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from paribus.explain_core.data.columns import Column
 from paribus.explain_core.explainer import Explainer, contexts_of
+from paribus.explain_core.utils.arrays import Positions
 from paribus.explain_core.utils.caching import lazy
 from paribus.explain_core.utils.errors import ParibusError, listing
-from paribus.explain_core.utils.formatting import count, exact_text
+from paribus.explain_core.utils.formatting import count, exact_text, ungrouped
 from paribus.explain_core.whole_model.rivals import distinct_labels, require_same_rows
 
 
@@ -28,6 +30,8 @@ class Review:
     declaration: Mapping[str, Any] = field(default_factory=dict)
     #: Whether the table's file writes 10,5 for ten and a half.
     decimal_comma: bool = False
+    #: All columns of the table's file, in its order.
+    columns: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         require_same_rows(contexts_of(self.explainers))
@@ -59,6 +63,19 @@ class Review:
         return distinct_labels(contexts_of(self.explainers))
 
     @lazy
+    def variables(self) -> dict[str, Column]:
+        """Those of all models, by their names as text, each as the first model that reads it has it."""
+        found: dict[str, Column] = {}
+        for context in contexts_of(self.explainers):
+            for name, column in context.table.columns.items():
+                found.setdefault(str(name), column)
+        return found
+
+    def example(self, typed: str) -> str | None:
+        """The example with this name, whatever its case."""
+        return next((name for name in self.examples if name.casefold() == typed.strip().casefold()), None)
+
+    @lazy
     def _id_texts(self) -> pd.Index:
         return pd.Index([exact_text(label) for label in self.ids.to_flat_index()], dtype=object)
 
@@ -77,22 +94,43 @@ class Review:
         """The position that was typed, if there is such a row."""
         return int(typed) if typed.isdecimal() and len(typed) < 19 and int(typed) < len(self.ids) else None
 
+    @lazy
+    def has_numeric_ids(self) -> bool:
+        """Whether a bare number could be meant as an id."""
+        return self.has_ids and bool(self._id_texts.str.strip().str.isdecimal().any())
+
     def find(self, typed: str) -> int:
-        """The position of the row with this id, or else of the row at this position. #12 is a position."""
+        """The position of the row with this id. #12 is a position, and so is 12 if rows have no ids."""
         typed = typed.strip()
-        if self.has_ids and not (typed.startswith("#") and typed not in self._id_texts):
-            found = np.flatnonzero(self._id_texts == typed)
-            if not len(found):
-                found = np.flatnonzero(self._id_texts.str.strip().str.casefold() == typed.casefold())
-            if len(found) > 1:
-                raise ParibusError(
-                    f"Rows {listing(found)} all have the id {typed!r}. Ask for one, as in #{found[0]}."
-                )
-            if len(found):
-                return int(found[0])
-        if (position := self.position(typed.removeprefix("#"))) is not None:
-            return position
-        example = f"an id such as {self.id_of(0)!r}, or " if self.has_ids else ""
-        raise ParibusError(
-            f"There is no row {typed!r}. Give {example}a position from 0 to {len(self.ids) - 1}."
+        if len(found := self._with_id(typed)) > 1:
+            raise ParibusError(
+                f"Rows {listing(found)} all have the id {typed!r}. Ask for one, as in #{found[0]}."
+            )
+        if len(found):
+            return int(found[0])
+        position = self.position(ungrouped(typed.removeprefix("#")))
+        if self.has_ids and not typed.startswith("#"):
+            advice = f"For the row at that position, give #{position}."
+            if position is None:
+                advice = f"Give one such as {self.id_of(0)!r}, or a position such as #0."
+            raise ParibusError(f"There is no {self.ids.name or 'id'} {typed!r}. {advice}")
+        if position is None:
+            raise ParibusError(f"There is no row {typed!r}. Give a position from 0 to {len(self.ids) - 1}.")
+        return position
+
+    def find_or_position(self, typed: str) -> tuple[int, str | None]:
+        """As `find`, but a number that is no id is a position. Then it comes with a sentence that says so."""
+        position = self.position(typed := typed.strip())
+        if position is None or not self.has_ids or len(self._with_id(typed)):
+            return self.find(typed), None
+        return (
+            position,
+            f"There is no {self.ids.name or 'id'} {typed!r}, so this is the row at that position.",
         )
+
+    def _with_id(self, typed: str) -> Positions:
+        if not self.has_ids:
+            return np.empty(0, dtype=int)
+        if len(found := np.flatnonzero(self._id_texts == typed)) or typed.startswith("#"):
+            return found
+        return np.flatnonzero(self._id_texts.str.strip().str.casefold() == typed.casefold())

@@ -10,6 +10,7 @@ from flask import Response, abort, jsonify, request
 
 from paribus.callbacks.app_state import VISITOR_COOKIE, AppState, visitor
 from paribus.callbacks.cards import CARDS
+from paribus.callbacks.entries import ENTRIES
 from paribus.callbacks.jobs import Jobs
 from paribus.callbacks.page_results import PageResults
 from paribus.callbacks.report import report_html
@@ -66,6 +67,12 @@ def add_routes(app: Dash, state: AppState, progress_of: Callable[[Hashable], str
         return download(
             f"paribus-{name}.csv", "text/csv", lambda results: to_csv(table(results)).encode("utf-8-sig")
         )
+
+    @route("entry/<name>", "POST")
+    def entry(name: str) -> Response:
+        read = ENTRIES.get(name) or abort(404)
+        workspace = state.workspace(parse_view(request.query_string.decode(errors="replace"))) or abort(400)
+        return jsonify(read(workspace.review, request.get_data(as_text=True)))
 
     @route("upload", "POST")
     def upload() -> Response:

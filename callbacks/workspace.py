@@ -1,7 +1,8 @@
 """What the server remembers about one review. All of it can be computed again from a link."""
 
 import hashlib
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
+from functools import partial
 from threading import BoundedSemaphore
 from typing import Any, Self
 
@@ -48,12 +49,20 @@ class Workspace:
         return self
 
     def explainer(
-        self, label: str, target_class: str | None, reference: str | None, independent: bool = False
+        self,
+        label: str,
+        target_class: str | None,
+        reference: str | None,
+        independent: bool = False,
+        kept: Collection[str] = (),
     ) -> Explainer:
         """A model, for one class. `reference` counts only if the explainer was made without one."""
         explainer = self.models[label]
         if independent := independent and explainer.context.residual_source.sampling.detects_groups:
             explainer = self._variants.get(label, explainer.with_independent_rows)
+        keepable = explainer.context.keepable_relations if kept else {}
+        if totals := tuple(name for name in keepable if str(name) in kept):
+            explainer = self._variants.get((label, independent, totals), partial(explainer.keeping, totals))
         if not explainer.context.awaits_reference:
             reference = None
 
@@ -65,7 +74,7 @@ class Workspace:
                 chosen = chosen.with_reference(reference)
             return chosen.with_label(label) if chosen.label != label else chosen
 
-        return self._variants.get((label, target_class, reference, independent), variant)
+        return self._variants.get((label, target_class, reference, independent, totals), variant)
 
     @lazy
     def with_trees(self) -> set[str]:

@@ -56,6 +56,5 @@ def notice(problems: Sequence[str], stale: bool) -> Node:
     return [html.P(line) for line in lines]
 
 
-def notes(lines: Sequence[str], reference_was_answered: bool) -> Node:
-    again = [button("Change my answer about these rows", {"reference": None}, "link")]
-    return [html.P(" ".join(lines)), *(again if reference_was_answered else [])]
+def notes(lines: Sequence[str]) -> Node:
+    return [html.P(" ".join(lines))]

@@ -1,7 +1,5 @@
 """The four checks, and the notes that qualify them."""
 
-from collections.abc import Sequence
-
 from dash import html
 
 from paribus.components.widgets import Node, attributes, button
@@ -12,7 +10,7 @@ _EVIDENCE = {"bias": "bias", "error": "fidelity", "stability": "profiles", "supp
 
 
 def check(name: str, result: Check, *, with_figures: bool, waits: bool = False) -> Node:
-    """A link to its evidence. A check that `waits` needs the answer to the `question`."""
+    """A link to its evidence. A check that `waits` needs to know whether the model saw the rows."""
     mark, word = _MARKS[result.status]
     parts = [
         html.Span(mark, className="mark", role="img", **attributes(aria_label=word)),
@@ -28,18 +26,6 @@ def check(name: str, result: Check, *, with_figures: bool, waits: bool = False) 
         className=f"check {result.status}",
         disable_n_clicks=True,
         **attributes(data_check=name),
-    )
-
-
-def question(models: Sequence[str]) -> Node:
-    why = " Rows that it has seen make it look better than it is."
-    return html.Div(
-        [
-            html.P([html.B(f"Was {' or '.join(models)} fitted on any of these rows?"), why]),
-            button("No, they are new to it", {"reference": "held-out"}, "primary"),
-            button("Yes, refit it to check", {"reference": "training"}, "primary"),
-        ],
-        className="question",
     )
 
 

@@ -11,7 +11,7 @@ from typing import Literal, TypeAlias, TypedDict, Unpack
 from paribus.components.view import Change
 from paribus.components.widgets import Widget
 
-Kind: TypeAlias = Literal["text", "note", "select", "switch", "range", "checklist"]
+Kind: TypeAlias = Literal["text", "note", "paste", "select", "switch", "range", "checklist"]
 
 
 class Extras(TypedDict, total=False):
@@ -26,10 +26,17 @@ class Extras(TypedDict, total=False):
     hint: str
     #: The change made by a button that removes the field.
     remove: Change
+    #: Whether the value is a typical one, which the user has yet to replace.
+    typical: bool
+    read_only: bool
+    #: The server turns the text into a change of the link, with this one of callbacks/entries.py.
+    entry: str
+    #: For a note: what it is about. The browser keeps it under that, and it never enters the link.
+    about: str
     #: For text.
     placeholder: str
     suggestions: Sequence[str]
-    #: For a checklist, its values. For a select, pairs of a value and its label.
+    #: Pairs of a value and its label. A checklist also takes bare values.
     options: Sequence[str] | Sequence[tuple[str, str]]
     #: For a checklist: whether its label is visible.
     titled: bool

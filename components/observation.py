@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from dash import html
 
 from paribus.components.controls import Control, Controls, Extras, control, select
-from paribus.components.view import FRESH_CASE, ORDERS, Case, Pin
-from paribus.components.widgets import Node, action, button, group
+from paribus.components.view import FRESH_CASE, MAX_PINS, ORDERS, Case, Pin
+from paribus.components.widgets import Node, action, button, group, name_of, small
 from paribus.explain_core.data.columns import CategoryColumn, Column
 from paribus.explain_core.models.amounts import digits_for
 from paribus.explain_core.utils.formatting import MISSING, count, exact_text, value_text
@@ -30,7 +29,7 @@ def picker(
     shown: str, hint: str, error: str | None, steps: Steps, order: str, orders: Sequence[str]
 ) -> list[Node]:
     """A search box, and buttons that step to the rows before and after in the chosen order."""
-    find = control("text", "find", "Find a row", shown, also=FRESH_CASE, placeholder=hint, error=error)
+    find = control("text", "find", "Find a row", shown, entry="find", placeholder=hint, error=error)
     around = {"rows": steps.rows, "at": steps.place - steps.start}
     arrows = [
         action(
@@ -48,24 +47,46 @@ def picker(
     ]
 
 
-def examples(names: Sequence[str], current: str | None) -> Node:
+def examples(names: Sequence[str], current: str | None, is_new: bool) -> Node:
     chips = [
         button(name, FRESH_CASE | {"example": name}, "chip", aria_pressed=str(name == current).lower())
         for name in names
     ]
-    return group(chips, "chips")
+    return group([*chips, action("New case", "new", True, "chip", aria_pressed=str(is_new).lower())], "chips")
 
 
-def field(column: Column, original: Any, typed: str | None, edited: bool, error: str | None) -> Control:
-    """One value of the observation. `typed` is what the link says it was changed to."""
-    key, name, before = f"set.{column.name}", str(column.name), exact_text(original)
-    state: Extras = {
-        "default": before,
-        "was": value_text(original, digits_for(column)) if edited else None,
-        "error": error,
-        "placeholder": MISSING,
-    }
-    value = before if typed is None else typed
+def paste_box(typical: int) -> Node:
+    """`typical` counts the values that the user has not given."""
+    how = "Cells or CSV, with or without a header, or JSON"
+    box = control(
+        "paste", "paste", "Paste the case, or type its values below", "", entry="paste", placeholder=how
+    )
+    state = (
+        f"Typical so far, in italics: {count(typical, 'value')}." if typical else "All values are your own."
+    )
+    return group([Controls("paste", [box]), small(state)])
+
+
+def edit_field(column: Column, original: Any, value: str, edited: bool, error: str | None) -> Control:
+    """One value of the observation, to try another in its place."""
+    was = value_text(original, digits_for(column)) if edited else None
+    return _field(
+        column, "set", original, value, {"default": exact_text(original), "was": was, "error": error}
+    )
+
+
+def new_field(column: Column, original: Any, value: str, typical: bool, error: str | None) -> Control:
+    """One value of a new case. Changing it is no edit, as there is nothing to compare it with."""
+    return _field(column, "new", original, value, {"default": None, "typical": typical, "error": error})
+
+
+def derived_field(name: str, label: str, value: Any, formula: str) -> Control:
+    return control("text", f"derived.{name}", label, value_text(value, 10), read_only=True, hint=formula)
+
+
+def _field(column: Column, prefix: str, original: Any, value: str, state: Extras) -> Control:
+    key, name, before = f"{prefix}.{column.name}", name_of(column), exact_text(original)
+    state["placeholder"] = MISSING
     if not isinstance(column, CategoryColumn):
         return control("text", key, name, value, **state)
     frequent = np.sort(column.commonest(_MAX_OPTIONS))
@@ -83,16 +104,11 @@ def values(fields: Sequence[Control]) -> Node:
     return Controls("values", fields, search)
 
 
-def actions(has_edits: bool, pinnable: Case | None) -> Node:
-    """`pinnable` is the observation as shown. The script adds any edit that is still on its way."""
-    return html.Div(
-        [
-            button("Reset edits", {"set.*": False} if has_edits else None),
-            action("Pin to compare", "pin", pinnable and pinnable.query()),
-        ],
-        className="actions",
-        disable_n_clicks=True,
-    )
+def actions(shown: Case) -> Node:
+    """Neither is ever disabled, since a click may come right after a value that the server has yet to see."""
+    named = {"row": shown.row} if shown.example is None else {"example": shown.example}
+    pin = action("Pin to compare", "pin", {"unnamed": named, "most": MAX_PINS})
+    return group([button("Reset edits", {"set.*": False}), pin], "actions")
 
 
 def pinned(pins: Sequence[Pin], predictions: Sequence[str]) -> Node:

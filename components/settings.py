@@ -1,6 +1,6 @@
 """The card that chooses variables, neighbours and models, with the rare settings folded away."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from dash import html
 
@@ -15,10 +15,10 @@ from paribus.explain_core.utils.limits import DEFAULT_K
 _SLIDER_END = 200
 
 
-def variables(ranked: Sequence[str], shown: Sequence[str], view: View) -> list[Node]:
-    chooser = control(
-        "checklist", "var", "Variables, most important first", shown, options=ranked, max=MAX_PANELS
-    )
+def variables(ranked: Mapping[str, str], shown: Sequence[str], view: View) -> list[Node]:
+    """`ranked` has the variables' labels by name."""
+    label = "Variables, most important first"
+    chooser = control("checklist", "var", label, shown, options=list(ranked.items()), max=MAX_PANELS)
     automatic = [button("Show the most important", {"var": None}, "link")] if view.variables else []
     return [
         html.H2("Variables"),
@@ -55,7 +55,7 @@ def models(view: View, labels: Sequence[str], rivals: Sequence[str], target: Tar
     return [html.H2("Models" if len(labels) > 1 else "Model"), Controls("models", items)] if items else []
 
 
-def rare_settings(view: View, names: Sequence[str], metrics: Sequence[str]) -> Node:
+def rare_settings(view: View, labels: Mapping[str, str], metrics: Sequence[str]) -> Node:
     items = [
         switch("centred", "Centre the curves", view.centred),
         switch("bars", "Levels as bars", view.bars),
@@ -67,14 +67,16 @@ def rare_settings(view: View, names: Sequence[str], metrics: Sequence[str]) -> N
     ]
     if view.metric != "proximity":
         label = "Distance over (all, if none is ticked)"
-        items.append(control("checklist", "by", label, view.distance_variables, options=names, titled=True))
+        options = list(labels.items())
+        items.append(control("checklist", "by", label, view.distance_variables, options=options, titled=True))
     content: list[Node] = [html.Summary("Settings"), Controls("rare", items)]
     return html.Details(content, id="rare", disable_n_clicks=True)
 
 
-def share(view: View) -> Node:
+def share(view: View, about: str) -> Node:
+    """`about` tells the observation from all others, so that each has a note of its own."""
     items = [
-        control("note", "note", "Your note", view.note, default="", max=MAX_NOTE_LETTERS),
+        control("note", "note", "Your note on this case", view.note, about=about, max=MAX_NOTE_LETTERS),
         switch("records", "Include other rows' ids and values", view.with_rows),
     ]
     download = action("Download report", "report", True, "primary")

@@ -6,7 +6,6 @@ People save links, so what a key means never changes. docs/dashboard.md lists th
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
-from urllib.parse import urlencode
 
 from paribus.components.link_reader import LinkReader, Pairs
 from paribus.explain_core.utils.limits import DEFAULT_K
@@ -51,24 +50,30 @@ METRICS = {
 #: A change to a link. None removes a key, and {"set.*": False} removes all that start with "set.".
 Change: TypeAlias = dict[str, str | int | Sequence[str] | None]
 
-#: Goes with every change of observation.
-FRESH_CASE: Change = {"row": None, "find": None, "example": None, "set.*": False}
+#: Goes with every change of observation. assets/actions.js has a copy.
+FRESH_CASE: Change = {
+    **dict.fromkeys(("row", "find", "example", "new", "note")),
+    **dict.fromkeys(("new.*", "set.*"), False),
+}
 NO_FILTERS: Change = {"filter:*": False, "where:*": False, "page": None}
 
 
 @dataclass(frozen=True)
 class Case:
-    """An observation, as a link names it: by position, by search or as an example, and its edits."""
+    """An observation, as a link names it: by position, by search, as an example or new, and its edits."""
 
     row: str | None = None
     find: str | None = None
     example: str | None = None
     edits: Pairs = ()
+    #: Any text makes it a new case, and tells it from others.
+    new: str | None = None
+    #: A new case's own values. The others are typical.
+    entered: Pairs = ()
 
-    def query(self) -> str:
-        named = {"row": self.row, "find": self.find, "example": self.example}
-        edits = {f"set.{name}": text for name, text in self.edits}
-        return urlencode({key: value for key, value in named.items() if value is not None} | edits)
+    @property
+    def is_named(self) -> bool:
+        return bool(self.row or self.find or self.example is not None or self.new is not None)
 
 
 @dataclass(frozen=True)
@@ -89,7 +94,10 @@ class View:
     overlays: tuple[str, ...] = ()
     target_class: str | None = None
     all_classes: bool = False
-    reference: str | None = None
+    #: Whether each model saw the rows, by its label. The label "" stands for all that have no answer.
+    reference: Pairs = ()
+    #: The totals that follow their parts.
+    kept: tuple[str, ...] = ()
     #: Whether to ignore any groups that are found in the table.
     independent: bool = False
     #: Whether the checks show their figures.
@@ -167,7 +175,8 @@ def parse_view(query: str) -> View:
         overlays=link.texts("with"),
         target_class=link.text("class"),
         all_classes=link.flag("classes"),
-        reference=link.choice("reference", ["", "held-out", "training"]) or None,
+        reference=_references(link),
+        kept=link.texts("keep"),
         independent=link.flag("independent"),
         figures=link.flag("figures"),
         k=link.whole("k", DEFAULT_K, 1, MAX_NEIGHBOURS),
@@ -202,5 +211,15 @@ def parse_view(query: str) -> View:
     )
 
 
+def _references(link: LinkReader) -> Pairs:
+    answers = ["", "held-out", "training"]
+    for_all = link.choice("reference", answers)
+    own = [(label, link.choice(f"reference.{label}", answers)) for label, _ in link.under("reference.")]
+    return (*([("", for_all)] if for_all else []), *own)
+
+
 def _case(link: LinkReader) -> Case:
-    return Case(link.text("row") or None, link.text("find") or None, link.text("example"), link.under("set."))
+    edits, entered = link.under("set."), link.under("new.")
+    if entered or link.text("new") is not None:
+        return Case(edits=edits, new=link.text("new") or "", entered=entered)
+    return Case(link.text("row") or None, link.text("find") or None, link.text("example"), edits)

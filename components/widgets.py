@@ -8,6 +8,7 @@ from dash import html
 
 from paribus.components.view import Change
 from paribus.explain_core.data.columns import Column
+from paribus.explain_core.plots.style import titled
 
 #: A Dash component, a `Widget`, text, None, or a list of these.
 Node: TypeAlias = Any
@@ -50,7 +51,7 @@ def action(
 
 def name_of(column: Column) -> str:
     """What a field or a table's heading calls a column."""
-    return f"{column.label} ({column.unit})" if column.unit else column.label
+    return titled(column.label, column.unit)
 
 
 def reading(text: str) -> Node:

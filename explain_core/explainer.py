@@ -31,6 +31,7 @@ from paribus.explain_core.utils.errors import ParibusError, listing
 from paribus.explain_core.utils.limits import DEFAULT_K, whole_number
 from paribus.explain_core.what_if.flips import Flips, find_flips
 from paribus.explain_core.what_if.limits import stated_limits
+from paribus.explain_core.what_if.new_case import new_case
 from paribus.explain_core.what_if.plausible import Plausibility, plausibility
 from paribus.explain_core.what_if.surfaces import Surface, surface
 from paribus.explain_core.whole_model.actual_vs_predicted import ActualVsPredicted, actual_vs_predicted
@@ -182,6 +183,27 @@ class Explainer:
         return reference_row(
             self._context.table, whole_number("The row", position, 0, len(self._context.table) - 1)
         )
+
+    def new_case(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> pd.Series:
+        """A case that is not among the reference rows, with typical values wherever none is given.
+
+        Parameters
+        ----------
+        values, named : the values that are known, as a mapping or as keywords.
+
+        Returns
+        -------
+        pandas.Series
+            A value for each variable. A typical one is the median, the commonest level, or missing if most
+            rows have none. Typical values keep one-hot groups and totals right.
+
+        Examples
+        --------
+        >>> flats = pd.DataFrame({"rooms": [1, 2, 3], "side": ["north", "south", "south"]})
+        >>> Explainer(lambda rows: 100 * rows["rooms"], flats).new_case(rooms=5).to_dict()
+        {'rooms': 5, 'side': 'south'}
+        """
+        return new_case(self._context, {**({} if values is None else values), **named})
 
     def predict(self, rows: Any) -> Floats:
         """The fitted values, or the probabilities of the target class."""

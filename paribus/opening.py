@@ -5,16 +5,18 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import pandas as pd
-from pandas.api.types import is_string_dtype
 
 from paribus.callbacks.review import Review
 from paribus.column_settings import resolved, respelt, without
+from paribus.explain_core.data.ids import find_id_column
 from paribus.explain_core.explainer import Explainer
 from paribus.explain_core.models.adapters import adapt
 from paribus.explain_core.models.target import Task
 from paribus.explain_core.utils.errors import ParibusError
 from paribus.reading.names import find_column, matching, respellings
 from paribus.reading.notes import Note, percent_in_doubt, unclear_percentages
+
+_ABOUT_ROWS = ("groups", "time", "weights", "exposure")
 
 
 class LabelledModel(NamedTuple):
@@ -37,22 +39,24 @@ def review_table(
     challenger: bool = True,
     finds_id: bool = False,
     reading_notes: Sequence[Note] = (),
+    use: Mapping[str, bool] | None = None,
     **settings: Any,
 ) -> Review:
     """Review the models, given as (label, model), on this table. Without any, fit two.
 
     `target` and `id_column` are names as people type them. `challenger=False` fits only the forest.
-    With `finds_id`, and no models or `id_column`, the first column of text that never repeats names the rows.
+    With `finds_id`, and no models or `id_column`, a column that looks like ids names the rows.
+    `use` says of some columns whether the fitted models read them, in place of Paribus's own choice.
     `settings` go to each `Explainer`.
     `reading_notes` are those that `read_table` gave for the table. They come first among the review's notes.
     """
     target = find_column(table.columns, target)
+    columns, decimal_comma = [str(name) for name in table.columns], table.attrs.get("decimal") == ","
     settings, table = resolved(settings | {"reference": reference}, table, target)
     models = [LabelledModel(*one) for one in models]
     if finds_id and id_column is None and not models:
-        id_column = next(
-            (str(name) for name, values in table.items() if name != target and _are_ids(values)), None
-        )
+        wanted = [name for name, used in (use or {}).items() if used]
+        id_column = find_id_column(table, [target, *wanted, *(settings.get(one) for one in _ABOUT_ROWS)])
     if id_column is not None:
         id_column = find_column(table.columns, id_column)
         if id_column == target:
@@ -81,14 +85,11 @@ def review_table(
         rows = rows if id_column is None else rows.drop(columns=id_column)
         settings = without(settings, id_column)
         settings.pop("reference", None)
-        explainers, notes = baselines_for(rows, y, task, target_class, challenger=challenger, **settings)
-    return Review(explainers, title, notes=[*(note.text for note in reading_notes), *notes])
-
-
-def _are_ids(values: pd.Series) -> bool:
-    return (
-        is_string_dtype(values) and values.iloc[:1000].is_unique and values.is_unique and not values.hasnans
-    )
+        explainers, notes = baselines_for(
+            rows, y, task, target_class, challenger=challenger, use=use, **settings
+        )
+    notes = [*(note.text for note in reading_notes), *notes]
+    return Review(explainers, title, notes=notes, decimal_comma=decimal_comma, columns=columns)
 
 
 def _explain(

@@ -15,7 +15,6 @@ def _render(results: PageResults) -> Node:
     diagnosis, awaiting, with_figures = results.diagnosis, results.awaiting_reference, results.view.figures
     waiting = ("bias", "error") if diagnosis.model in awaiting else ()
     return [
-        *([checks.question(awaiting)] if awaiting else []),
         *(
             checks.check(name, check, with_figures=with_figures, waits=name in waiting)
             for name, check in diagnosis.verdict.checks.items()

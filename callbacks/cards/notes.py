@@ -25,9 +25,9 @@ def remarks(results: PageResults, *, on_page: bool = False) -> list[str]:
 def _render(results: PageResults) -> Node:
     try:
         lines = remarks(results, on_page=True)
-    except ParibusError:  # a refit failed, and the user still needs the button that undoes it
+    except ParibusError:  # a refit failed, and the checks say so
         lines = results.review.remarks
-    return answer.notes(lines, results.view.reference is not None)
+    return answer.notes(lines)
 
 
 CARD = Card(name="notes", place="footer", depends_on=RESIDUALS, render=_render, can_be_slow=False)

@@ -24,13 +24,15 @@ def _render(results: PageResults) -> Node:
         "weighted",
         *(["proximity"] if view.model in results.workspace.with_trees else []),
     ]
+    labels = {str(name): column.label for name, column in table.columns.items()}
+    ranked, shown = variable_lists(results)
     return [
         *settings.neighbours(view, len(table), len(table.names)),
-        *settings.variables(*variable_lists(results), view),
+        *settings.variables({name: labels[name] for name in ranked}, shown, view),
         *settings.models(
             view, results.review.labels, [rival.label for rival in results.rivals], results.target
         ),
-        settings.rare_settings(view, list(results.names), metrics),
+        settings.rare_settings(view, labels, metrics),
     ]
 
 

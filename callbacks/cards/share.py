@@ -1,13 +1,23 @@
 """The form that downloads the report."""
 
 from paribus.callbacks.card import Card, Priority
+from paribus.callbacks.page_results import PageResults
 from paribus.components import settings
+from paribus.components.widgets import Node
+
+
+def _render(results: PageResults) -> Node:
+    view = results.view
+    return settings.share(
+        view, repr((results.review.title, view.upload, results.selection.name, view.case.new))
+    )
+
 
 CARD = Card(
     name="share",
     place="popover",
-    depends_on=("note", "with_rows"),
-    render=lambda results: settings.share(results.view),
+    depends_on=("case", "note", "with_rows"),
+    render=_render,
     priority=Priority.FIRST,
     can_be_slow=False,
 )

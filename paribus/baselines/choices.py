@@ -1,6 +1,7 @@
 """What to predict and from which columns, with a note for each choice."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from paribus.explain_core.explainer import Explainer
 from paribus.explain_core.models.target import Task, find_class
 from paribus.explain_core.utils.errors import ParibusError, listing
 from paribus.explain_core.utils.formatting import count, exact_text
+from paribus.reading.notes import Fix, ReadError
 
 _MIN_OUTCOMES = 10
 _MAX_CLASSES = 100
@@ -29,9 +31,10 @@ def baselines_for(
     target_class: Any,
     *,
     challenger: bool,
+    use: Mapping[str, bool] | None = None,
     **settings: Any,
 ) -> tuple[list[Explainer], list[str]]:
-    """The fitted baselines, and what their user should know."""
+    """The fitted baselines, and what their user should know. `use` overrules the choice of some columns."""
     y = _plain(y)
     task, outcome_note = _choose_task(
         y, task or ("regression" if settings.keys() & {"exposure", "transform"} else None), target_class
@@ -43,7 +46,7 @@ def baselines_for(
             find_class(tuple(y.dropna().unique().tolist()), target_class)  # fails before the slow fit
     doubts = [note for values in (y, *(values for _, values in rows.items())) for note in slips(values)]
     data, about_rows = rows, [settings.get(what) for what in ("groups", "weights", "exposure")]
-    rows, column_notes = _choose_columns(data.loc[:, ~data.columns.isin(about_rows)])
+    rows, column_notes = _choose_columns(data.loc[:, ~data.columns.isin(about_rows)], use or {})
     unread = data[[name for name in data if str(name) not in rows]]
     fitted, known = len(fitting_rows(rows, y, task)), y.count()
     models = "a random forest and a linear model" if challenger else "a random forest"
@@ -84,18 +87,21 @@ def _choose_task(y: pd.Series, task: Task | None, target_class: Any) -> tuple[Ta
 def _refuse_stray_text(y: pd.Series, *, as_numbers: bool) -> None:
     """A word among prices must not turn every price into a class."""
     if words := words_among_numbers(y, however_many=as_numbers):
-        raise ParibusError(
+        raise ReadError(
             f"{y.name!r} can't be predicted as a number, as it holds {listing(words, most=3)}. "
-            "Correct or empty those cells, or give --task classification."
+            "Correct or empty those cells.",
+            Fix("task", "classification", "predict it as classes"),
         )
 
 
-def _choose_columns(rows: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+def _choose_columns(rows: pd.DataFrame, use: Mapping[str, bool]) -> tuple[pd.DataFrame, list[str]]:
     kept, left_out = {}, defaultdict(list)
     for name, values in rows.items():
-        if values.dtype == object and infer_dtype(values) == "mixed" and not values.map(is_scalar).all():
+        if use.get(str(name)) is False:
+            left_out["you chose"].append(name)
+        elif holds_lists(values):
             left_out["they hold lists"].append(name)
-        elif reason := _why_useless(plain := _plain(values)):
+        elif (reason := _why_useless(plain := _plain(values))) and not use.get(str(name)):
             left_out[reason].append(name)
         else:
             kept[str(name)] = plain
@@ -103,6 +109,15 @@ def _choose_columns(rows: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     if not kept:
         raise ParibusError(" ".join(["There is no column to predict the outcome from.", *notes]))
     return pd.DataFrame(kept, copy=False), notes
+
+
+def holds_lists(values: pd.Series) -> bool:
+    return values.dtype == object and infer_dtype(values) == "mixed" and not values.map(is_scalar).all()
+
+
+def why_left_out(values: pd.Series) -> str | None:
+    """Why the baselines would not read a column, in words about its values, such as "they never vary"."""
+    return "they hold lists" if holds_lists(values) else _why_useless(_plain(values))
 
 
 def _why_useless(values: pd.Series) -> str | None:

@@ -1,22 +1,20 @@
 """The commands that answer a question and end."""
 
 import sys
-from collections.abc import Hashable, Iterable
 from contextlib import AbstractContextManager, redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from paribus.cli.choice import Choice, with_choice
 from paribus.cli.options import (
     INPUT,
     OUTPUT,
-    assignments,
     json_option,
     neighbours_option,
     opened,
     read_options,
-    stacked,
     take_set_options,
     with_inputs,
 )
@@ -26,45 +24,25 @@ from paribus.review_file.inputs import Inputs, read_options_of
 from paribus.review_file.keys import READ_KEYS
 from paribus.writing import check_output
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from paribus.callbacks.review import Review
-
 
 def _stdout_kept_clear() -> AbstractContextManager[Any]:
     """Whatever a model prints must not get into the result."""
     return redirect_stdout(sys.stderr)
 
 
-_row_options = stacked(
-    click.option(
-        "--row", required=True, metavar="ROW", help="A position from 0, or a value of the --id column."
-    ),
-    click.option(
-        "--set",
-        "changes",
-        multiple=True,
-        metavar="NAME=VALUE",
-        callback=assignments,
-        help="Change one of the row's values. No value makes it missing.",
-    ),
-    neighbours_option,
-)
-
-
 @click.command()
 @with_inputs()
-@_row_options
+@with_choice
+@neighbours_option
 @json_option
 @read_options()
-def diagnose(inputs: Inputs, row: str, changes: tuple[str, ...], k: int, as_json: bool) -> None:
+def diagnose(inputs: Inputs, choice: Choice, k: int, as_json: bool) -> None:
     """Explain one prediction, and say if it can be trusted."""
     from paribus.cli.summaries import diagnosis_json, diagnosis_text
 
     with _stdout_kept_clear():
         review = opened(inputs, one_model=True)
-        position, edits, obs = _observation(review, row, changes)
+        position, edits, obs = choice.observation(review)
         found = review.explainers[0].diagnose(obs, k)
         if as_json:
             answer = json_text(diagnosis_json(review, position, found))
@@ -75,20 +53,19 @@ def diagnose(inputs: Inputs, row: str, changes: tuple[str, ...], k: int, as_json
 
 @click.command()
 @with_inputs()
-@_row_options
+@with_choice
+@neighbours_option
 @click.option("-o", "--output", required=True, type=OUTPUT, help="The HTML file to write.")
 @click.option("--note", "remark", default="", metavar="TEXT", help="Your own note, for its readers.")
 @click.option("--with-rows", is_flag=True, help="Include the neighbours' ids and values.")
 @read_options()
-def report(
-    inputs: Inputs, row: str, changes: tuple[str, ...], k: int, output: Path, remark: str, with_rows: bool
-) -> None:
+def report(inputs: Inputs, choice: Choice, k: int, output: Path, remark: str, with_rows: bool) -> None:
     """Write a report on one prediction, as one HTML file."""
     check_output(output, inputs.paths)
     from paribus import reporting
 
     review = opened(inputs)
-    *_, obs = _observation(review, row, changes)
+    *_, obs = choice.observation(review)
     reporting.report(review, obs, output, k=k, note=remark, with_rows=with_rows)
     note(f"Wrote {output}.")
 
@@ -164,25 +141,3 @@ def _for_rows(message: str) -> str:
     for name in (*READ_KEYS, "month_first"):
         message = message.replace(f"(--{name.replace('_', '-')}", f"(--rows-{name.replace('_', '-')}")
     return message
-
-
-def _observation(
-    review: "Review", row: str, changes: Iterable[str]
-) -> tuple[int, dict[Hashable, Any], "pd.Series"]:
-    """The row's position, the changes to it, and the row with those changes."""
-    from paribus.reading.names import find_column, matching
-
-    for one in review.explainers:
-        # For one row, the compiled walk takes longer to load than it saves.
-        one.context.predictor.postpone_walk()
-    explainer, position = review.explainers[0], review.find(row)
-    if explainer.context.awaits_reference:
-        note("For bias, error and the range, add --reference held-out or --reference training.")
-    obs, names, edits = explainer.row(position), explainer.context.table.names, {}
-    for change in changes:
-        # A name may hold an equals sign, and so may a value.
-        cuts = [at for at, character in enumerate(change) if character == "="]
-        cut = next((at for at in cuts if matching(names, change[:at])), cuts[0])
-        name: Any = find_column(names, change[:cut])
-        obs[name] = edits[name] = explainer.context.table.columns[name].parse(change[cut + 1 :])
-    return position, edits, obs

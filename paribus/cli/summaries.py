@@ -24,9 +24,12 @@ _TESTS = {"ks": "Kolmogorov-Smirnov", "wilcoxon": "Wilcoxon", "bias": "mean agai
 _VARIABLES_SHOWN, _NEIGHBOURS_SHOWN = 5, 5
 
 
-def diagnosis_text(review: Review, position: int, edits: Mapping[Hashable, Any], found: Diagnosis) -> str:
+def diagnosis_text(
+    review: Review, position: int | None, edits: Mapping[Hashable, Any], found: Diagnosis
+) -> str:
     changes = ", ".join(f"{name} = {value_text(value)}" for name, value in edits.items())
-    row = review.name_of(position) + (f", with {changes}" if edits else "")
+    row = "a new case" if position is None else review.name_of(position)
+    row += f", with {changes}" if edits else ""
     sections = {
         f"{found.model} on {row}": _answer(review.explainers[0], position, found, edited=bool(edits)),
         "Why this number?": reasons_text(review.explainers[0], found.neighbourhoods.observations),
@@ -38,14 +41,14 @@ def diagnosis_text(review: Review, position: int, edits: Mapping[Hashable, Any],
     return "\n\n".join("\n".join([heading(title), *lines]) for title, lines in sections.items())
 
 
-def _answer(explainer: Explainer, position: int, found: Diagnosis, *, edited: bool) -> Iterator[str]:
+def _answer(explainer: Explainer, position: int | None, found: Diagnosis, *, edited: bool) -> Iterator[str]:
     yield wrapped(f"{found.target.title}: {number(found.prediction)}", "  ")
     if found.interval:
         yield wrapped("90% range: {} to {}".format(*map(number, found.interval)), "  ")
         yield wrapped(found.interval_message, "    ")
     else:
         yield wrapped(f"no 90% range. {found.why_no_interval}", "  ")
-    if explainer.context.y is not None:
+    if explainer.context.y is not None and position is not None:
         observed = value_text(explainer.context.y.iloc[position])
         yield wrapped(f"observed{', before the changes' if edited else ''}: {observed}", "  ")
 
@@ -120,13 +123,14 @@ def _tests(found: Diagnosis) -> dict[str, Significance]:
     return {name: getattr(found.fidelity, name) for name in _TESTS}
 
 
-def diagnosis_json(review: Review, position: int, found: Diagnosis) -> dict[str, Any]:
+def diagnosis_json(review: Review, position: int | None, found: Diagnosis) -> dict[str, Any]:
     explainer, own = review.explainers[0], found.neighbourhoods.observations
+    y = explainer.context.y
     return _about(explainer) | {
         "row": position,
-        "id": review.id_of(position) if review.has_ids else None,
+        "id": review.id_of(position) if review.has_ids and position is not None else None,
         "values": {str(name): json_cell(values.iloc[0]) for name, values in own.rows.items()},
-        "observed": None if explainer.context.y is None else json_cell(explainer.context.y.iloc[position]),
+        "observed": None if y is None or position is None else json_cell(y.iloc[position]),
         "prediction": found.prediction,
         "threshold": explainer.threshold,
         "interval": found.interval,

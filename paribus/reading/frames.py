@@ -72,7 +72,9 @@ def _grid_frames(grid: Grid, source: Source, whole: bool) -> Iterator[pd.DataFra
     spare = [not name.strip() and (any(grid.header) or at == end) for at, name in enumerate(grid.header)]
     kept = {at: one for at, one in enumerate(columns) if one.kind or not (spare[at] and one.empty)}
     for table in [_whole(kept, rows)] if whole else (_converted(kept, block) for block in rows()):
-        yield without_codes(pd.DataFrame(table, copy=False), codes)
+        frame = without_codes(pd.DataFrame(table, copy=False), codes)
+        frame.attrs |= {"decimal": ","} if any(one.tally.way == "," for one in columns) else {}
+        yield frame
 
 
 def _without(cells: pa.ChunkedArray, codes: list[str] | None) -> pa.ChunkedArray:

@@ -70,8 +70,6 @@ def percent_in_doubt(notes: Iterable[Note]) -> list[Hashable]:
 
 
 def unclear_percentages(name: Hashable, cause: str) -> ReadError:
-    points, fraction = (
-        Fix("percent", "points", "read 8.9% as 8.9"),
-        Fix("percent", "fraction", "read it as 0.089"),
-    )
+    points = Fix("percent", "points", "read 8.9% as 8.9")
+    fraction = Fix("percent", "fraction", "read it as 0.089")
     return ReadError(f"Column {name!r} holds percentages, and {cause}.", points, fraction)

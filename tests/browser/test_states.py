@@ -24,7 +24,7 @@ def test_the_question_about_training_rows_takes_one_click(visit, serve):
     assert "No 90% range" in board.text("#interval")
     assert board.page.locator(".check.unknown").count() == 2
     board.press("Yes, refit it to check")
-    assert board.link == {"reference": ["training"]}
+    assert board.link == {f"reference.{explainer.label}": ["training"]}
     low, high = explainer.with_reference("training").diagnose(explainer.row(0)).interval
     assert f"{low:.4g} to {high:.4g}".replace("-", "−") in board.text("#interval")
     assert not board.page.locator(".question").count()

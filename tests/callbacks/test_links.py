@@ -27,7 +27,7 @@ def test_a_saved_link_opens_whole():
         overlays=("A",),
         target_class="no",
         all_classes=True,
-        reference="training",
+        reference=(("", "training"),),
         k=20,
         metric="weighted",
         distance_variables=("age", "fare"),

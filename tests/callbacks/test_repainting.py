@@ -56,12 +56,12 @@ def differs(view, name):
 #: A new field needs a line here only if its values can't be guessed.
 CHOICES = discovered_choices() | {
     "tab": [f"tab={tab}" for tab in TABS],
-    "case": ["row=3", "row=8", "row=8&set.a=0.5", "find=%2311", "example=Typical", ""],
+    "case": ["row=3", "row=8", "row=8&set.a=0.5", "find=%2311", "example=Typical", "new.a=1", ""],
     "pins": ["", "pin.1=row%3D5", "pin.1=row%3D5%26set.b%3D2&name.1=Five"],
     "model": ["", "model=linear"],
     "overlays": ["", "with=linear&with=tree"],
     "target_class": ["", "class=1"],
-    "reference": ["reference=held-out", "reference=training", ""],
+    "reference": ["reference=held-out", "reference.tree=training", ""],
     "k": ["k=12", "k=20"],
     "metric": ["", "metric=weighted", "metric=auto"],
     "distance_variables": ["", "by=a&by=c"],

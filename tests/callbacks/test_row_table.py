@@ -55,9 +55,9 @@ def test_unread_columns_are_shown_and_filtered_but_not_ids_or_free_text(page_of)
 
 def test_rows_are_found_by_id_before_position():
     review = Review([constant(0), constant(1)])
-    assert [review.find(typed) for typed in ("007", " 2 ", "1", "#3")] == [0, 2, 1, 3]
+    assert [review.find(typed) for typed in ("007", " 2 ", "#1", "#3")] == [0, 2, 1, 3]
     assert review.labels == ["model 1", "model 2"]
     with pytest.raises(paribus.ParibusError, match="1, 3"):
         review.find("a1")
-    with pytest.raises(paribus.ParibusError, match="no row 'zz'"):
+    with pytest.raises(paribus.ParibusError, match="no code 'zz'"):
         review.find("zz")

@@ -1,0 +1,28 @@
+"""Finds the column that names a table's rows."""
+
+from collections.abc import Collection
+
+import pandas as pd
+from pandas.api.types import is_integer_dtype, is_string_dtype
+
+from paribus.explain_core.data.groups import is_id_name
+
+
+def find_id_column(table: pd.DataFrame, taken: Collection[object] = ()) -> str | None:
+    """A column of text or whole numbers that never repeat, preferably with a name such as "Id".
+
+    Numbers count only under such a name, since prices may never repeat either.
+
+    >>> find_id_column(pd.DataFrame({"name": ["Ann", "Bo"], "price": [5, 7], "Id": [3, 9]}))
+    'Id'
+    """
+    names = [name for name in table.columns if name not in taken]
+    # A saved index is the last resort: it has no name of its own.
+    saved = [name for name in names if str(name).startswith("Unnamed: ")]
+    named = [name for name in names if is_id_name(name) and name not in saved]
+    for name in [*named, *(name for name in names if is_string_dtype(table[name].iloc[:1000])), *saved]:
+        values = table[name]
+        is_label = is_integer_dtype(values) or is_string_dtype(values)
+        if is_label and values.iloc[:1000].is_unique and values.is_unique and not values.hasnans:
+            return str(name)
+    return None
