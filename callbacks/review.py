@@ -109,13 +109,15 @@ class Review:
         if len(found):
             return int(found[0])
         position = self.position(ungrouped(typed.removeprefix("#")))
-        if self.has_ids and not typed.startswith("#"):
-            advice = f"For the row at that position, give #{position}."
-            if position is None:
-                advice = f"Give one such as {self.id_of(0)!r}, or a position such as #0."
-            raise ParibusError(f"There is no {self.ids.name or 'id'} {typed!r}. {advice}")
         if position is None:
-            raise ParibusError(f"There is no row {typed!r}. Give a position from 0 to {len(self.ids) - 1}.")
+            example, mark = (f"an id such as {self.id_of(0)!r}, or ", "#") if self.has_ids else ("", "")
+            last = f"{mark}{len(self.ids) - 1}"
+            raise ParibusError(f"There is no row {typed!r}. Give {example}a position from {mark}0 to {last}.")
+        if self.has_ids and not typed.startswith("#"):
+            name = self.ids.name or "id"
+            raise ParibusError(
+                f"There is no {name} {typed!r}. For the row at that position, give #{position}."
+            )
         return position
 
     def find_or_position(self, typed: str) -> tuple[int, str | None]:

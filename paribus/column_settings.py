@@ -10,7 +10,7 @@ from paribus.explain_core.data.derived import Formula, checked_formulas, with_de
 from paribus.explain_core.utils.errors import ParibusError
 from paribus.reading.names import find_column, matching
 
-_ONE_COLUMN = ("groups", "time", "weights", "exposure")
+ONE_COLUMN = ("groups", "time", "weights", "exposure")
 _BY_COLUMN = ("labels", "units", "limits")
 
 
@@ -26,7 +26,7 @@ def resolved(
             raise ParibusError(f"{target!r} is the outcome, so it can't be derived.")
         table = with_derived(table, checked_formulas(rules, table.drop(columns=[target])))
         settings["derived"] = rules
-    for what in _ONE_COLUMN:
+    for what in ONE_COLUMN:
         if isinstance(settings.get(what), str):
             settings[what] = find_column(table.columns, settings[what])
             if settings[what] == target:
@@ -48,7 +48,7 @@ def without(settings: Mapping[str, Any], column: Hashable) -> dict[str, Any]:
 def respelt(settings: Mapping[str, Any], rows: pd.DataFrame, names: Mapping[Any, Any]) -> dict[str, Any]:
     """For the rows once their columns have been renamed. An expression still uses the old names."""
     changed = dict(settings)
-    for what in _ONE_COLUMN:
+    for what in ONE_COLUMN:
         if isinstance(changed.get(what), str):
             changed[what] = names.get(changed[what], changed[what])
     for what in changed.keys() & _BY_COLUMN:

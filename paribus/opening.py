@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from paribus.callbacks.review import Review
-from paribus.column_settings import resolved, respelt, without
+from paribus.column_settings import ONE_COLUMN, resolved, respelt, without
 from paribus.explain_core.data.ids import find_id_column
 from paribus.explain_core.explainer import Explainer
 from paribus.explain_core.models.adapters import adapt
@@ -15,8 +15,6 @@ from paribus.explain_core.models.target import Task
 from paribus.explain_core.utils.errors import ParibusError
 from paribus.reading.names import find_column, matching, respellings
 from paribus.reading.notes import Note, percent_in_doubt, unclear_percentages
-
-_ABOUT_ROWS = ("groups", "time", "weights", "exposure")
 
 
 class LabelledModel(NamedTuple):
@@ -56,7 +54,7 @@ def review_table(
     models = [LabelledModel(*one) for one in models]
     if finds_id and id_column is None and not models:
         wanted = [name for name, used in (use or {}).items() if used]
-        id_column = find_id_column(table, [target, *wanted, *(settings.get(one) for one in _ABOUT_ROWS)])
+        id_column = find_id_column(table, [target, *wanted, *(settings.get(one) for one in ONE_COLUMN)])
     if id_column is not None:
         id_column = find_column(table.columns, id_column)
         if id_column == target:

@@ -59,5 +59,5 @@ def test_rows_are_found_by_id_before_position():
     assert review.labels == ["model 1", "model 2"]
     with pytest.raises(paribus.ParibusError, match="1, 3"):
         review.find("a1")
-    with pytest.raises(paribus.ParibusError, match="no code 'zz'"):
+    with pytest.raises(paribus.ParibusError, match="no row 'zz'"):
         review.find("zz")
