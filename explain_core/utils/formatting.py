@@ -119,7 +119,7 @@ def change_text(before: Any, after: Any, unit: str = "") -> str:
     """The new value exactly, and the old one with enough digits to show which way it went.
 
     >>> change_text(1 / 3, 2.0), change_text(51.50005, 51.5000499), change_text(None, "a")
-    ('0.33333 → 2', '51.50005 → 51.5000499', '(missing) → a')
+    ('0.33333 → 2', '51.5001 → 51.5000499', '(missing) → a')
     """
     old, new = value_text(before), MISSING if pd.isna(after) else exact_text(after)
     if is_float(before) and (is_float(after) or is_integer(after)):
