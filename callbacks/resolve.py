@@ -39,6 +39,12 @@ def resolve(view: View, workspace: Workspace) -> View:
         problems.append(str(error))
         target_class = None
     known([label for label, _ in view.reference if label], labels, "model")
+    metric = view.metric
+    if metric == "proximity" and model not in workspace.with_trees:
+        problems.append(
+            f"{model} has no tree leaves to share, so its neighbours go by the automatic distance."
+        )
+        metric = "auto"
     target = workspace.explainer(model, target_class, None).context.target
     upgraded = {
         key: fractions_as_percent(text) if is_in_percent(target, key) else text
@@ -56,6 +62,7 @@ def resolve(view: View, workspace: Workspace) -> View:
         pins=tuple(replace(pin, case=_without(pin.case, kept)) for pin in view.pins),
         independent=view.independent and sampling.detects_groups,
         variables=variables(*view.variables),
+        metric=metric,
         distance_variables=variables(*view.distance_variables) if view.metric != "proximity" else (),
         x=(*variables(view.x), None)[0],
         y=(*variables(view.y), None)[0],
