@@ -1,4 +1,4 @@
-// What a click on a chart does. callbacks/install.py connects `follow` to every dcc.Graph of a card.
+// What a click on a chart does.
 (function () {
   const paribus = (window.paribus = window.paribus || {});
   const REACH = 6; // pixels on each side of a coloured curve that belong to it
@@ -43,8 +43,18 @@
 
   const moveTo = (meta, value) => paribus.change({ ["set." + meta.variable]: value });
 
-  // These listen before Plotly does, and keep from it the events on a coloured curve.
+  // The point of a coloured curve that was pressed, and whether Plotly's click is to be ignored.
   let pressed = null;
+  let isClaimed = false;
+
+  paribus.curveAt = curveAt;
+  // For a press that may drag the dot. One that has become a drag is no click.
+  paribus.claimPress = ({ clicks = true } = {}) => {
+    isClaimed = true;
+    if (!clicks) pressed = null;
+  };
+
+  // These listen before Plotly does, and keep from it the events on a coloured curve.
   const listeners = {
     mousemove(event) {
       const found = curveAt(event);
@@ -52,22 +62,23 @@
       event.stopPropagation();
       Plotly.Fx.hover(found.plot, [{ curveNumber: found.trace.index, pointNumber: found.pointNumber }], found.subplot);
     },
-    pointerdown: (event) => (pressed = curveAt(event)),
+    pointerdown(event) {
+      pressed = curveAt(event);
+      isClaimed = Boolean(pressed);
+    },
     click(event) {
-      if (pressed && pressed.plot.contains(event.target)) moveTo(pressed.trace.meta, pressed.trace.customdata[pressed.pointNumber]);
+      if (pressed?.plot.contains(event.target)) moveTo(pressed.trace.meta, pressed.trace.customdata[pressed.pointNumber]);
     },
   };
   for (const [type, listener] of Object.entries(listeners)) addEventListener(type, listener, { capture: true });
 
-  // A trace's meta says whether its points are rows to open or values to move to.
-  function follow(click, figure) {
-    if (!click) return dash_clientside.no_update;
-    const [point] = click.points;
-    const meta = (!pressed && figure.data[point.curveNumber].meta) || {};
-    if (meta.rows) paribus.openRow(point.customdata);
-    else if (meta.variable !== undefined) moveTo(meta, point.customdata);
-    return null; // clears clickData, so that no later redraw repeats the click
-  }
-
-  window.dash_clientside = Object.assign(window.dash_clientside || {}, { charts: { follow } });
+  // A trace's meta says what its customdata holds: rows to open, variables to show, or values to move to.
+  // Or it has a change of the link for each point.
+  paribus.follow = ({ points: [{ data, customdata, pointNumber }] }) => {
+    const meta = (!isClaimed && data.meta) || {};
+    if (meta.rows) paribus.openRow(customdata);
+    else if (meta.panels && customdata) paribus.showVariable(customdata);
+    else if (meta.changes) paribus.change(meta.changes[pointNumber]);
+    else if (meta.variable !== undefined) moveTo(meta, customdata);
+  };
 })();

@@ -63,9 +63,18 @@ def _chart(results: PageResults, with_neighbours: bool, names: tuple[Hashable, .
     if results.selection.edits:
         before, order_by = _profile(results, results.unedited, names), len(lines)
         lines.append(Line(before, 0, Pen("before the edit", GHOST, "7px,4px", 1.8)))
-    marks, name_row = _plausible(results, names), results.review.name_of
-    labels = {name: column.label for name, column in results.explainer.context.table.columns.items()}
-    return ProfileChart(lines, names, neighbours, marks, view.centred, view.bars, name_row, order_by, labels)
+    return ProfileChart(
+        lines,
+        names,
+        neighbours,
+        _plausible(results, names),
+        centred=view.centred,
+        bars=view.bars,
+        call_row=results.review.name_of,
+        order_by=order_by,
+        labels={name: column.label for name, column in results.explainer.context.table.columns.items()},
+        threshold=None if results.decision is None else results.decision.threshold,
+    )
 
 
 def _overlays(results: PageResults, names: tuple[Hashable, ...]) -> list[tuple[str, Profile]]:

@@ -14,9 +14,11 @@ from paribus.explain_core.models.target import Target
 def prediction(target: Target, heading: str, value: float, before: float | None) -> Node:
     """`before` is the prediction without the user's edits, if there are any."""
     now, *then = amounts(target, value, *([] if before is None else [before]))
+    text = with_target_unit(target, now)
     parts = [
         html.P(heading, className="eyebrow"),
-        html.P(with_target_unit(target, now), className="figure", **attributes(data_value=repr(value))),
+        # assets/drag.js changes the text while the dot moves, and then puts it back.
+        html.P(text, className="figure", **attributes(data_value=repr(value), data_text=text)),
         html.P(target.title, className="meaning"),
     ]
     if before is not None:

@@ -18,7 +18,7 @@ _STYLES = ("base.css", "answer.css", "cards.css", "report.css")
 _POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"
 _DRAW = f"""
 for (const plot of document.querySelectorAll("[data-figure]")) {{
-  const {{ data, layout }} = JSON.parse(plot.dataset.figure);
+  const {{ data, layout }} = paribus.unpack(JSON.parse(plot.dataset.figure));
   const config = {{ displayModeBar: false, showSendToCloud: false }};
   Plotly.newPlot(plot, data, {{ ...layout, width: {CHART_WIDTH} }}, config);
 }}"""
@@ -30,6 +30,10 @@ class Chapter(NamedTuple):
     cards: Mapping[str, Node]
     #: Ends the ids of its elements, so that they differ from another chapter's.
     key: str = ""
+
+
+def _asset(name: str) -> str:
+    return files("paribus.assets").joinpath(name).read_text("utf-8")
 
 
 def facts(values: Mapping[str, str]) -> Node:
@@ -54,12 +58,12 @@ def _chapter(chapter: Chapter) -> str:
 def document(title: str, context: str, note: str, chapters: Sequence[Chapter]) -> str:
     top = [html.H1(title), html.P(context, className="reading"), html.Blockquote(note) if note else None]
     body = to_html(top) + "".join(map(_chapter, chapters))
-    styles = "".join(files("paribus.assets").joinpath(name).read_text("utf-8") for name in _STYLES)
+    styles = "".join(map(_asset, _STYLES))
     return (
         '<!doctype html><html lang="en" data-theme="light"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=760">'
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
         f"<title>{escape(title)}</title><style>{styles}</style></head>"
         f'<body class="report"><main>{body}</main>'
-        f"<script>{get_plotlyjs()}</script><script>{_DRAW}</script></body></html>"
+        f"<script>{get_plotlyjs()}</script><script>{_asset('unpack.js')}{_DRAW}</script></body></html>"
     )

@@ -26,7 +26,7 @@ def to_html(node: Node, id_suffix: str = "") -> str:
     kind, props = described["type"], described["props"]
     if kind in ("Controls", "Button") or props.get("className") == "tools":
         return ""
-    if kind == "Graph":
+    if kind == "Plot":
         return _element("div", "", {"class": "plot", "data-figure": to_json_plotly(props["figure"])})
     if "columns" in props:
         return _narrow_tables(props["columns"], props["rows"])

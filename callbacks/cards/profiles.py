@@ -9,12 +9,14 @@ from paribus.callbacks.curves import profile_chart
 from paribus.callbacks.dependencies import CASE, GRID, NEIGHBOURS
 from paribus.callbacks.page_results import PageResults
 from paribus.components.report import CHART_WIDTH
+from paribus.components.view import MAX_PANELS
 from paribus.components.widgets import Node, reading, small
 from paribus.explain_core.plots.profile_chart import ProfileChart
 
 #: A chart with more would be cut by a page break in print.
 _PANELS_PER_SHEET = 6
-_OWN_CURVES = (*CASE, *GRID, "variables", "overlays", "all_classes", "pins", "bars", "centred", "width")
+_OVERLAYS = ("overlays", "all_classes", "pins", "threshold")
+_OWN_CURVES = (*CASE, *GRID, *_OVERLAYS, "variables", "bars", "centred", "width")
 
 
 def _render(results: PageResults) -> Node:
@@ -36,7 +38,7 @@ def _content(chart: ProfileChart, problems: Sequence[str], width: int, live: boo
             "Each curve is centred on its own mean: where they overlap, the variable acts alike on all."
         )
     else:
-        dot = ": click it to move the dot." if live else ", and the dot is where it is now."
+        dot = ": drag the dot along it." if live else ", and the dot is where it is now."
         how_to_read = f"Each curve is the prediction if only that value changed{dot}"
     if chart.residual_bars:
         how_to_read += " Grey curves are similar rows, and bars lead to their real outcomes."
@@ -53,7 +55,15 @@ def _content(chart: ProfileChart, problems: Sequence[str], width: int, live: boo
         replace(chart, variables=chart.variables[at : at + step])
         for at in range(0, len(chart.variables), step)
     ]
-    return [reading(how_to_read), *(CARD.chart(part.figure(width)) for part in parts), *map(small, footnotes)]
+    return [reading(how_to_read), *(_drawn(part, width) for part in parts), *map(small, footnotes)]
+
+
+def _drawn(chart: ProfileChart, width: int) -> Node:
+    figure = chart.figure(width)
+    # For assets/panels.js. Centred curves hold no predictions that the headline could follow.
+    panels = [{"variable": str(name), "label": chart.label(name)} for name in chart.variables]
+    figure["layout"]["meta"] = {"panels": panels, "draggable": not chart.centred, "maxPanels": MAX_PANELS}
+    return CARD.chart(figure)
 
 
 CARD = Card(

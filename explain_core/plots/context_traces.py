@@ -8,11 +8,12 @@ import pandas as pd
 from paribus.explain_core.data.columns import CategoryColumn
 from paribus.explain_core.plots.heights import BOTTOM, STRIP_BASE, STRIP_TOP
 from paribus.explain_core.plots.scales import Canvas
-from paribus.explain_core.plots.style import NEGATIVE, POSITIVE, Spec, grey
+from paribus.explain_core.plots.style import NEGATIVE, POSITIVE, Spec, grey, plain
 from paribus.explain_core.profiles.distribution import distribution, level_shares
 from paribus.explain_core.profiles.grids import Grid
 from paribus.explain_core.profiles.profile import Curves
 from paribus.explain_core.utils.arrays import Floats, Mask, Objects, Positions
+from paribus.explain_core.utils.formatting import with_unit
 
 NEIGHBOURS, DATA, RARE = "neighbours", "where the data lies", "rare for this case"
 _RIBBON, _STRIP = "rgba(230, 150, 30, 0.8)", grey(0.26)
@@ -20,8 +21,11 @@ _LEVEL_WIDTH = 0.8
 _NO_OUTLINE = {"width": 0}
 
 
-def neighbour_trace(canvas: Canvas, curves: Curves, rows: Positions | None) -> Spec:
-    """All curves but the first as one trace, broken by NaN: a trace each would draw four times slower."""
+def neighbour_trace(canvas: Canvas, curves: Curves, rows: Positions, names: Objects | None) -> Spec:
+    """All curves but the first as one trace, broken by NaN: a trace each would draw four times slower.
+
+    Without the rows' `names`, which are `plain` already, it gives none of them away.
+    """
     x = canvas.scale.place(curves.grid.values)
     on_line = ~canvas.scale.is_missing(x)
     x, y = x[on_line], curves.predictions[1:, on_line]
@@ -33,11 +37,13 @@ def neighbour_trace(canvas: Canvas, curves: Curves, rows: Positions | None) -> S
         "x": np.tile(x, len(y)),
         "y": np.column_stack([y, np.full(len(y), np.nan)]).ravel(),
         "line": {"color": grey(np.clip(2.3 / np.sqrt(len(y)), 0.13, 0.5)), "width": 1},
+        "yhoverformat": canvas.y_format,
     }
-    if rows is None:
+    if names is None:
         return trace | {"hoverinfo": "skip"}
-    hover = f"row %{{customdata}}: <b>{canvas.prediction}</b><extra></extra>"
-    return trace | {"customdata": np.repeat(rows, len(x)), "hovertemplate": hover, "meta": {"rows": True}}
+    hover = f"%{{text}}: <b>{with_unit('%{y}', plain(canvas.unit))}</b><extra></extra>"
+    identities = {"customdata": np.repeat(rows, len(x)), "text": np.repeat(names, len(x))}
+    return trace | identities | {"hovertemplate": hover, "meta": {"rows": True}}
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +97,7 @@ class ResidualBars:
             "y": (ends - starts)[kept],
             "base": starts[kept].tolist(),
             "width": len(canvas.scale.levels) / 200,
-            "offset": (np.flatnonzero(kept) * 0.618 % 1 / 2 - 0.25).tolist(),
+            "offset": (np.flatnonzero(kept) * 0.618 % 1 / 2 - 0.25).round(3).tolist(),
             "marker": {"color": colour, "line": _NO_OUTLINE},
             "customdata": self.rows[kept],
             "hovertext": self.hovers[kept],

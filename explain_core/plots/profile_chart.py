@@ -20,13 +20,14 @@ from paribus.explain_core.plots.style import (
     Spec,
     clipped,
     distinct,
-    hover_value,
+    fixed_format,
     plain,
     titled,
     unit_of,
     writer,
 )
 from paribus.explain_core.profiles.profile import Curves, Profile
+from paribus.explain_core.utils.arrays import Objects
 from paribus.explain_core.utils.caching import lazy
 from paribus.explain_core.utils.formatting import exact_text, number, with_unit
 
@@ -64,6 +65,8 @@ class ProfileChart:
     order_by: int = 0
     #: Of all variables, since notes also name those that have no panel.
     labels: Mapping[Hashable, str] = field(default_factory=dict)
+    #: In place of the target's own.
+    threshold: float | None = None
 
     @property
     def target(self) -> Target:
@@ -81,15 +84,22 @@ class ProfileChart:
         return curves.centred(profile.target.is_probability) if self.centred else curves
 
     @lazy
+    def _row_names(self) -> Objects | None:
+        if self.stability is None or self.call_row is None:
+            return None
+        return np.array([plain(self.call_row(row)) for row in self.stability.rows.tolist()], object)
+
+    @lazy
     def residual_bars(self) -> ResidualBars | None:
-        around, call = self.stability, self.call_row
-        if around is None or around.residuals is None or around.predicted is None or not call or self.centred:
+        around, names = self.stability, self._row_names
+        if around is None or around.residuals is None or around.predicted is None:
+            return None
+        if names is None or self.centred:
             return None
         target = around.target
         hovers = [
-            f"{plain(call(row))}<br>predicted {plain(amount(target, start))}, "
-            f"residual {difference(target, miss)}"
-            for row, start, miss in zip(around.rows.tolist(), around.predicted, around.residuals, strict=True)
+            f"{name}<br>predicted {plain(amount(target, start))}, residual {difference(target, miss)}"
+            for name, start, miss in zip(names, around.predicted, around.residuals, strict=True)
         ]
         return ResidualBars(around.rows, np.array(hovers, dtype=object), around.predicted, around.residuals)
 
@@ -108,21 +118,22 @@ class ProfileChart:
         lines = [curves for panel in shown.values() for curves in panel.lines]
         own = np.concatenate([np.append(curves.predictions, curves.own_predictions) for curves in lines])
         around = [one.neighbours.predictions[1:] for one in shown.values() if one.neighbours is not None]
-        threshold = None if self.centred else target.threshold
+        stated = target.threshold if self.threshold is None else self.threshold
+        threshold = None if self.centred else stated
         optional = np.array([] if threshold is None else [threshold])
         if (bars := self.residual_bars) is not None:
             optional = np.concatenate([optional, bars.predicted, bars.predicted + bars.residuals])
         floor, ceiling = fitted_range(own, around, optional[np.isfinite(optional)])
 
-        drawn = np.concatenate([own, *(matrix.ravel() for matrix in around)])
-        hover = "%{y:.3~r}" if self.centred else hover_value(target, "y", drawn)
+        as_percent, unit = target.is_probability and not self.centred, unit_of(target)
+        y_format = fixed_format(floor, ceiling, as_percent)
         write = number if self.centred else writer(target, floor, ceiling)
         panels = [
-            self._panel(name, one, Canvas(one.scale, floor, ceiling, write, hover))
+            self._panel(name, one, Canvas(one.scale, floor, ceiling, write, y_format, unit))
             for name, one in shown.items()
         ]
         rule = None if threshold is None else _rule(target, threshold, floor, ceiling)
-        heights = y_axis(self._title(), floor, ceiling, target.is_probability and not self.centred)
+        heights = y_axis(self._title(), floor, ceiling, as_percent)
         return lay_out(panels, heights, width, rule)
 
     def _title(self) -> str:
@@ -169,9 +180,7 @@ class ProfileChart:
                 exact_text(at): f"<br>rarely seen with this {plain(self.label(by))}" for at, by in rare
             }
         if self.stability is not None and (around := shown.neighbours) is not None:
-            traces.append(
-                context.neighbour_trace(canvas, around, self.stability.rows if self.call_row else None)
-            )
+            traces.append(context.neighbour_trace(canvas, around, self.stability.rows, self._row_names))
             if (bars := self.residual_bars) is not None:
                 traces += bars.traces(canvas, around.own_values.iloc[1:])
                 arrows = bar_arrows(canvas, bars, around.own_values.iloc[1:]) + arrows

@@ -114,14 +114,15 @@ class Scale:
 class Canvas:
     """A profile panel's axes. Curves and bars lie from `floor` to `ceiling`, above the data's strip.
 
-    `write` gives a y value as text. `prediction` does so in a hover template, for traces too long for that.
+    `write` gives a y value as text. Traces too long for that have d3's `y_format`, and the `unit`.
     """
 
     scale: Scale
     floor: float
     ceiling: float
     write: Callable[[float], str]
-    prediction: str
+    y_format: str
+    unit: str
 
     def at(self, share: float) -> float:
         """The height at this share of the way from the floor to the ceiling."""

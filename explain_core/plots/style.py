@@ -1,6 +1,7 @@
 """The look that all charts share."""
 
 import html
+import math
 import textwrap
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -114,6 +115,18 @@ def value_format(target: Target, values: Floats) -> str:
     low, high = float(values.min()), float(values.max())
     digits = digits_between(low, high) if high > low else 5
     return f",.{digits}~{'r' if 1e-7 < max(-low, high) < 1e15 else 'g'}"
+
+
+def fixed_format(low: float, high: float, as_percent: bool) -> str:
+    """A d3 format whose last decimal is well within a pixel, on an axis from `low` to `high`.
+
+    >>> fixed_format(0.1, 0.8, True), fixed_format(0, 0.02, False), fixed_format(9e4, 4e5, False)
+    ('.2%', ',.5f', ',.0f')
+    """
+    if not 1e-7 < high - low <= 2 * max(-low, high) < 1e15:
+        return f".{digits_between(low, high)}~g"
+    decimals = math.ceil(math.log10(1000 / (high - low)))
+    return f".{max(decimals - 2, 2)}%" if as_percent else f",.{max(decimals, 0)}f"
 
 
 def hover_value(target: Target, field: str, values: Floats) -> str:

@@ -90,3 +90,55 @@ def test_no_text_is_cut_off_or_overlaps(visit, titanic_url, width):
     for tab in ("Two variables", "Weak spots"):
         board.press(tab)
         assert board.page.evaluate(_CLIPPED_OR_OVERLAPPING) == []
+
+
+def in_sight(board, selector):
+    """Waits until the element's middle, or most of the window, is in sight and has stopped moving."""
+    board.settle().page.wait_for_function(
+        """(selector) => {
+            const element = document.querySelector(selector), box = element?.getBoundingClientRect();
+            const shown = box && Math.min(box.bottom, innerHeight) - Math.max(box.top, 0);
+            return shown > 0.95 * Math.min(box?.height, innerHeight);
+        }""",
+        arg=selector,
+    )
+
+
+@pytest.mark.parametrize(
+    ("tab", "check", "card"), [("rows", "bias", "bias"), ("pair", "stability", "profiles")]
+)
+def test_a_check_leads_to_evidence_that_has_yet_to_be_drawn(visit, titanic_url, tab, check, card):
+    board = visit(f"{titanic_url}?row=7&tab={tab}&alone=1", 390)
+    board.page.locator(f"[data-check={check}]").click()
+    in_sight(board, f"#{card}:has(.main-svg)")
+    assert ("alone" in board.link) == (card != "profiles")
+
+
+def test_a_variable_leads_to_its_panel_which_is_added_if_need_be(visit, titanic_url):
+    board = visit(f"{titanic_url}?row=7&var=age&var=class&tab=rows", 390)
+    board.page.locator("#prediction .meaning").evaluate("(text) => (text.dataset.panel = 'parch')")
+    board.page.locator("[data-panel]").click()
+    board.page.wait_for_url("**var=parch*")
+    in_sight(board, ".panel[data-variable=parch]")
+    assert sorted(board.panels) == ["age", "class", "parch"]
+    assert board.page.evaluate("document.activeElement.ariaLabel") == "parch"
+
+
+def test_the_typed_threshold_is_a_line_across_every_panel(visit, titanic_url):
+    board = visit(f"{titanic_url}?row=7&var=age&var=class")
+    lines = "(chart) => chart._fullLayout.shapes.map((shape) => shape.y0)"
+    assert board.page.locator("#profiles .js-plotly-plot").evaluate(lines) == []
+    board.type("threshold", "60%")
+    assert board.page.locator("#profiles .js-plotly-plot").evaluate(lines) == [0.6, 0.6]
+    assert "threshold 60.0%" in board.page.locator("#profiles .legend").text_content()
+
+
+def test_the_tree_metric_falls_back_for_a_linear_model(visit, titanic_url, titanic):
+    forest, logistic = titanic.explainers
+    board = visit(f"{titanic_url}?row=7&metric=proximity&var=age")
+    board.choose("model", logistic.label)
+    assert "Logistic regression has no tree leaves" in board.text("#notice")
+    assert board.neighbours == logistic.neighbours(logistic.row(7)).rows.tolist()
+    board.choose("model", forest.label)
+    assert board.text("#notice") == ""
+    assert board.neighbours == forest.neighbours(forest.row(7), metric="proximity").rows.tolist()

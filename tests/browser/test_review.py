@@ -28,7 +28,8 @@ def assert_shows(board, explainer, row, k=50):
     drawn = np.array(grey["y"], dtype=float).reshape(k, -1)[:, :-1]
     curves = diagnosis.stability.profiles.curves[first]
     places = board.places(grey["x"][: drawn.shape[1]], curves.grid.values)
-    np.testing.assert_allclose(drawn, curves.predictions[1:, places])
+    # They are sent to a hundredth of a percentage point, or finer.
+    np.testing.assert_allclose(drawn, curves.predictions[1:, places], rtol=0, atol=5.1e-5)
 
 
 def test_find_question_compare_and_share(visit, titanic, titanic_url, tmp_path):

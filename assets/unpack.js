@@ -1,0 +1,32 @@
+// Restores a figure that components/packing.py has packed. The report includes this file too.
+(function () {
+  const paribus = (window.paribus = window.paribus || {});
+  const TYPES = { i2: Int16Array, i4: Int32Array, f4: Float32Array, f8: Float64Array };
+
+  function decoded(sent) {
+    if (Array.isArray(sent)) return sent;
+    const text = atob(sent.bdata);
+    const bytes = new Uint8Array(text.length);
+    for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+    const numbers = new TYPES[sent.dtype](bytes.buffer);
+    if (!sent.scale) return Array.from(numbers);
+    let sum = 0;
+    return Array.from(numbers, (step) => (step === sent.missing ? NaN : (sum += step) / sent.scale));
+  }
+
+  function repeated(values, { each = 1, times = 1 }) {
+    return Array.from({ length: values.length * each * times }, (_, at) => values[Math.floor(at / each) % values.length]);
+  }
+
+  // Plotly writes to what it is given, so all of it is a copy.
+  paribus.unpack = (figure) => {
+    const arrays = figure.arrays.map(decoded);
+    const { data, layout } = structuredClone({ data: figure.data, layout: figure.layout });
+    for (const trace of data) {
+      for (const [key, value] of Object.entries(trace)) {
+        if (value?.array !== undefined) trace[key] = repeated(arrays[value.array], value);
+      }
+    }
+    return { data, layout };
+  };
+})();
