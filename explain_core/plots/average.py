@@ -18,7 +18,7 @@ from paribus.explain_core.plots.style import (
     clipped,
     distinct,
     figure,
-    hover_value,
+    fixed_format,
     plain,
     titled,
     unit_of,
@@ -62,9 +62,9 @@ def average_figure(result: AverageProfile, width: int = 900) -> Spec:
     shown = [_fitted(curve, pixels) for curve in result.curves.values()]
     heights = np.concatenate([one.lines[0].predictions[0] for one in shown])
     floor, ceiling = fitted_range(heights, [], np.empty(0))
-    write, hover = writer(target, floor, ceiling), hover_value(target, "y", heights)
+    write, y_format = writer(target, floor, ceiling), fixed_format(floor, ceiling, target.is_probability)
     panels = [
-        _panel(curve, one, Canvas(one.scale, floor, ceiling, write, hover))
+        _panel(curve, one, Canvas(one.scale, floor, ceiling, write, y_format, unit_of(target)))
         for curve, one in zip(result.curves.values(), shown, strict=True)
     ]
     title = clipped(titled("average prediction", unit_of(target)), 30)
@@ -98,6 +98,7 @@ def _panel(curve: AverageCurve, shown: PanelCurves, canvas: Canvas) -> Panel:
             "line": {"color": OWN, "width": 2.6},
             "marker": {"color": OWN, "size": 7, "symbol": symbol},
             "hovertemplate": hover,
+            "yhoverformat": canvas.y_format,
         }
         for which, mode, symbol in (
             (~missing, "lines+markers" if marked else "lines", "circle"),

@@ -8,12 +8,11 @@ import pandas as pd
 from paribus.explain_core.data.columns import CategoryColumn
 from paribus.explain_core.plots.heights import BOTTOM, STRIP_BASE, STRIP_TOP
 from paribus.explain_core.plots.scales import Canvas
-from paribus.explain_core.plots.style import NEGATIVE, POSITIVE, Spec, grey, plain
+from paribus.explain_core.plots.style import NEGATIVE, POSITIVE, Spec, grey
 from paribus.explain_core.profiles.distribution import distribution, level_shares
 from paribus.explain_core.profiles.grids import Grid
 from paribus.explain_core.profiles.profile import Curves
 from paribus.explain_core.utils.arrays import Floats, Mask, Objects, Positions
-from paribus.explain_core.utils.formatting import with_unit
 
 NEIGHBOURS, DATA, RARE = "neighbours", "where the data lies", "rare for this case"
 _RIBBON, _STRIP = "rgba(230, 150, 30, 0.8)", grey(0.26)
@@ -41,7 +40,7 @@ def neighbour_trace(canvas: Canvas, curves: Curves, rows: Positions, names: Obje
     }
     if names is None:
         return trace | {"hoverinfo": "skip"}
-    hover = f"%{{text}}: <b>{with_unit('%{y}', plain(canvas.unit))}</b><extra></extra>"
+    hover = f"%{{text}}: <b>{canvas.prediction}</b><extra></extra>"
     identities = {"customdata": np.repeat(rows, len(x)), "text": np.repeat(names, len(x))}
     return trace | identities | {"hovertemplate": hover, "meta": {"rows": True}}
 

@@ -124,6 +124,11 @@ class Canvas:
     y_format: str
     unit: str
 
+    @property
+    def prediction(self) -> str:
+        """For the hover template of a trace whose `yhoverformat` is `y_format`."""
+        return with_unit("%{y}", plain(self.unit))
+
     def at(self, share: float) -> float:
         """The height at this share of the way from the floor to the ceiling."""
         return self.floor + share * (self.ceiling - self.floor)
