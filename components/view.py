@@ -21,7 +21,7 @@ TABS = {
     "prediction": "Prediction",
     "rows": "Rows",
     "pair": "Two variables",
-    "spots": "Weak spots",
+    "spots": "Model",
     "own": "Own data",
 }
 MODEL_TAB = "spots"
@@ -125,6 +125,9 @@ class View:
     y: str | None = None
     surface: bool = False
 
+    #: The column by which the Model tab groups the rows.
+    group: str | None = None
+
     sort: str = "row"
     page: int = 1
     filters: Pairs = ()
@@ -195,6 +198,7 @@ def parse_view(query: str) -> View:
         x=link.text("x"),
         y=link.text("y"),
         surface=link.flag("surface"),
+        group=link.text("group") or None,
         sort=link.text("sort") or "row",
         page=link.whole("page", 1, 1, 10**9),
         filters=tuple((key, text) for key, text in link.under("filter:") if text.strip()),

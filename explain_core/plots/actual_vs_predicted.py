@@ -22,7 +22,7 @@ from paribus.explain_core.plots.ticks import level_ticks
 from paribus.explain_core.utils.formatting import count
 from paribus.explain_core.whole_model.actual_vs_predicted import ActualVsPredicted, Segment
 
-_HEIGHT, _AXIS_PIXELS = 290, 70
+_HEIGHT, _AXIS_PIXELS = 270, 70
 
 
 def actual_vs_predicted_figure(result: ActualVsPredicted, width: int = 700) -> Spec:
@@ -74,8 +74,13 @@ def actual_vs_predicted_figure(result: ActualVsPredicted, width: int = 700) -> S
         }
         line |= {"mode": "markers", "marker": dash}
         ticks = level_ticks(distinct([one.name for one in groups], 40), width - _AXIS_PIXELS)
+        column = groups[0].subset.column
         across = axis(
-            plain(result.by), tickvals=x, range=[-0.5, len(x) - 0.5], showgrid=False, **ticks.settings
+            plain(titled(column.label, column.unit)),
+            tickvals=x,
+            range=[-0.5, len(x) - 0.5],
+            showgrid=False,
+            **ticks.settings,
         )
         room = ticks.room - 14
     up = value_axis(target, plain(titled("mean outcome", unit_of(target))), zeroline=True, zerolinecolor=GREY)

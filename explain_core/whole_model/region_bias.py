@@ -7,7 +7,6 @@ import numpy as np
 from paribus.explain_core.statistics.errors import (
     NumberErrors,
     PredictionErrors,
-    QuantileErrors,
     are_constant,
 )
 from paribus.explain_core.statistics.mean_test import MIN_NEIGHBOURS
@@ -32,10 +31,10 @@ def region_bias(errors: PredictionErrors, rows: Positions) -> Tested:
     """The test of the verdict's bias check, and a likelihood-based one where most outcomes are the same."""
     mean = float(errors.mean(errors.residuals.differences, rows))
     if len(rows) < MIN_NEIGHBOURS:
-        return Tested(mean)
+        return Tested(errors.test(rows)[0] if len(rows) > 1 and type(errors) is not NumberErrors else mean)
     if is_rounding(errors, rows):
         return Tested(mean, min(mean, 0.0), max(mean, 0.0), 1.0)
-    if isinstance(errors, NumberErrors) and not isinstance(errors, QuantileErrors):
+    if type(errors) is NumberErrors:
         observed, predicted = errors.residuals.observed[rows], errors.residuals.predicted[rows]
         if rare := rare_event_test(
             errors, WeightedRows.of(errors, rows), observed, predicted, np.ones(len(rows))

@@ -47,7 +47,8 @@ def unread_columns(context: Context) -> UnreadColumns:
         if reason:
             found.left_out[name] = reason
         else:
-            found.usable[name] = describe(name, values)
+            found.usable[name] = column = describe(name, values)
+            column.label, column.unit = context.labels.get(name, column.label), context.units.get(name, "")
     if (time := given.time_column) is not None and _with_codes(time.codes, context, found) is None:
         name = "time"
         while name in context.table.columns or name in context.unread:

@@ -72,20 +72,21 @@ def report(inputs: Inputs, choice: Choice, k: int, output: Path, remark: str, wi
 
 @click.command()
 @with_inputs()
+@click.option(
+    "--by",
+    multiple=True,
+    metavar="COL",
+    help="Show this column's groups. By default, those that are clearly off.",
+)
 @json_option
 @read_options()
-def scan(inputs: Inputs, as_json: bool) -> None:
-    """Find where a model is biased, or its error is large."""
-    from paribus.cli.averages import averages_json, averages_text
-    from paribus.cli.summaries import scan_json, scan_text
+def scan(inputs: Inputs, by: tuple[str, ...], as_json: bool) -> None:
+    """Judge a model on all rows: performance, groups and weak spots."""
+    from paribus.cli.model_summary import ModelSummary
 
     with _stdout_kept_clear():
-        review = opened(inputs, one_model=True)
-        found = review.explainers[0].scan()
-        if as_json:
-            answer = json_text(scan_json(review, found) | averages_json(review.explainers[0]))
-        else:
-            answer = f"{scan_text(review, found)}\n\n{averages_text(review.explainers[0])}"
+        found = ModelSummary.of(opened(inputs, one_model=len(inputs.keys["models"]) < 2), by)
+        answer = json_text(found.json()) if as_json else found.text()
     click.echo(answer)
 
 

@@ -1,8 +1,8 @@
-"""A diagnosis and a scan, as text for people and as JSON for programs."""
+"""A diagnosis, as text for people and as JSON for programs."""
 
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from paribus.callbacks.review import Review
 from paribus.cli.reasons import reasons_json, reasons_text
@@ -15,9 +15,6 @@ from paribus.explain_core.explainer import Explainer
 from paribus.explain_core.profiles.profile import Curves
 from paribus.explain_core.statistics.two_sample import Significance
 from paribus.explain_core.utils.formatting import count, number, p_value, value_text
-
-if TYPE_CHECKING:
-    from paribus.explain_core.whole_model.scan import Scan
 
 _MARKS = {"ok": ("✓", "green"), "warn": ("!", "yellow"), "unknown": ("?", "cyan")}
 _TESTS = {"ks": "Kolmogorov-Smirnov", "wilcoxon": "Wilcoxon", "bias": "mean against 0"}
@@ -126,7 +123,7 @@ def _tests(found: Diagnosis) -> dict[str, Significance]:
 def diagnosis_json(review: Review, position: int | None, found: Diagnosis) -> dict[str, Any]:
     explainer, own = review.explainers[0], found.neighbourhoods.observations
     y = explainer.context.y
-    return _about(explainer) | {
+    return about_json(explainer) | {
         "row": position,
         "id": review.id_of(position) if review.has_ids and position is not None else None,
         "values": {str(name): json_cell(values.iloc[0]) for name, values in own.rows.items()},
@@ -147,24 +144,10 @@ def diagnosis_json(review: Review, position: int | None, found: Diagnosis) -> di
     }
 
 
-def _about(explainer: Explainer) -> dict[str, Any]:
+def about_json(explainer: Explainer) -> dict[str, Any]:
     return {
         "model": explainer.label,
         "target": explainer.context.target.name,
         "target_class": json_cell(explainer.target_class),
         "residuals": None if explainer.context.why_no_residuals else explainer.context.residuals.source,
     }
-
-
-def scan_text(review: Review, scan: "Scan") -> str:
-    lines = [heading(f"{scan.model}, {scan.target.title}"), wrapped(scan.summary)]
-    for place, spot in enumerate(scan.spots, 1):
-        sentences = f"{spot.message} A typical case is {review.name_of(spot.typical_row)}."
-        lines += ["", wrapped(sentences, f"{place:>3}. {spot.kind.capitalize():<7}", bold=True)]
-    return "\n".join(lines)
-
-
-def scan_json(review: Review, scan: "Scan") -> dict[str, Any]:
-    figures = scan.frame().to_dict("records")
-    spots = [own | {"rows": spot.rows.tolist()} for own, spot in zip(figures, scan.spots, strict=True)]
-    return _about(review.explainers[0]) | {"summary": scan.summary, "spots": spots}

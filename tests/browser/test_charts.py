@@ -87,7 +87,7 @@ def test_the_surfaces_hover_names_what_is_under_the_pointer(visit, titanic_url, 
 def test_no_text_is_cut_off_or_overlaps(visit, titanic_url, width):
     board = visit(f"{titanic_url}?row=7&set.age=3&with=Logistic regression&classes=1", width)
     assert board.page.evaluate(_CLIPPED_OR_OVERLAPPING) == []
-    for tab in ("Two variables", "Weak spots"):
+    for tab in ("Two variables", "Model"):
         board.press(tab)
         assert board.page.evaluate(_CLIPPED_OR_OVERLAPPING) == []
 

@@ -96,7 +96,7 @@ def test_an_upload_is_explored_and_stays_private(visit, serve, tmp_path):
 def test_no_serious_accessibility_finding(visit, titanic_url, theme):
     board = visit(f"{titanic_url}?row=5&set.age=70&set.fare=500&pin.1=row%3D2&name.1=Two", color_scheme=theme)
     board.unfold("Settings")
-    for tab in ("Prediction", "Rows", "Two variables", "Weak spots"):
+    for tab in ("Prediction", "Rows", "Two variables", "Model"):
         board.press(tab)
         board.page.wait_for_function("!document.getAnimations().length")
         findings = Axe().run(board.page).response["violations"]

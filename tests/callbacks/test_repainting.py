@@ -68,6 +68,7 @@ CHOICES = discovered_choices() | {
     "variables": ["var=a&var=b", "var=m", ""],
     "points": ["points=5", "points=9"],
     "threshold": ["", "threshold=20%25", "threshold=much"],
+    "group": ["", "group=b", "group=nothing"],
     "x": ["", "x=c"],
     "y": ["", "y=d"],
     "sort": ["", "sort=-.l"],

@@ -2,6 +2,7 @@
 
 from paribus.explain_core.whole_model.actual_vs_predicted.measure import (
     actual_vs_predicted,
+    columns_off,
     grouping_columns,
     groups_off,
 )
@@ -12,6 +13,7 @@ __all__ = [
     "ActualVsPredicted",
     "Segment",
     "actual_vs_predicted",
+    "columns_off",
     "grouping_columns",
     "groups_off",
 ]

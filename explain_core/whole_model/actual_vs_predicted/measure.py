@@ -11,21 +11,23 @@ from paribus.explain_core.context import Context, once_per_context
 from paribus.explain_core.data.columns import Column, describe
 from paribus.explain_core.data.row_values import row_values
 from paribus.explain_core.diagnostics.prediction_errors import prediction_errors
-from paribus.explain_core.statistics.errors import PredictionErrors, QuantileErrors
+from paribus.explain_core.statistics.errors import PredictionErrors, QuantileErrors, TransformedErrors
 from paribus.explain_core.statistics.weighted_rows import Bounded, WeightedRows, ratio_of
 from paribus.explain_core.utils.arrays import Positions
 from paribus.explain_core.utils.errors import ParibusError, listing
 from paribus.explain_core.utils.formatting import count, number
+from paribus.explain_core.utils.progress import track
 from paribus.explain_core.whole_model.actual_vs_predicted.partition import MIN_GROUP_ROWS, Part, partition
 from paribus.explain_core.whole_model.actual_vs_predicted.result import ActualVsPredicted, Segment
 from paribus.explain_core.whole_model.decisions import DecisionRates, positives, threshold_of
 from paribus.explain_core.whole_model.region_bias import bias_matters, region_bias
 from paribus.explain_core.whole_model.unread import unread_columns
 
-#: The chance that a correct model has a band of predictions that is clearly off, and the chance that it has
-#: such a group in any column. A reader can try every column, so all of them share the second.
-_BANDS_ALPHA, _COLUMNS_ALPHA = 0.005, 0.01
-_MIN_Z = 2.5
+#: The chance that a correct model has a group that is clearly off. A reader can try every column, so all the
+#: variables share one chance, and all unread columns another. The latter have no other check, and get more.
+_BANDS_ALPHA, _VARIABLES_ALPHA, _UNREAD_ALPHA = 0.005, 0.005, 0.015
+#: Looking through all columns tests only the groups whose z-score is at least this, and only so many.
+_MIN_Z, _MAX_TESTS, _MAX_TESTS_PER_COLUMN = 2.5, 40, 4
 
 
 def grouping_columns(context: Context) -> dict[Hashable, Column]:
@@ -46,30 +48,47 @@ def actual_vs_predicted(
     segments = [_segment(context, part, rows, _level(context, by, len(parts))) for part, rows in parts]
     if threshold is not None:
         segments = _with_rates(context, segments, threshold)
-    is_unread = by is not None and by not in context.table.columns
+    is_unread = by is not None and by not in context.table.columns and by not in context.table.derived
     notes = tuple(_notes(errors, segments))
     return ActualVsPredicted(context.label, context.target, by, is_unread, tuple(segments), threshold, notes)
 
 
 @once_per_context
-def groups_off(context: Context, names: tuple[Hashable, ...]) -> dict[Hashable, list[Segment]]:
-    """The groups that `actual_vs_predicted` calls clearly off, for those of the columns that have any."""
-    errors, found = prediction_errors(context), {}
-    for name in names:
+def groups_off(context: Context, names: tuple[Hashable, ...]) -> list[Segment]:
+    """The clearest of these columns' groups that `actual_vs_predicted` calls clearly off."""
+    errors, suspects = prediction_errors(context), []
+    for name in track(names, "Looking at each column's groups"):
         parts = _parts(context, _column(context, name), False)
-        likely = (pair for pair in parts if _may_be_off(errors, pair[1]))
-        segments = (_segment(context, *pair, _level(context, name, len(parts))) for pair in likely)
-        if off := [one for one in segments if one.is_off]:
-            found[name] = off
-    return found
+        ranked = sorted(
+            ((_suspicion(errors, rows), part, rows) for part, rows in parts), key=lambda one: -one[0]
+        )
+        suspects += [
+            (*one, _level(context, name, len(parts)))
+            for one in ranked[:_MAX_TESTS_PER_COLUMN]
+            if one[0] >= _MIN_Z
+        ]
+        suspects = sorted(suspects, key=lambda one: -one[0])[:_MAX_TESTS]
+    segments = (_segment(context, *one[1:]) for one in suspects)
+    return [one for one in segments if one.is_off]
 
 
-def _may_be_off(errors: PredictionErrors, rows: Positions) -> bool:
-    """A quick and generous screen. A few events where none is expected have a small z-score, yet pass."""
-    scores = errors.weights[rows] * errors.scores[rows]
+def columns_off(context: Context) -> list[Hashable]:
+    """The columns that have a group that is clearly off: unread ones first, and then the clearest."""
+    unread, read = tuple(unread_columns(context).usable), tuple(context.table.names)
+    return list(
+        dict.fromkeys(
+            one.subset.column.name for names in (unread, read) for one in groups_off(context, names)
+        )
+    )
+
+
+def _suspicion(errors: PredictionErrors, rows: Positions) -> float:
+    """A quick z-score. A few events where none is expected have a small one, yet must pass."""
+    weights = errors.weights[rows]
+    scores = weights * errors.scores[rows]
     unit = float(np.abs(scores).max()) or 1.0
-    z = abs(scores.sum() / unit) / (np.linalg.norm(scores / unit) or 1)
-    return bool(z >= _MIN_Z or abs(scores.sum()) > errors.weights[rows] @ errors.usual_scores[rows])
+    z = float(abs(scores.sum() / unit) / (np.sqrt(np.sum((scores / unit) ** 2)) or 1))
+    return max(z, _MIN_Z * bool(abs(scores.sum()) > weights @ errors.usual_scores[rows]))
 
 
 def _column(context: Context, by: Hashable | None) -> Column:
@@ -82,6 +101,8 @@ def _column(context: Context, by: Hashable | None) -> Column:
     columns = grouping_columns(context)
     if by in columns:
         return columns[by]
+    if by in context.table.derived:
+        return describe(by, context.predictor.derived_values(context.table.data)[by])
     if by not in context.unread and by not in context.table.data.index.names:
         raise ParibusError(f"The data has no column {by!r}. Choose from {listing(columns, 30)}.")
     return describe(by, row_values(by, context.unread, "by"))
@@ -97,7 +118,11 @@ def _parts(context: Context, column: Column, is_prediction: bool) -> list[tuple[
 
 
 def _level(context: Context, by: Hashable | None, groups: int) -> float:
-    return (_BANDS_ALPHA if by is None else _COLUMNS_ALPHA / len(grouping_columns(context))) / groups
+    if by is None:
+        return _BANDS_ALPHA / groups
+    if by in context.table.columns:
+        return _VARIABLES_ALPHA / len(context.table.names) / groups
+    return _UNREAD_ALPHA / max(len(unread_columns(context).usable), 1) / groups
 
 
 def _segment(context: Context, part: Part, rows: Positions, level: float) -> Segment:
@@ -106,9 +131,9 @@ def _segment(context: Context, part: Part, rows: Positions, level: float) -> Seg
         # One site's rows give a range for that site. Sites differ by chance, so it is never called off.
         tested_with, level = copy(errors), 0.0
         tested_with.groups = None
-    bias, predicted = region_bias(tested_with, rows), float(errors.mean(errors.residuals.predicted, rows))
-    is_quantile = isinstance(errors, QuantileErrors)
-    actual = predicted + bias.effect if is_quantile else float(errors.mean(errors.residuals.observed, rows))
+    bias, predicted = region_bias(tested_with, rows), float(errors.level(rows))
+    is_mean = not isinstance(errors, QuantileErrors | TransformedErrors)
+    actual = float(errors.mean(errors.residuals.observed, rows)) if is_mean else predicted + bias.effect
     is_off = bias.pvalue < level and len(rows) >= MIN_GROUP_ROWS and bias_matters(errors, rows)
     return Segment(part.name, part.subset, rows, actual, predicted, *bias[1:], is_off)
 
@@ -153,6 +178,8 @@ def _notes(errors: PredictionErrors, segments: Sequence[Segment]) -> Iterator[st
     if isinstance(errors, QuantileErrors):
         level = f"{100 * errors.quantile:g}%"
         yield f"The model predicts the {level} quantile, so actual is that quantile and not the mean."
+    if isinstance(errors, TransformedErrors):
+        yield "The model predicts a logarithm, so actual and predicted are geometric means."
     if len(errors.outliers):
         outcomes = count(len(errors.outliers), "outcome")
         yield f"Counted as predicted, since the error is over ten times any other: {outcomes}."

@@ -123,11 +123,11 @@ class Comparison(Result):
             name, *(with_unit(one, self.target.unit) for one in numbers(own, other))
         )
 
+    def region_message(self, region: Advantage) -> str:
+        return f"Where {region.rule} ({count(len(region.rows), 'row')}), {self.finding(region)}"
+
     def __repr__(self) -> str:
-        regions = (
-            f"Where {one.rule} ({count(len(one.rows), 'row')}), {self.finding(one)}" for one in self.regions
-        )
-        return "\n  ".join([f"{self.target.title}: {self.message}", *regions])
+        return "\n  ".join([f"{self.target.title}: {self.message}", *map(self.region_message, self.regions)])
 
     def frame(self) -> pd.DataFrame:
         """A row per model, the leader first: model, rmse, difference, low, high, pvalue.

@@ -14,21 +14,21 @@ if TYPE_CHECKING:
 
 #: Each metric's title, and what it says.
 _WORDING = {
-    "auc": ("AUC", "How often a positive is ranked above a negative. Higher is better."),
-    "log_loss": ("Log loss", "Weighs confident mistakes most. Lower is better."),
-    "brier": ("Brier score", "The mean squared error of the probabilities. Lower is better."),
-    "rmse": ("RMSE", "The root of the mean squared error. Lower is better."),
-    "mae": ("MAE", "The mean absolute error. Lower is better."),
-    "r2": ("R²", "The share of the outcome's variance that is explained. Higher is better."),
-    "deviance": ("Poisson deviance", "The usual loss for counts. Lower is better."),
-    "actual_over_expected": ("Actual / expected", "The total observed over the total predicted. 1 is right."),
-    "pinball_loss": ("Pinball loss", "The usual loss for a quantile. Lower is better."),
-    "coverage": ("Coverage", "The share of outcomes at or below their prediction."),
-    "accuracy": ("Accuracy", "The share of rows on the right side of the threshold."),
-    "precision": ("Precision", "The share of positives among the rows above the threshold."),
-    "above_threshold": ("Above the threshold", "The share of rows that are predicted at or above it."),
-    "false_positive_rate": ("False positive rate", "The share of negatives that are predicted above it."),
-    "false_negative_rate": ("False negative rate", "The share of positives that are predicted below it."),
+    "auc": ("AUC", "How often a positive ranks above a negative"),
+    "log_loss": ("Log loss", "Weighs confident mistakes most; lower is better"),
+    "brier": ("Brier score", "Mean squared error; lower is better"),
+    "rmse": ("RMSE", "Root mean squared error"),
+    "mae": ("MAE", "Mean absolute error"),
+    "r2": ("R²", "Share of the variance explained"),
+    "deviance": ("Poisson deviance", "The loss for counts; lower is better"),
+    "actual_over_expected": ("Actual / expected", "Of the totals; 1 is right"),
+    "pinball_loss": ("Pinball loss", "The loss for a quantile; lower is better"),
+    "coverage": ("Coverage", "Outcomes at or below their prediction"),
+    "accuracy": ("Accuracy", "Rows on the right side of the threshold"),
+    "precision": ("Precision", "Positives among the rows above it"),
+    "above_threshold": ("Above the threshold", "Rows that are predicted at or above it"),
+    "false_positive_rate": ("False positive rate", "Negatives that are predicted above it"),
+    "false_negative_rate": ("False negative rate", "Positives that are predicted below it"),
 }
 _OF_THRESHOLD = ("accuracy", "precision", "above_threshold", "false_positive_rate", "false_negative_rate")
 
@@ -57,7 +57,10 @@ class PerformanceMetric:
 
     def written(self, value: float) -> str:
         """One of its figures, as text."""
-        return percent(value) if self.needs_threshold or self.metric == "coverage" else number(value)
+        if self.needs_threshold or self.metric == "coverage":
+            return percent(value)
+        # Trailing zeros stay, so that the figures of a table line up.
+        return f"{value:z#.3g}".replace("-", "−") if 1e-4 <= abs(value) < 99 else number(value)
 
     @property
     def range_text(self) -> str:

@@ -8,7 +8,12 @@ import numpy as np
 from scipy.special import stdtr
 
 from paribus.explain_core.data.sampling import Sampling
-from paribus.explain_core.statistics.errors import PredictionErrors, ProbabilityErrors, QuantileErrors
+from paribus.explain_core.statistics.errors import (
+    PredictionErrors,
+    ProbabilityErrors,
+    QuantileErrors,
+    TransformedErrors,
+)
 from paribus.explain_core.statistics.levels import LevelCurve
 from paribus.explain_core.statistics.mean_test import critical_t
 from paribus.explain_core.statistics.weighted_rows import WeightedRows
@@ -41,21 +46,23 @@ class Measure:
         """The measure with those biases taken out of the predictions."""
         if not biases:
             return self
-        errors, predicted = self.errors, self.errors.residuals.predicted.copy()
+        errors = self.errors
         for spot in biases:
-            left = errors.residuals.observed - predicted
-            if isinstance(errors, QuantileErrors):
-                weights = errors.weights[spot.rows]
-                shift = np.quantile(left[spot.rows], errors.quantile, weights=weights, method="inverted_cdf")
-            else:
-                shift = errors.mean(left, spot.rows)
-            predicted[spot.rows] += shift
-        predicted = np.clip(predicted, 0, 1) if isinstance(errors, ProbabilityErrors) else predicted
-        quantile = [errors.quantile] if isinstance(errors, QuantileErrors) else []
-        return replace(
-            self,
-            errors=type(errors)(replace(errors.residuals, predicted=predicted), self.sampling, *quantile),
-        )
+            predicted = errors.residuals.predicted.copy()
+            predicted[spot.rows] += _shift(errors, spot.rows)
+            errors = self._with_predictions(predicted)
+        return replace(self, errors=errors)
+
+    def _with_predictions(self, predicted: Floats) -> PredictionErrors:
+        errors = self.errors
+        if isinstance(errors, ProbabilityErrors):
+            predicted = np.clip(predicted, 0, 1)
+        residuals = replace(errors.residuals, predicted=predicted)
+        if isinstance(errors, QuantileErrors):
+            return QuantileErrors(residuals, self.sampling, errors.quantile)
+        if isinstance(errors, TransformedErrors):
+            return TransformedErrors(residuals, self.sampling, errors.transform)
+        return type(errors)(residuals, self.sampling)
 
     def _signal(self, rows: Positions, values: Floats, only_positive: bool = False) -> Signal:
         """Each row's variance is what is usual for its prediction and its weight."""
@@ -84,6 +91,15 @@ class Measure:
         curve = LevelCurve(levels, lambda band: float(squares[band].sum() / shape[band].sum()), fewest)
         variances: Floats = shape * np.maximum(curve(levels), 1e-3 * squares.sum() / shape.sum())
         return variances
+
+
+def _shift(errors: PredictionErrors, rows: Positions) -> Floats | float:
+    """What to add to these rows' predictions so that they have no bias."""
+    if isinstance(errors, QuantileErrors):
+        return errors.test(rows)[0]
+    if isinstance(errors, TransformedErrors):
+        return errors.shift(errors.residuals.predicted[rows], errors.mean(errors.scores, rows))
+    return errors.mean(errors.scores, rows)
 
 
 class BiasMeasure(Measure):

@@ -112,7 +112,7 @@ class Scan(Result):
         rows = count(self.scanned, "row")
         if self.spots:
             spots = count(len(self.spots), "weak spot")
-            return f"Found {spots} in {rows}, each too clear to be chance."
+            return f"Found {spots} in {rows}, beyond what chance would give."
         if self.scanned < 2 * MIN_ROWS:
             return f"Too few rows to scan: it takes {2 * MIN_ROWS} with an outcome, not {self.scanned}."
         return (

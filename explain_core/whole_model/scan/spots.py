@@ -41,7 +41,7 @@ def _scanned(context: Context, earlier: Sequence[Spot], *, with_unread: bool) ->
     alpha, biases = _UNREAD_ALPHA if unread else ALPHA, [spot for spot in earlier if spot.kind == "bias"]
     bias, error = BiasMeasure(errors, context.sampling), ErrorMeasure(errors, context.sampling)
     # A group of one column needs no search, so all rows can judge it.
-    groups = [one for off in groups_off(context, tuple(unread)).values() for one in off]
+    groups = groups_off(context, tuple(unread))
     found = _distinct(
         context, Confirmation(context, bias, biases, unread).spots(parts, alpha, groups), earlier
     )
