@@ -8,11 +8,11 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from paribus.explain_core.context import Context, once_per_context
-from paribus.explain_core.contributions.background import Background, reference_background
+from paribus.explain_core.contributions.background import Background
 from paribus.explain_core.contributions.games import Game, LinearGame, ModelGame
 from paribus.explain_core.contributions.shapley import shapley_values
 from paribus.explain_core.data.observations import Observations
-from paribus.explain_core.models.linear import LinearModel, linear_model
+from paribus.explain_core.models.linear import LinearModel
 from paribus.explain_core.models.linking import LinkedPredictor
 from paribus.explain_core.models.links import LINKS, Link, chained, identity
 from paribus.explain_core.models.trees import TreeWalk
@@ -65,11 +65,7 @@ def _structure(context: Context) -> TreeWalk | LinearModel | None:
         if predictor.formulas or isinstance(predictor.own, LinkedPredictor):
             return None  # a derived column belongs to several variables
         predictor = predictor.own
-    if predictor.walk is not None:
-        return predictor.walk
-    sample = reference_background(context).rows.iloc[:100]
-    with predictor.caller.turn():
-        return linear_model(predictor.adapter, sample, predictor.matrix)
+    return predictor.walk or predictor.linear
 
 
 def _undo_transform(context: Context) -> Link:

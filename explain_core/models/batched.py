@@ -1,6 +1,6 @@
 """Profiles of any model, from a few large calls of its own predict."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +10,9 @@ from paribus.explain_core.data.frames import array_of, assemble, pool
 from paribus.explain_core.models.answers import batch_rows
 from paribus.explain_core.utils.arrays import Floats
 from paribus.explain_core.utils.progress import track
+
+_BATCH_LETTERS = 20_000_000
+_MIN_ROWS = 16
 
 
 class _Run(NamedTuple):
@@ -31,7 +34,7 @@ def batched_profiles(
     # A grid in a wider dtype than its column goes alone: the other batches keep the fitted dtypes.
     widened = [column for column, values in pools.items() if values.dtype != own[column].dtype]
     groups = [[column for column in sizes if column not in widened], *([column] for column in widened)]
-    limit = batch_rows(len(own))
+    limit = rows_per_batch([*own, *grids.values()], len(own))
     batches = [runs for group in groups for runs in _pack({c: len(rows) * sizes[c] for c in group}, limit)]
     arrays = [array_of(values) for values in own]
 
@@ -42,6 +45,19 @@ def batched_profiles(
         for run, part in zip(runs, np.split(answer, ends[:-1]), strict=True):
             flat[run.column][run.start : run.stop] = part
     return flat[-1], {name: flat[place[name]].reshape(len(rows), len(grid)) for name, grid in grids.items()}
+
+
+def rows_per_batch(columns: Iterable[pd.Series], width: int) -> int:
+    """Fewer where rows are made from long texts, since each row gets its own copy of them."""
+    letters = sum(_mean_length(values) for values in columns if values.dtype.kind in "OSU")
+    return min(batch_rows(width), max(_MIN_ROWS, int(_BATCH_LETTERS / max(letters, 1))))
+
+
+def _mean_length(values: pd.Series) -> float:
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        return 0.0
+    sample = values.array[:: 1 + len(values) // 100]
+    return sum(len(value) for value in sample if isinstance(value, str | bytes)) / max(len(sample), 1)
 
 
 def _pack(lengths: Mapping[int, int], limit: int) -> Iterator[list[_Run]]:

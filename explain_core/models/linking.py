@@ -36,7 +36,7 @@ class LinkedPredictor(Predictor):
         table = self._table(data, y, categorical) if self.formulas else own.table
         caller = own.caller.for_adapter(self._linked)
         super().__init__(caller, table, take_probes(caller, table, probe_positions(table)))
-        self.walk = None  # the trees know neither the parts nor the outcome's units
+        self.walk = self.linear = None  # they know neither the parts nor the outcome's units
 
     def _table(
         self, data: pd.DataFrame, y: pd.Series | None, categorical: Iterable[Hashable]

@@ -12,6 +12,7 @@ from paribus.explain_core.models.answers import batch_rows, finite
 from paribus.explain_core.models.batched import batched_profiles
 from paribus.explain_core.models.caller import Caller
 from paribus.explain_core.models.change import ChangeWatch
+from paribus.explain_core.models.linear import LinearModel, linear_model
 from paribus.explain_core.models.probes import Probes
 from paribus.explain_core.models.refusals import (
     PartialAnswers,
@@ -24,6 +25,8 @@ from paribus.explain_core.utils.arrays import Floats, Mask, Positions
 from paribus.explain_core.utils.caching import lazy
 from paribus.explain_core.utils.errors import ModelError
 from paribus.explain_core.utils.progress import track
+
+_LINEAR_SAMPLE = 100
 
 
 class Predictor:
@@ -129,6 +132,12 @@ class Predictor:
                 self.require_unchanged()
             if walked:
                 return walked
+        elif (linear := self.linear) and linear.is_exact:
+            with self.caller.turn():
+                summed = linear.profiles(rows, grids, output)
+            self.require_unchanged()
+            if summed:
+                return summed
         return batched_profiles(lambda batch: self.matrix(batch)[:, output], rows, grids)
 
     @lazy
@@ -142,6 +151,13 @@ class Predictor:
             return tree_walk(
                 adapter.model, data, self.matrix, adapter.prepare, adapter.sources, adapter.divisor
             )
+
+    @lazy
+    def linear(self) -> LinearModel | None:
+        """The model as a sum of terms, if that reproduces it."""
+        data = self.usable_table.data
+        with self.caller.turn():
+            return linear_model(self.adapter, data.iloc[:: 1 + len(data) // _LINEAR_SAMPLE], self.matrix)
 
     def postpone_walk(self) -> None:
         """Use the model's own predict until `load_walk` is done, so that nobody waits for a compiler."""

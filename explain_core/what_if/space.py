@@ -10,7 +10,7 @@ from paribus.explain_core.context import Context
 from paribus.explain_core.data.change_limits import Limit
 from paribus.explain_core.data.frames import pool, with_columns
 from paribus.explain_core.data.observations import Observations
-from paribus.explain_core.models.answers import batch_rows
+from paribus.explain_core.models.batched import rows_per_batch
 from paribus.explain_core.profiles.grids import Grid
 from paribus.explain_core.utils.arrays import Floats, Mask
 from paribus.explain_core.utils.caching import lazy
@@ -100,9 +100,13 @@ class ChangeSpace:
 
     def predict(self, points: Floats) -> Floats:
         """From the model's own method."""
-        context, step = self.context, batch_rows(len(self.row))
+        context, step = self.context, self._batch_rows
         parts = (self.rows(points[start : start + step]) for start in range(0, len(points), step))
         return np.concatenate([[], *(context.target.pick(context.predictor.matrix(rows)) for rows in parts)])
+
+    @lazy
+    def _batch_rows(self) -> int:
+        return rows_per_batch((values for _, values in self.observation.rows.items()), len(self.row))
 
     def sweep(self, points: Floats, codes: Mapping[int, Floats]) -> dict[int, Floats]:
         """For each lever, a points × codes matrix of predictions, by the quickest way."""
