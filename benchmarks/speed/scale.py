@@ -1,11 +1,11 @@
-"""The page on a long table and on a wide one, beside a small one."""
+"""The page on a long table and on a wide one, beside a small one. Then the same for each call."""
 
 import time
 from dataclasses import dataclass
 
 from sklearn.ensemble import HistGradientBoostingRegressor
 
-from benchmarks.speed import data
+from benchmarks.speed import data, growth
 from benchmarks.speed.browser import OPENING, WITH_NEIGHBOURS, Visit, chromium
 from benchmarks.speed.processes import free_port, resident, serve_command, started, watching_memory
 from benchmarks.speed.timing import duration, markdown, megabytes, section, within
@@ -51,7 +51,7 @@ def kilobytes(size):
     return f"{size / 1e3:,.0f} kB"
 
 
-def growth(small, other, name, change_goal=None, bytes_goal=None):
+def page_growth(small, other, name, change_goal=None, bytes_goal=None):
     rows = [
         within("command to first drawn page", small.first_page, other.first_page, duration),
         within("the same, until all is painted", small.whole_first_page, other.whole_first_page, duration),
@@ -74,7 +74,8 @@ def measure():
         "Long and wide tables",
         "`paribus serve` on a Parquet file, with HistGradientBoosting. One start, and the median of "
         f"{CHANGES} changes after a warm-up. Memory is the whole process's, libraries included.",
-        growth(small, long, "1,000,000 × 50", change_goal=2, bytes_goal=1.1),
+        page_growth(small, long, "1,000,000 × 50", change_goal=2, bytes_goal=1.1),
         markdown(("table", "its size", "server's peak memory", "ratio", "goal", "met"), [memory]),
-        growth(small, wide, "10,000 × 1,000"),
+        page_growth(small, wide, "10,000 × 1,000"),
+        *growth.tables(),
     )

@@ -21,14 +21,18 @@ _MIN_EXPLAINED = 0.15
 class Interactions:
     """Regresses the main patterns in the curves on each variable in turn, and shuffles to rule out chance."""
 
-    def __init__(self, table: ReferenceTable, rows: Positions) -> None:
-        self._names = table.names
+    def __init__(self, table: ReferenceTable, rows: Positions, names: list[Hashable] | None = None) -> None:
+        """`names` are the possible partners; all variables by default."""
+        self._names = names or table.names
         rows = rows[:_MAX_ROWS]
         self._size = len(rows)
         if self._size < _MIN_ROWS:
             return
         terms = np.array(
-            [_terms(column.codes[rows], column.is_category) for column in table.columns.values()]
+            [
+                _terms(column.codes[rows], column.is_category)
+                for column in map(table.columns.__getitem__, self._names)
+            ]
         )
         terms -= terms.mean(axis=2, keepdims=True)
         _, lengths, directions = np.linalg.svd(terms, full_matrices=False)
@@ -52,7 +56,7 @@ class Interactions:
         fitted = sum((self._bases @ pattern[self._orders]) ** 2 for pattern in patterns.T.astype(np.float32))
         shares = np.reshape(fitted, (len(self._names), -1, _SHUFFLES + 1)).sum(axis=1)
         explained = (shares - self._by_chance) / np.maximum(1 - self._by_chance, 0.1)
-        explained[self._names.index(name)] = 0
+        explained[[other == name for other in self._names]] = 0
         best = explained.max(axis=0)
         if best[0] < _MIN_EXPLAINED or np.mean(best >= best[0] - 1e-5) > _BY_CHANCE:
             return None

@@ -17,6 +17,8 @@ from paribus.explain_core.utils.caching import lazy
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
+_MAX_PARTNERS = 100
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Stability(Result):
@@ -54,7 +56,12 @@ class Stability(Result):
 
     @lazy
     def _interactions(self) -> Interactions:
-        return Interactions(self.table, self.rows)
+        curves = self.profiles.curves
+        if len(curves) <= _MAX_PARTNERS:
+            return Interactions(self.table, self.rows)
+        # Trying all pairs takes the square of the width. A partner has to move the prediction itself.
+        moving = sorted(curves, key=lambda name: -np.ptp(curves[name].predictions, axis=1).mean())
+        return Interactions(self.table, self.rows, moving[:_MAX_PARTNERS])
 
     def frame(self) -> pd.DataFrame:
         """A row per variable: spread, non_additivity, depends_on."""

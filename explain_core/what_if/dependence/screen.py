@@ -5,11 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from paribus.explain_core.utils.arrays import Floats, Positions
+from paribus.explain_core.utils.caching import Cache
 from paribus.explain_core.what_if.dependence.cells import Cells
 
 #: A dependence that rules values out is strong, so a few rows show it.
 _ROWS = 600
-_MIN_Z = 3.5
+_BLOCK = 32
+_MIN_Z = 4.0
 _MAX_PICKED = 24
 
 
@@ -22,12 +24,21 @@ class Screen:
         scores -= scores.mean(axis=1, keepdims=True)
         lengths = np.linalg.norm(scores, axis=1, keepdims=True)
         self._scores = (scores / np.maximum(lengths, 1e-6)).astype(np.float32)
+        self._blocks: Cache[list[Positions]] = Cache(len(columns))
 
     def likely_partners(self, place: int) -> Positions:
-        correlations = self._scores @ self._scores[2 * place : 2 * place + 2].T
-        strengths = np.abs(correlations).reshape(-1, 4).max(axis=1) * np.sqrt(self._scores.shape[1])
-        strongest = np.argsort(-strengths, kind="stable")[:_MAX_PICKED]
-        picked: Positions = strongest[strengths[strongest] > _MIN_Z]
+        block, within = divmod(place, _BLOCK)
+        return self._blocks.get(block, lambda: self._pick(block))[within]
+
+    def _pick(self, block: int) -> list[Positions]:
+        """For several columns at once, since one product of matrices is far quicker than many small ones."""
+        own = self._scores[2 * _BLOCK * block : 2 * _BLOCK * (block + 1)]
+        sizes = np.abs(own @ self._scores.T) * np.float32(np.sqrt(own.shape[1]))
+        sizes = np.maximum(sizes[::2], sizes[1::2])
+        picked = []
+        for strengths in np.maximum(sizes[:, ::2], sizes[:, 1::2]):
+            clear = np.flatnonzero(strengths > _MIN_Z)
+            picked.append(clear[np.argsort(-strengths[clear], kind="stable")[:_MAX_PICKED]])
         return picked
 
 
