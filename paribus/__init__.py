@@ -5,7 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from paribus.explain_core.contributions import Contributions, MeanContributions
+    from paribus.explain_core.diagnostics.bias_by_k import BiasByK
+    from paribus.explain_core.diagnostics.checks import Check
+    from paribus.explain_core.diagnostics.diagnosis import Diagnosis
+    from paribus.explain_core.diagnostics.fidelity import Fidelity
     from paribus.explain_core.diagnostics.recourse import Recourse, RecourseOption
+    from paribus.explain_core.diagnostics.stability import Stability
+    from paribus.explain_core.diagnostics.verdict import Verdict
     from paribus.explain_core.explainer import Explainer, compare
     from paribus.explain_core.utils.errors import ModelError, ParibusError
     from paribus.explain_core.what_if.flips import Flips
@@ -23,18 +29,24 @@ if TYPE_CHECKING:
 # Each name loads on first use, so that a notebook never pays for Dash, nor `paribus --help` for pandas.
 _HOMES = {
     "ActualVsPredicted": "explain_core.whole_model.actual_vs_predicted",
-    "Comparison": "explain_core.whole_model.comparison",
     "AverageProfile": "explain_core.whole_model.average_profile",
+    "BiasByK": "explain_core.diagnostics.bias_by_k",
+    "Check": "explain_core.diagnostics.checks",
+    "Comparison": "explain_core.whole_model.comparison",
     "Contributions": "explain_core.contributions",
-    "MeanContributions": "explain_core.contributions",
+    "Diagnosis": "explain_core.diagnostics.diagnosis",
     "Explainer": "explain_core.explainer",
+    "Fidelity": "explain_core.diagnostics.fidelity",
     "Flips": "explain_core.what_if.flips",
+    "MeanContributions": "explain_core.contributions",
     "ModelError": "explain_core.utils.errors",
     "ParibusError": "explain_core.utils.errors",
     "Performance": "explain_core.whole_model.performance",
     "Recourse": "explain_core.diagnostics.recourse",
     "RecourseOption": "explain_core.diagnostics.recourse",
     "Scan": "explain_core.whole_model.scan",
+    "Stability": "explain_core.diagnostics.stability",
+    "Verdict": "explain_core.diagnostics.verdict",
     "compare": "explain_core.explainer",
     "create_app": "web",
     "dashboard": "web",
@@ -47,9 +59,13 @@ _HOMES = {
 __all__ = [
     "ActualVsPredicted",
     "AverageProfile",
+    "BiasByK",
+    "Check",
     "Comparison",
     "Contributions",
+    "Diagnosis",
     "Explainer",
+    "Fidelity",
     "Flips",
     "MeanContributions",
     "ModelError",
@@ -58,6 +74,8 @@ __all__ = [
     "Recourse",
     "RecourseOption",
     "Scan",
+    "Stability",
+    "Verdict",
     "compare",
     "create_app",
     "dashboard",

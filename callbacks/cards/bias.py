@@ -6,7 +6,9 @@ from paribus.callbacks.page_results import PageResults, require_honest_residuals
 from paribus.components.widgets import Node, reading
 from paribus.explain_core.plots.bias import bias_figure
 
-_READING = "The neighbours' average residual, with its range: where that leaves zero, the model is off."
+_READING = (
+    "How far the neighbours' outcomes lie above their predictions. If the band misses zero, that is clear."
+)
 
 
 def _render(results: PageResults) -> Node:
@@ -16,7 +18,7 @@ def _render(results: PageResults) -> Node:
 
 CARD = Card(
     name="bias",
-    title="Bias, near and further out",
+    title="Too high or too low, near and further out",
     place="prediction",
     depends_on=NEIGHBOURS,
     render=_render,

@@ -20,7 +20,17 @@ _SIZES = (MIN_NEIGHBOURS, 15, 20, 25, 30, 40, 50, 60, 80, 100, 125, 150, REACH)
 
 @dataclass(frozen=True, eq=False, repr=False)
 class BiasByK(Result):
-    """The mean residual of the k nearest rows, with its 95% range; NaN where that can't be given."""
+    """The mean residual of the k nearest rows, with its 95% range; NaN where that can't be given.
+
+    Examples
+    --------
+    >>> import numpy as np, pandas as pd, paribus
+    >>> rows = pd.DataFrame({"x": np.arange(200.0)})
+    >>> y = 2 * rows["x"] + np.tile([1, -1], 100)
+    >>> explainer = paribus.Explainer(lambda rows: 2 * rows["x"], rows, y, reference="held-out")
+    >>> explainer.diagnose({"x": 100}).bias_by_k.frame().columns.tolist()
+    ['k', 'bias', 'low', 'high']
+    """
 
     k: Positions
     bias: Floats
@@ -32,6 +42,7 @@ class BiasByK(Result):
     why_empty: str | None = None
 
     def frame(self) -> pd.DataFrame:
+        """A row per number of neighbours: k, bias, low, high."""
         columns = {"k": self.k, "bias": self.bias, "low": self.low, "high": self.high}
         return self.target.stamp(pd.DataFrame(columns))
 

@@ -36,6 +36,34 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Diagnosis(Result):
+    """One prediction, with its range, its verdict and the evidence. Each part is computed when first read.
+
+    Attributes
+    ----------
+    prediction : float
+    interval : tuple of float, or None
+        The 90% range. If it is None, `why_no_interval` says why.
+    verdict : Verdict
+        The four checks, and one sentence that sums them up.
+    notes : dict of str to str
+        Remarks on the reference rows as a whole, under "overall_bias", "drift", "groups", "outliers" and
+        "set_aside". A topic with nothing to remark on is left out.
+    neighbours : Neighbours
+    stability : Stability
+    fidelity : Fidelity
+    bias_by_k : BiasByK
+
+    Examples
+    --------
+    >>> import numpy as np, pandas as pd, paribus
+    >>> rows = pd.DataFrame({"x": np.arange(200.0)})
+    >>> y = 2 * rows["x"] + np.tile([1, -1], 100)
+    >>> explainer = paribus.Explainer(lambda rows: 2 * rows["x"], rows, y, reference="held-out")
+    >>> diagnosis = explainer.diagnose({"x": 100})
+    >>> diagnosis.prediction, diagnosis.verdict.summary
+    (200.0, 'The model is reliable for cases like this.')
+    """
+
     neighbourhoods: Neighbourhoods
     #: The variables to profile; None stands for all, the most important first.
     variables: Sequence[Hashable] | None

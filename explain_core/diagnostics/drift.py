@@ -15,7 +15,7 @@ _ALPHA = 0.008
 #: The least change that matters, as a share of the usual error.
 _MIN_CHANGE = 0.2
 _MIN_ROWS = 100
-#: With this many distinct times, the rows of one time may share their luck without that being drift.
+#: With this many distinct times, rows of the same time are a cluster, since one odd day is no drift.
 _MIN_TIMES = 20
 
 

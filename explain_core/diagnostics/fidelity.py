@@ -24,7 +24,25 @@ _BINS = 28
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Fidelity(Result):
-    """The neighbours' residuals beside those of all other rows."""
+    """The neighbours' residuals beside those of all other rows.
+
+    Attributes
+    ----------
+    neighbour_residuals, other_residuals : numpy.ndarray
+    ks, wilcoxon : Significance
+        The Kolmogorov-Smirnov and Wilcoxon tests of the one against the other.
+    bias : Significance
+        The bias check's test.
+
+    Examples
+    --------
+    >>> import numpy as np, pandas as pd, paribus
+    >>> rows = pd.DataFrame({"x": np.arange(200.0)})
+    >>> y = 2 * rows["x"] + np.tile([1, -1], 100)
+    >>> explainer = paribus.Explainer(lambda rows: 2 * rows["x"], rows, y, reference="held-out")
+    >>> len(explainer.diagnose({"x": 100}).fidelity.neighbour_residuals)
+    50
+    """
 
     neighbourhoods: Neighbourhoods
 

@@ -14,7 +14,7 @@ _BANDS = 3
 _GRID_POINTS = 24
 _PATTERNS = 2
 _SHUFFLES = 199
-_BY_CHANCE = 0.02
+_ALPHA = 0.02
 _MIN_EXPLAINED = 0.15
 
 
@@ -58,7 +58,7 @@ class Interactions:
         explained = (shares - self._by_chance) / np.maximum(1 - self._by_chance, 0.1)
         explained[[other == name for other in self._names]] = 0
         best = explained.max(axis=0)
-        if best[0] < _MIN_EXPLAINED or np.mean(best >= best[0] - 1e-5) > _BY_CHANCE:
+        if best[0] < _MIN_EXPLAINED or np.mean(best >= best[0] - 1e-5) > _ALPHA:
             return None
         return self._names[int(explained[:, 0].argmax())]
 

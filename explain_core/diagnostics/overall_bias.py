@@ -3,6 +3,7 @@
 import numpy as np
 
 from paribus.explain_core.context import Context, once_per_context
+from paribus.explain_core.diagnostics.drift import drift
 from paribus.explain_core.diagnostics.prediction_errors import prediction_errors
 from paribus.explain_core.statistics.association import bins_of
 from paribus.explain_core.statistics.errors import (
@@ -99,9 +100,11 @@ class OverallBias:
 
     @property
     def likely_cause(self) -> str:
-        """A sentence."""
+        """A sentence that names what may have made the bias."""
         if rebalanced := self._context.predictor.adapter.rebalanced:
             return f"The likely cause is that the model was fitted with {rebalanced}."
+        if drift(self._context):
+            return "The likely cause is a change over time."
         if self._context.target.is_probability:
             return "Likely causes are class weights, resampling, or a change since the model was fitted."
         if isinstance(self._errors, TransformedErrors):

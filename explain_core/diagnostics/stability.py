@@ -22,6 +22,18 @@ _MAX_PARTNERS = 100
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Stability(Result):
+    """The neighbours' profiles around the observation's, with their residuals.
+
+    Examples
+    --------
+    >>> import numpy as np, pandas as pd, paribus
+    >>> rows = pd.DataFrame({"x": np.arange(200.0)})
+    >>> y = 2 * rows["x"] + np.tile([1, -1], 100)
+    >>> explainer = paribus.Explainer(lambda rows: 2 * rows["x"], rows, y, reference="held-out")
+    >>> explainer.diagnose({"x": 100}).stability.non_additivity("x")
+    0.0
+    """
+
     #: The observation's curve comes first, labelled -1; each neighbour's is labelled with its position.
     profiles: Profile
     #: The neighbours' residuals, if there are outcomes.
@@ -49,7 +61,7 @@ class Stability(Result):
     def depends_on(self, name: Hashable) -> Hashable | None:
         """The variable that best explains why the curves are not parallel, if any does beyond chance."""
         curves = self.profiles.curves[name].predictions
-        # Clipping bends the curves of a logistic model, but no variable is to blame for that.
+        # Clipping bends the curves of a logistic model, which is no interaction.
         if are_parallel(log_odds(curves, 1e-12) if self.target.is_probability else curves):
             return None
         return self._interactions.partner(name, self.shapes(name)[1:])

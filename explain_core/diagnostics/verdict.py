@@ -11,7 +11,7 @@ import pandas as pd
 from paribus.explain_core.context import Context
 from paribus.explain_core.diagnostics.checks import METHODS, Check, Status
 from paribus.explain_core.diagnostics.drift import drift
-from paribus.explain_core.diagnostics.interval import intervals
+from paribus.explain_core.diagnostics.interval import intervals, mean_columns
 from paribus.explain_core.diagnostics.neighbourhoods import Neighbourhoods
 from paribus.explain_core.result import Result
 from paribus.explain_core.statistics.mean_test import WIDEST
@@ -127,7 +127,7 @@ def score_columns(neighbourhoods: Neighbourhoods) -> dict[str, Floats | Objects]
     for each in neighbourhoods, neighbourhoods.independent:
         fewer = each.available_to_each < each.available_to_each.max()
         if fewer.any() and each.available < max(neighbourhoods.k, WIDEST):
-            # Rows or groups may run out, and they do so one sooner for a reference row than for a new one.
+            # A reference row has one neighbour fewer to choose from than a new row, so they go separately.
             parts = np.flatnonzero(fewer), np.flatnonzero(~fewer)
             first, second = (score_columns(neighbourhoods.take(part)) for part in parts)
             order = np.argsort(np.concatenate(parts))
@@ -140,4 +140,5 @@ def score_columns(neighbourhoods: Neighbourhoods) -> dict[str, Floats | Objects]
         "high": high,
         **{name: findings.statuses for name, findings in found.items()},
         **{f"{name}_{figure}": values for name in found for figure, values in found[name].figures.items()},
+        **mean_columns(neighbourhoods),
     }

@@ -36,10 +36,13 @@ def bias_figure(result: "BiasByK") -> Spec:
     k = result.k
     bias, low, high = np.array([result.bias, result.low, result.high]) * (100 if in_points else 1)
     ranged, chosen = ~np.isnan(low), k == result.chosen
+    # A few neighbours set no limit on a high or a low quantile, so the band then runs to the edge.
+    finite = np.abs([bias, low, high])[np.isfinite([bias, low, high])]
+    lower, upper = np.nan_to_num([low, high], posinf=1.1 * finite.max(), neginf=-1.1 * finite.max())
     band = {
         "type": "scatter",
         "x": [*k[ranged].tolist(), *k[ranged][::-1].tolist()],
-        "y": [*high[ranged].tolist(), *low[ranged][::-1].tolist()],
+        "y": [*upper[ranged].tolist(), *lower[ranged][::-1].tolist()],
         "mode": "none",
         "fill": "toself",
         "fillcolor": FAINT,

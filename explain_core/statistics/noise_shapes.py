@@ -92,7 +92,7 @@ class _Shape(NamedTuple):
 def _shape(ascending: Floats, outcomes: Floats) -> _Shape:
     if len(ascending) < MIN_NEIGHBOURS or (low := ascending[1]) == (high := ascending[-2]):
         return _Shape(0.0)
-    noise = np.clip(ascending, 2 * low - high, 2 * high - low) / (high - low)  # one outlier is no shape
+    noise = np.clip(ascending, 2 * low - high, 2 * high - low) / (high - low)  # limits a lone outlier
     noise = (noise - noise.mean()) / noise.std()
     skew = float((noise**3).mean())
     if abs(skew) < _MIN_SKEW:
@@ -110,7 +110,7 @@ def _shape(ascending: Floats, outcomes: Floats) -> _Shape:
 
 
 def _robust_factor(samples: Floats, deviation_ratio: float) -> Floats:
-    """What turns each sample's standard deviation into one that a value from the long tail inflates less."""
+    """Each sample's robust spread over its standard deviation. The long tail must be the upper one."""
     size = samples.shape[1]
     robust = deviation_ratio * _robust_spreads(samples)
     plain = standard_deviations(samples - samples.mean(axis=1, keepdims=True))

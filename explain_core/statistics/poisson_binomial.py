@@ -12,33 +12,33 @@ from paribus.explain_core.utils.arrays import Floats, Positions
 Rising: TypeAlias = Callable[[Floats, Positions], tuple[Floats, Floats]]
 
 _BLOCK = 256
-_FARTHEST = 60.0
+_MAX_SHIFT = 60.0
 
 
 class EventCounts:
-    """A row of `chances` and a number of `events` per problem. A chance of 0 is padding.
+    """Each problem has a row of `probabilities`, padded with 0, and a number of `events`.
 
     Adding d to every log-odds multiplies the probability of s events by exp(d·s), up to a constant.
     So one distribution answers for every shift. It is computed at the shift that centres it on the
-    observed count, where nothing that matters can underflow.
+    observed count, so that the probabilities near that count do not underflow.
 
     >>> EventCounts(np.full((1, 10), 0.5), np.array([9.0])).pvalue().round(4).tolist()
     [0.0215]
     """
 
-    def __init__(self, chances: Floats, events: Floats) -> None:
+    def __init__(self, probabilities: Floats, events: Floats) -> None:
         self.events = events
-        self.sizes = np.count_nonzero(chances, axis=1)
-        self.expected = chances.sum(axis=1)
-        self._odds = chances / (1 - chances)
+        self.sizes = np.count_nonzero(probabilities, axis=1)
+        self.expected = probabilities.sum(axis=1)
+        self._odds = probabilities / (1 - probabilities)
         self._centre = self._shift_to(np.clip(events, 0.5, self.sizes - 0.5))
-        #: The chances after that shift.
+        #: The probabilities after that shift.
         self.centred = centred = _shifted(self._odds, self._centre)
         self._spread = np.sqrt((centred * (1 - centred)).sum(axis=1))
         # Counts farther than this from the observed one are too unlikely to matter.
-        reach = min(chances.shape[1], math.ceil(2.5 * math.sqrt(chances.shape[1])) + 8)
+        reach = min(probabilities.shape[1], math.ceil(2.5 * math.sqrt(probabilities.shape[1])) + 8)
         self._steps = np.arange(1.0, reach + 1)
-        padded = np.zeros((len(events), chances.shape[1] + 1 + 2 * reach))
+        padded = np.zeros((len(events), probabilities.shape[1] + 1 + 2 * reach))
         padded[:, reach:-reach] = distribution(centred)
         window = np.lib.stride_tricks.sliding_window_view(padded, 2 * reach + 1, axis=1)
         around = window[np.arange(len(events)), events.astype(int)]
@@ -86,33 +86,35 @@ class EventCounts:
         return self._centre - down, self._centre + up
 
     def mean_after(self, shift: Floats) -> Floats:
-        """The mean chance once every log-odds is shifted."""
+        """The mean probability once every log-odds is shifted."""
         mean: Floats = _shifted(self._odds, np.clip(shift, -200, 200)).sum(axis=1) / self.sizes
         return mean
 
     def _shift_to(self, count: Floats) -> Floats:
         def excess(shift: Floats, which: Positions) -> tuple[Floats, Floats]:
-            chances = _shifted(self._odds[which], shift)
-            return _total(chances) - count[which], np.einsum("ij,ij->i", chances, 1 - chances)
+            probabilities = _shifted(self._odds[which], shift)
+            return _total(probabilities) - count[which], np.einsum(
+                "ij,ij->i", probabilities, 1 - probabilities
+            )
 
         start = np.log(count / (self.sizes - count) * (self.sizes - self.expected) / self.expected)
         return _solve(excess, start, 0.2)
 
 
-def distribution(chances: Floats) -> Floats:
-    """The probabilities of 0, 1, 2 ... events, for each row of chances."""
-    problems, size = chances.shape
+def distribution(probabilities: Floats) -> Floats:
+    """The probabilities of 0, 1, 2 ... events, for each row of probabilities."""
+    problems, size = probabilities.shape
     if size > 2 * _BLOCK:
         # Adding one case at a time is quadratic, so halves are convolved. Below 1e-14, that gives noise.
-        halves = distribution(np.pad(chances, ((0, 0), (0, size % 2))).reshape(2 * problems, -1))
+        halves = distribution(np.pad(probabilities, ((0, 0), (0, size % 2))).reshape(2 * problems, -1))
         length = 1 << (size + 1).bit_length()
         spectra = np.fft.rfft(halves, length)
         both = np.fft.irfft(spectra[::2] * spectra[1::2], length)[:, : size + 1]
         return np.where(both > 1e-14, both, 0.0)
     mass = np.zeros((size + 1, problems))
     mass[0] = 1
-    for seen, chance in enumerate(np.ascontiguousarray(chances.T), start=1):
-        moved = mass[:seen] * chance
+    for seen, probability in enumerate(np.ascontiguousarray(probabilities.T), start=1):
+        moved = mass[:seen] * probability
         mass[:seen] -= moved
         mass[1 : seen + 1] += moved
     return mass.T
@@ -136,11 +138,11 @@ def _exp(logs: Floats) -> Floats:
 def _solve(rising: Rising, start: Floats, tolerance: float) -> Floats:
     """Roots by Newton's method, bisecting where it would leave the bracket.
 
-    A problem takes one more step once its value is within `tolerance`, and then rests, so its answer
+    A problem takes one more step once its value is within `tolerance`, and then stops, so its answer
     does not depend on the others.
     """
-    root, which = np.clip(start, -_FARTHEST, _FARTHEST), np.arange(len(start))
-    low, high = np.full(len(start), -_FARTHEST), np.full(len(start), _FARTHEST)
+    root, which = np.clip(start, -_MAX_SHIFT, _MAX_SHIFT), np.arange(len(start))
+    low, high = np.full(len(start), -_MAX_SHIFT), np.full(len(start), _MAX_SHIFT)
     for _ in range(100):
         if not len(which):
             break

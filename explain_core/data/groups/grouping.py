@@ -53,9 +53,9 @@ class Grouping:
         size = f"{len(self.codes):,} rows form {self.count:,} groups"
         if self.origin == "given":
             by = f" by {listing(self.names)}" if self.names else ""
-            return f"The {size}{by}. The checks and the range speak about a new group."
+            return f"The {size}{by}. The checks and the range are for a case from a new group."
         shared = listing(self.names) if self.names else "index label"
         return (
             f"Rows with the same {shared} have similar errors, so they count as one person, site or policy: "
-            f"the {size}. The checks and the range speak about a new group."
+            f"the {size}. The checks and the range are for a case from a new group."
         )

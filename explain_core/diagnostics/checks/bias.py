@@ -28,7 +28,7 @@ from paribus.explain_core.statistics.mean_test import ALPHA
 from paribus.explain_core.utils.arrays import Floats, Positions
 from paribus.explain_core.utils.formatting import number, value_text
 
-TITLE = "Right on average"
+TITLE = "Too high or too low"
 QUESTION = "Is the model off in one direction here?"
 
 
@@ -38,7 +38,7 @@ def measure(neighbourhoods: Neighbourhoods) -> Findings:
     bias = local_bias(neighbourhoods)
     overall = _overall(neighbourhoods, bias)
     warn = (bias.pvalue < ALPHA) | (overall != 0)
-    # A model that is off nearly everywhere gets no tick, even where the evidence for a warning is lacking.
+    # A model that is off nearly everywhere is never "ok", even where the evidence for a warning is lacking.
     unknown = np.isnan(bias.pvalue) | (_widespread(neighbourhoods.context) is not None)
     return Findings.of(warn, bias._asdict() | {"overall": overall}, unknown)
 

@@ -27,7 +27,7 @@ from paribus.explain_core.statistics.errors import PredictionErrors, are_constan
 from paribus.explain_core.statistics.mean_test import standard_deviations
 from paribus.explain_core.utils.arrays import Floats, Mask, Positions
 
-TITLE = "Usual accuracy"
+TITLE = "Size of errors"
 QUESTION = "Are its errors unusually large here?"
 
 #: Errors are clearly above the usual ones if they exceed them by this many standard errors.
@@ -47,7 +47,7 @@ def measure(neighbourhoods: Neighbourhoods) -> Findings:
     usual, ranks = typical * expected, rank(_ratio(mean, expected), elsewhere)
     warn = is_unusual(mean, usual, ranks)
     warn[warn] = _are_clearly_above(errors, near.rows[warn], typical)
-    # One or two large errors can double the mean. That is neither a finding nor a reason for a tick.
+    # One or two large errors can double the mean by chance, so that is "unknown".
     return Findings.of(
         warn, {"mean": mean, "usual": usual, "rank": ranks}, unknown=mean > LARGE_RATIO * usual
     )
@@ -70,7 +70,7 @@ def _baseline_ratios(context: Context, metric: Metric, size: int) -> tuple[Float
     """
     errors = prediction_errors(context)
     ratios = _ratio(*_means(errors, baseline(context, metric, size).independent_rows(size)))
-    # Where most errors come from rare outcomes, the median neighbourhood has less than its share of them.
+    # With rare outcomes, the median neighbourhood has none, and its errors are below the expected ones.
     has_rare_outcomes = context.target.is_probability or errors.residuals.share_off_mode < 0.5
     return ratios, max(float(np.median(ratios)), 1.0 if has_rare_outcomes else 0.0)
 

@@ -14,7 +14,7 @@ from paribus.explain_core.neighbours import Metric
 from paribus.explain_core.statistics.levels import LevelCurve
 from paribus.explain_core.utils.arrays import Floats
 
-TITLE = "Consistent predictions"
+TITLE = "Consistency"
 QUESTION = "Do similar cases get similar predictions?"
 
 _MIN_BAND_ROWS = 50

@@ -18,7 +18,7 @@ from paribus.explain_core.utils.arrays import Floats, Mask, Positions
 from paribus.explain_core.utils.formatting import exact_text, number, value_text, with_unit
 from paribus.explain_core.what_if.plausible import row_test
 
-TITLE = "Familiar case"
+TITLE = "Cases like this"
 QUESTION = "Has it seen cases like this?"
 
 

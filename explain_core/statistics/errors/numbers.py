@@ -15,7 +15,7 @@ from paribus.explain_core.utils.caching import lazy
 
 #: Up to this many residuals are set aside if they are this many times as large as all others.
 _MAX_OUTLIERS, _OUTLIER_FACTOR = 3, 10
-#: Each one takes this many outcomes off the commonest value to show what is normal.
+#: One outlier is allowed for every so many outcomes that differ from the commonest one.
 _ROWS_PER_OUTLIER = 30
 _MIN_BAND_ROWS, _MIN_BAND_OFF_MODE = 100, 40
 _MAX_WEIGHT_CLASSES = 5

@@ -86,7 +86,9 @@ def test_a_quantile_model_is_judged_by_its_quantile(held_out, rng, table, quanti
     y = 3 * table["a"] + rng.exponential(size=3000)
     model = QuantileRegressor(quantile=quantile, alpha=0).fit(table[:800], y[:800])
     assert warnings(held_out(model, table[800:], y[800:]), table[:300])["bias"] < 0.12
-    assert warnings(held_out(model, table[800:], y[800:] + 0.8), table[:300])["bias"] > 0.85
+    shifted = held_out(model, table[800:], y[800:] + 0.8)
+    assert warnings(shifted, table[:300])["bias"] > 0.85
+    assert np.isfinite(shifted.diagnose(table[:1]).bias_by_k.plot().data[0].y).all()
 
 
 def test_rows_that_weigh_little_make_no_bias(held_out, rng, table):

@@ -216,3 +216,17 @@ def test_help_loads_nothing_heavy(folder):
 
 def test_version(run):
     assert run("--version").stdout == f"paribus {version('paribus')}\n"
+
+
+def test_found_groups_are_noted_and_can_be_undone(run, run_json, flats):
+    block = flats.index // 8
+    flats.assign(block=block, Price=flats["Price"] + 90 * (block * 7 % 5 - 2)).to_csv(
+        "flats.csv", index=False
+    )
+    line = f"diagnose {HELD_OUT} --row 0"
+    found = run_json(line)
+    assert "400 rows form 50 groups" in found["notes"]["groups"]
+    assert found["verdict"]["summary"] in " ".join(run(line).stdout.split())
+    assert "add --no-groups" in " ".join(run(line).stdout.split())
+    assert "add --no-groups" in run(f"score {HELD_OUT} --rows flats.csv -o scores.csv").stderr
+    assert "groups" not in run_json(f"{line} --no-groups")["notes"]
