@@ -88,7 +88,7 @@ def make_context(given: Arguments) -> Context:
         y=y,
         residual_source=source,
         reference=source.checked(given.reference),
-        limits=read_limits(table, given.limits, unread.columns),
+        limits=read_limits(table, given.limits, unread.columns, predictor.derived_columns),
         labels=dict(given.labels or {}),
         units=dict(given.units or {}),
     )

@@ -178,8 +178,7 @@ class Context:
             if name in totals
         ]
         linked = LinkedPredictor(self.predictor, formulas, None, data, self.y)
-        limits = {name: limit for name, limit in self.limits.items() if name not in totals}
-        return replace(self, predictor=linked, profiler=Profiler(linked), limits=limits)
+        return replace(self, predictor=linked, profiler=Profiler(linked))
 
     @lazy
     def search(self) -> NeighbourSearch:

@@ -62,17 +62,17 @@ FIXED = Limit("fixed", codes=())
 
 
 def read_limits(
-    table: ReferenceTable, given: Any, unread: Collection[Hashable] = ()
+    table: ReferenceTable, given: Any, unread: Collection[Hashable], derived: Mapping[Hashable, Column]
 ) -> dict[Hashable, Limit]:
     """The user's `limits`, checked. One about an `unread` column is left out: it is never changed."""
     if given is None:
         return {}
     if not isinstance(given, Mapping):
         raise ParibusError(f'limits must be a dict such as {{"age": "fixed"}}, not {given!r}.')
-    table.refuse_derived(given)
-    if unknown := [name for name in given if name not in table.columns and name not in unread]:
-        raise ParibusError(f"limits names {listing(unknown)}. Choose from {listing(table.names)}.")
-    return {name: read_limit(table.columns[name], given[name]) for name in given if name in table.columns}
+    columns = {**table.columns, **derived}
+    if unknown := [name for name in given if name not in columns and name not in unread]:
+        raise ParibusError(f"limits names {listing(unknown)}. Choose from {listing(columns)}.")
+    return {name: read_limit(columns[name], given[name]) for name in given if name in columns}
 
 
 def read_limit(column: Column, rule: Any) -> Limit:

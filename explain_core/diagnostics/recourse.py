@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,10 +17,9 @@ from paribus.explain_core.utils.caching import lazy
 from paribus.explain_core.utils.formatting import count
 from paribus.explain_core.utils.limits import DEFAULT_K, whole_number
 from paribus.explain_core.what_if.combinations import MAX_CHANGES, smallest_options
-from paribus.explain_core.what_if.crossings import Crossings
 from paribus.explain_core.what_if.edits import Edit, describe_points, edits_text
 from paribus.explain_core.what_if.limits import assumed_limits, describe_limits
-from paribus.explain_core.what_if.space import ChangeSpace
+from paribus.explain_core.what_if.search import search
 from paribus.explain_core.what_if.threshold_result import NOT_CAUSES, ThresholdResult
 
 if TYPE_CHECKING:
@@ -138,17 +138,16 @@ def find_recourse(
 ) -> Recourse:
     max_changes = whole_number("max_changes", max_changes, 1, MAX_CHANGES)
     limits = {**assumed_limits(context), **stated}
-    crossings = Crossings.along(
-        ChangeSpace.around(context, observation, threshold, limits, context.table.names)
-    )
-    space, found = crossings.space, smallest_options(crossings, max_changes)
+    find = partial(smallest_options, max_changes=max_changes)
+    crossings, found = search(context, observation, threshold, limits, context.table.names, find)
+    space = crossings.space
     points = np.array([one.point for one in found]).reshape(len(found), len(space.levers))
     # A changed reference row stays that row, so that it is not its own neighbour.
     changed = Observations(context.table, space.rows(points), observation.positions.repeat(len(found)))
     options = tuple(
         RecourseOption(changes, one.prediction, float(size), edits, changed.take(np.array([at])), context)
         for at, (one, size, (edits, changes)) in enumerate(
-            zip(found, space.sizes(points), describe_points(space, points), strict=True)
+            zip(found, space.sizes(points), describe_points(space, points, changed.rows), strict=True)
         )
     )
     return Recourse(
@@ -157,5 +156,5 @@ def find_recourse(
         options,
         {name: limit.text for name, limit in limits.items() if limit.text != "free"},
         max_changes,
-        describe_limits(context.table, limits),
+        describe_limits(context, limits),
     )

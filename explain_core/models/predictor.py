@@ -7,6 +7,7 @@ from threading import Thread
 import numpy as np
 import pandas as pd
 
+from paribus.explain_core.data.columns import Column, describe
 from paribus.explain_core.data.table import ReferenceTable
 from paribus.explain_core.models.answers import batch_rows, finite
 from paribus.explain_core.models.batched import batched_profiles
@@ -114,6 +115,12 @@ class Predictor:
         """The columns that are computed from conformed rows before the model reads them."""
         return rows[[]]
 
+    @lazy
+    def derived_columns(self) -> dict[Hashable, Column]:
+        """The derived columns of the reference rows, which are no variables."""
+        values = self.derived_values(self.table.data)
+        return {name: describe(name, column) for name, column in values.items()}
+
     def leaves(self, rows: pd.DataFrame) -> Positions:
         """The leaf that each row reaches in each tree."""
         self.require_unchanged()
@@ -124,7 +131,7 @@ class Predictor:
         self, rows: pd.DataFrame, grids: Mapping[Hashable, pd.Series], output: int
     ) -> tuple[Floats, dict[Hashable, Floats]]:
         """One output for the rows themselves, and for each row at each value of each grid."""
-        if walk := None if self._walk_postponed else self.walk:
+        if walk := self.ready_walk:
             with self.caller.turn():
                 walked = walk.profiles(rows, grids, output)
             # The walk has its own copy of the trees, but it uses the model's own preprocessing.
@@ -151,6 +158,11 @@ class Predictor:
             return tree_walk(
                 adapter.model, data, self.matrix, adapter.prepare, adapter.sources, adapter.divisor
             )
+
+    @property
+    def ready_walk(self) -> TreeWalk | None:
+        """The tree walk, unless it has been postponed."""
+        return None if self._walk_postponed else self.walk
 
     @lazy
     def linear(self) -> LinearModel | None:

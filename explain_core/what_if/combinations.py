@@ -47,18 +47,25 @@ def _beam_search(crossings: Crossings, levers: list[int], max_changes: int) -> l
     codes = {at: _worth_trying(crossings, at, _POINTS_PER_ROW // len(levers)) for at in levers}
     points = np.vstack([space.along(space.origin, at, space.levers[at].codes) for at in levers])
     predictions = np.concatenate([crossings.curves[at] for at in levers])
-    allowed = space.allows(points)
+    last = np.full(len(points), -1)
     found: list[Candidate] = []
-    for _ in range(1, min(max_changes, len(levers))):
+    for changes in range(1, min(max_changes, len(levers)) + 1):
         known = [one.point for one in (*crossings.candidates, *found)]
         # Beyond twice the smallest option, another is of little interest.
         most = 2 * space.sizes(np.array(known)).min() if known else np.inf
-        beam = points[_beam(space, points, predictions, allowed, most)]
-        if not len(beam):
-            break
-        points, predictions, last = _next_round(space, beam, codes)
+        is_last, met = changes == min(max_changes, len(levers)), space.goal.is_met(predictions)
+        useful = (met if is_last else met | (_progress(space, predictions) > 1e-9)) & (
+            space.sizes(points) < most
+        )
+        points, predictions, last = points[useful], predictions[useful], last[useful]
         allowed = space.allows(points)
-        found += _smallest_of_each_set(space, points, allowed & space.goal.is_met(predictions), last)
+        reached = allowed & met[useful]
+        if changes > 1:
+            found += _smallest_of_each_set(space, points, reached, last)
+        if is_last or reached.all():
+            break
+        beam = _beam(space, points[~reached], predictions[~reached], allowed[~reached])
+        points, predictions, last = _next_round(space, beam, codes)
     return found
 
 
@@ -79,18 +86,17 @@ def _next_round(
     return np.vstack(parts), predictions, np.repeat(list(codes), [len(part) for part in parts])
 
 
-def _beam(space: ChangeSpace, points: Floats, predictions: Floats, allowed: Mask, most: float) -> Positions:
+def _beam(space: ChangeSpace, points: Floats, predictions: Floats, allowed: Mask) -> Floats:
     """The smallest points of each band, and those that get furthest.
 
     A few are implausible, or already across: the next change may be the one that makes them plausible.
     """
     progress, sizes = _progress(space, predictions), space.sizes(points)
-    useful = (progress > 1e-9) & (sizes < most) & ~(allowed & space.goal.is_met(predictions))
     sets, chosen = _sets(space, points), []
-    for kind, per_band in ((useful & allowed, _PER_BAND), (useful & ~allowed, 1)):
+    for kind, per_band in ((allowed, _PER_BAND), (~allowed, 1)):
         if not len(among := np.flatnonzero(kind)):
             continue
-        gains = np.minimum(progress[among], 1)
+        gains = np.clip(progress[among], 1e-9, 1)
         bands = np.ceil(gains / gains.max() * _BANDS)
         orders = [np.lexsort((sizes[among], -gains))]
         for band in np.unique(bands):
@@ -99,7 +105,8 @@ def _beam(space: ChangeSpace, points: Floats, predictions: Floats, allowed: Mask
             steepness = np.round(np.log(gains[inside] / sizes[among][inside]), 6)
             orders.append(inside[np.lexsort((-gains[inside], -steepness))])
         chosen += [_first_of_each(among[order], sets)[:per_band] for order in orders]
-    return np.unique(np.concatenate([np.empty(0, int), *chosen]))
+    beam: Floats = points[np.unique(np.concatenate(chosen))]
+    return beam
 
 
 def _progress(space: ChangeSpace, predictions: Floats) -> Floats:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from paribus.explain_core.utils.arrays import Floats
 from paribus.explain_core.utils.formatting import change_text
@@ -32,9 +33,11 @@ class Edit:
         return f"{self.label}: {self.movement}"
 
 
-def describe_points(space: ChangeSpace, points: Floats) -> list[tuple[tuple[Edit, ...], dict[Hashable, Any]]]:
-    """For each point, its edits, and the new value of every column that changes."""
-    table, own, rows = space.context.table, space.observation.rows, space.rows(points)
+def describe_points(
+    space: ChangeSpace, points: Floats, rows: pd.DataFrame
+) -> list[tuple[tuple[Edit, ...], dict[Hashable, Any]]]:
+    """For each point and its row, its edits, and the new value of every column that changes."""
+    table, own = space.context.table, space.observation.rows
     changed = {table.names[at]: differs(codes, space.row[at]) for at, codes in space.cells(points).items()}
     current = {name: own[name].array[0] for name in changed}
     values = {name: rows[name].array for name in changed}
@@ -71,6 +74,7 @@ def _plain(value: Any) -> Any:
 
 def edits_text(edits: tuple[Edit, ...]) -> str:
     """Such as "rent: 900 → 700 and debt: 5 → 2 (so costs: 905 → 702)"."""
-    chosen = " and ".join(edit.text for edit in edits if not edit.follows)
+    *others, last = (edit.text for edit in edits if not edit.follows)
+    chosen = f"{', '.join(others)} and {last}" if others else last
     following = ", ".join(edit.text for edit in edits if edit.follows)
     return f"{chosen} (so {following})" if following else chosen

@@ -11,12 +11,13 @@ from paribus.explain_core.context import Context
 from paribus.explain_core.data.change_limits import Limit
 from paribus.explain_core.data.observations import Observations
 from paribus.explain_core.neighbours import NeighbourSearch
-from paribus.explain_core.what_if.crossings import Crossings
 from paribus.explain_core.what_if.edits import describe_points, edits_text
 from paribus.explain_core.what_if.goal import Goal
 from paribus.explain_core.what_if.limits import assumed_limits
+from paribus.explain_core.what_if.search import search
 from paribus.explain_core.what_if.space import ChangeSpace
 from paribus.explain_core.what_if.threshold_result import NOT_CAUSES, ThresholdResult
+from paribus.explain_core.what_if.tightening import Candidate
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -117,8 +118,10 @@ def find_flips(
     names: Sequence[Hashable],
     limits: Mapping[Hashable, Limit],
 ) -> Flips:
-    crossings = Crossings.along(ChangeSpace.around(context, observation, threshold, limits, names))
-    changes, goal = single_changes(crossings), crossings.space.goal
+    crossings, found = search(
+        context, observation, threshold, limits, names, lambda along: along.confirmed(along.candidates)
+    )
+    changes, goal = _changes(crossings.space, found), crossings.space.goal
     return Flips(
         *(context.label, context.target, goal.threshold, goal.start),
         crossings.caveats,
@@ -128,8 +131,7 @@ def find_flips(
     )
 
 
-def single_changes(crossings: Crossings) -> tuple[Change, ...]:
-    space, found = crossings.space, crossings.confirmed(crossings.candidates)
+def _changes(space: ChangeSpace, found: list[Candidate]) -> tuple[Change, ...]:
     if not found:
         return ()
     points = np.array([one.point for one in found])
@@ -144,7 +146,11 @@ def single_changes(crossings: Crossings) -> tuple[Change, ...]:
             *(one.prediction, float(size), edits[0].label, edits_text(edits), changes, bool(possible)),
         )
         for one, size, possible, (edits, changes) in zip(
-            found, space.sizes(points), actionable, describe_points(space, points), strict=True
+            found,
+            space.sizes(points),
+            actionable,
+            describe_points(space, points, space.rows(points)),
+            strict=True,
         )
     )
 

@@ -10,13 +10,15 @@ from paribus.explain_core.context import Context
 from paribus.explain_core.data.change_limits import Limit
 from paribus.explain_core.data.frames import pool, with_columns
 from paribus.explain_core.data.observations import Observations
+from paribus.explain_core.models.answers import batch_rows
 from paribus.explain_core.models.batched import rows_per_batch
 from paribus.explain_core.profiles.grids import Grid
 from paribus.explain_core.utils.arrays import Floats, Mask
 from paribus.explain_core.utils.caching import lazy
 from paribus.explain_core.what_if.goal import Goal
-from paribus.explain_core.what_if.levers import Lever, differs, find_levers
+from paribus.explain_core.what_if.levers import Lever, differs
 from paribus.explain_core.what_if.plausible import dependence
+from paribus.explain_core.what_if.shortcut import Shortcut
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,20 +30,8 @@ class ChangeSpace:
     goal: Goal
     limits: Mapping[Hashable, Limit]
     levers: Sequence[Lever]
-
-    @classmethod
-    def around(
-        cls,
-        context: Context,
-        observation: Observations,
-        threshold: float | None,
-        limits: Mapping[Hashable, Limit],
-        names: Sequence[Hashable],
-    ) -> "ChangeSpace":
-        goal = Goal.checked(context.target, threshold, float(context.predict(observation)[0]))
-        return cls(
-            context, observation, goal, limits, find_levers(context, observation.codes[0], limits, names)
-        )
+    #: Answers in place of the model, if it is set.
+    shortcut: Shortcut | None = None
 
     @lazy
     def origin(self) -> Floats:
@@ -99,10 +89,14 @@ class ChangeSpace:
         return with_columns(own.take(np.zeros(len(points), int)).reset_index(drop=True), arrays)
 
     def predict(self, points: Floats) -> Floats:
-        """From the model's own method."""
-        context, step = self.context, self._batch_rows
-        parts = (self.rows(points[start : start + step]) for start in range(0, len(points), step))
-        return np.concatenate([[], *(context.target.pick(context.predictor.matrix(rows)) for rows in parts)])
+        step = batch_rows(len(self.shortcut.own)) if self.shortcut else self._batch_rows
+        parts = (self._predict(points[start : start + step]) for start in range(0, len(points), step))
+        return np.concatenate([[], *parts])
+
+    def _predict(self, points: Floats) -> Floats:
+        if self.shortcut:
+            return self.shortcut.predict(self.cells(points), len(points))
+        return self.context.target.pick(self.context.predictor.matrix(self.rows(points)))
 
     @lazy
     def _batch_rows(self) -> int:
@@ -110,20 +104,24 @@ class ChangeSpace:
 
     def sweep(self, points: Floats, codes: Mapping[int, Floats]) -> dict[int, Floats]:
         """For each lever, a points × codes matrix of predictions, by the quickest way."""
-        context, curves = self.context, {}
-        if alone := {at: self.levers[at].names[0] for at in codes if not self.levers[at].is_linked}:
-            columns = context.table.columns
-            grids = {
-                name: Grid(columns[name], columns[name].decode(codes[at]), codes[at])
-                for at, name in alone.items()
-            }
-            found = context.profiler.evaluate(context.target, self.rows(points), grids)[1]
-            curves = {at: found[name] for at, name in alone.items()}
+        alone = {at: codes[at] for at in codes if not self.levers[at].is_linked}
+        curves = dict(zip(alone, self._profiles(points, alone), strict=True)) if alone else {}
         if linked := {at: self.along(points, at, codes[at]) for at in codes if at not in alone}:
             ends = np.cumsum([len(part) for part in linked.values()])
             parts = np.split(self.predict(np.vstack(list(linked.values()))), ends[:-1])
             curves |= {at: part.reshape(len(points), -1) for at, part in zip(linked, parts, strict=True)}
         return curves
+
+    def _profiles(self, points: Floats, codes: Mapping[int, Floats]) -> list[Floats]:
+        if self.shortcut:
+            by_place = {self.levers[at].places[0]: codes[at] for at in codes}
+            lines = self.shortcut.sweep(self.cells(points), len(points), by_place)
+            return np.split(lines, np.cumsum([len(one) for one in codes.values()]), axis=1)[:-1]
+        context = self.context
+        columns = {at: context.table.columns[self.levers[at].names[0]] for at in codes}
+        grids = {one.name: Grid(one, one.decode(codes[at]), codes[at]) for at, one in columns.items()}
+        found = context.profiler.evaluate(context.target, self.rows(points), grids)[1]
+        return [found[name] for name in grids]
 
     def allows(self, points: Floats) -> Mask:
         """Whether each point keeps the limits and exact relations, and is plausible as a whole."""
@@ -142,7 +140,16 @@ class ChangeSpace:
             if len(tested := np.flatnonzero(changed & allowed)):
                 some = {other: values[tested] for other, values in cells.items()}
                 allowed[tested] = dependence(self.context).conflicts_in_rows(place, some, self.row) < 0
-        return allowed & self._keeps_relations(cells, len(points))
+        return allowed & self._keeps_relations(cells, len(points)) & self._keeps_derived_limits(points)
+
+    def _keeps_derived_limits(self, points: Floats) -> Mask:
+        kept, context = np.ones(len(points), dtype=bool), self.context
+        if names := [name for name in context.table.derived if name in self.limits]:
+            values = context.predictor.derived_values(self.rows(np.vstack([self.origin, points])))
+            for name in names:
+                codes = context.predictor.derived_columns[name].encode(values[name])
+                kept &= self.limits[name].allows(codes[1:], codes[0])
+        return kept
 
     def _keeps_relations(self, cells: Mapping[int, Floats], count: int) -> Mask:
         """A relation that the observation itself breaks can't be kept."""

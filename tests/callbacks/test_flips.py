@@ -3,7 +3,7 @@ import paribus
 
 def test_limits_come_from_the_link(page):
     card = page.open("row=0&set.age=30&set.name=Surname050&threshold=70").content["flips"]
-    assert "30 → 70" in card and "age only goes up" in card
+    assert "30 → 70" in card and "age can only go up" in card
     card = page.open("row=0&set.age=30&set.name=Surname050&threshold=70&limit.age=..45").content["flips"]
     assert "30 → 40" in card and "Surname050 → Surname00" in card and "30 → 70" not in card
     card = page.open("row=0&set.age=30&set.name=Surname050&threshold=70&limit.age=older").content["flips"]

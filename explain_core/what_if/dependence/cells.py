@@ -30,6 +30,14 @@ class Cells:
         self.of_rows = np.full(len(codes), self._gap, dtype=np.uint8)
         self.of_rows[known] = self._cell_of[which]
         self.counts = np.bincount(self.of_rows, minlength=self.size)
+        self._last = np.nan, 0
+
+    def locate_one(self, code: float) -> int:
+        """A search asks about the observation's own value many times over."""
+        last, cell = self._last
+        if code != last:
+            self._last = code, (cell := int(self.locate(np.array([code]))[0]))
+        return cell
 
     def locate(self, codes: Floats) -> Positions:
         """The cells of any values. A number goes with the closest one that was seen."""

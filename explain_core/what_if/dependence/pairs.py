@@ -42,7 +42,8 @@ class Pair:
 
         `own` has one value for all of them, or one for each.
         """
-        holes: Mask = self._holes[self._fixed.locate(own), cells]
+        own_cells = self._fixed.locate_one(own[0]) if len(own) == 1 else self._fixed.locate(own)
+        holes: Mask = self._holes[own_cells, cells]
         if self._line is not None:
             for value in np.unique(own[~np.isnan(own)]).tolist():
                 holes |= (own == value) & self._line.misses(value, codes)

@@ -36,9 +36,11 @@ class Dependence:
     def conflicts_in_rows(self, place: int, changed: Mapping[int, Floats], row: Floats) -> Positions:
         """The same for copies of `row` in which several columns, `place` among them, have other codes."""
         codes = changed[place]
-        cells = self.cells[place].locate(codes)
         culprits = np.full(len(codes), -1)
-        for other, pair in reversed(self._partners.get(place, lambda: self._find(place)).items()):
+        if not (partners := self._partners.get(place, lambda: self._find(place))):
+            return culprits
+        cells = self.cells[place].locate(codes)
+        for other, pair in reversed(partners.items()):
             culprits[pair.rules_out(changed.get(other, row[[other]]), codes, cells)] = other
         return culprits
 

@@ -3,7 +3,13 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
+from lightgbm import LGBMRegressor
+from sklearn.compose import make_column_transformer
 from sklearn.ensemble import RandomForestRegressor
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, SplineTransformer, StandardScaler
 
 import paribus
 
@@ -60,7 +66,7 @@ def test_nobody_is_told_to_get_younger(table):
     row = dict.fromkeys(people, 10)
     found = explainer.recourse(row, 55)
     assert [one.changes for one in found.options] == [{"debt": 4}]
-    assert "age only goes up; sex is fixed" in repr(found)
+    assert "age can only go up; sex can't change" in repr(found)
     assert explainer.recourse(row, 55, {"age": "free"}).options[0].changes == {"age": 8}
     flips = explainer.flips(row, 55)
     assert [one.actionable for one in flips.changes] == [False, False, True]
@@ -150,3 +156,35 @@ def test_the_threshold_has_a_default_only_where_one_is_usual(table):
     assert explainer.recourse(OWN).threshold == explainer.flips(OWN).threshold == 0.5
     with pytest.raises(paribus.ParibusError, match="max_changes"):
         explainer.recourse(OWN, max_changes=0)
+
+
+def test_a_limit_on_a_derived_column_holds_its_parts_back(table):
+    explainer = paribus.Explainer(
+        lambda rows: 2 * rows["a"] + rows["c"], table, derived={"total": "a + b"}, limits={"total": "..22"}
+    )
+    options = explainer.recourse(OWN, 40).options
+    assert options[0].changes == {"a": 12, "c": 16} or "b" in options[0].changes
+    assert all((row := OWN | one.changes)["a"] + row["b"] <= 22 for one in options)
+
+
+@pytest.mark.parametrize("model", [Ridge(), LGBMRegressor(n_estimators=20, verbose=-1, n_jobs=1)])
+@pytest.mark.parametrize("step", [StandardScaler(), SplineTransformer()])
+def test_the_shortcut_changes_no_option(shops, monkeypatch, model, step):
+    table = shops(400).round(2)
+    table.loc[::9, "c"] = np.nan
+    numbers = make_pipeline(SimpleImputer(), step)
+    pipeline = make_pipeline(make_column_transformer((OneHotEncoder(), ["shop"]), remainder=numbers), model)
+    pipeline.fit(table, 2 * table["a"] - table["b"] + table["c"].fillna(0) + (table["shop"] == "x"))
+    explainer, sizes = paribus.Explainer(pipeline, table, threshold=2.4), []
+
+    def options():
+        return [[one.changes for one in explainer.recourse(table[at : at + 1]).options] for at in range(5)]
+
+    quick = options()
+    monkeypatch.setattr(
+        pipeline, "predict", lambda rows, own=pipeline.predict: sizes.append(rows) or own(rows)
+    )
+    explainer.recourse(table[:1])
+    assert len(sizes) <= 3 or isinstance(step, SplineTransformer)
+    monkeypatch.setattr("paribus.explain_core.what_if.search.shortcut_for", lambda *_: None)
+    assert all(quick) and quick == options()
