@@ -12,7 +12,7 @@ import psutil
 
 from benchmarks.speed.peers import PEERS, ROOT
 
-GROUPS = ("profiles", "neighbours", "bulk", "dashboards", "scale", "features")
+GROUPS = ("profiles", "neighbours", "recourse", "bulk", "dashboards", "scale", "features")
 _LIBRARIES = ("paribus", "numpy", "pandas", "numba", "scikit-learn", "xgboost", "lightgbm", "dash", "plotly")
 
 

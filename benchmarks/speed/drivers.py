@@ -33,6 +33,31 @@ def dalex(model, rows, text, positions, points):
     return timing
 
 
+def dice(model, columns, free, positions):
+    import dice_ml
+    from raiutils.exceptions import UserConfigValidationException
+
+    table = pd.DataFrame(columns)
+    rows, found = table.drop(columns="bad"), []
+    numbers = rows.select_dtypes("number").columns.tolist()
+    described = dice_ml.Data(dataframe=table, continuous_features=numbers, outcome_name="bad")
+    explainer = dice_ml.Dice(described, dice_ml.Model(model=model, backend="sklearn"), method="random")
+
+    def search(at):
+        options = {"total_CFs": 5, "desired_class": 0, "features_to_vary": free, "random_seed": 0}
+        try:
+            example = explainer.generate_counterfactuals(rows.iloc[[at]], **options).cf_examples_list[0]
+        except UserConfigValidationException:  # it found none
+            found.append([])
+            return
+        best = example.final_cfs_df if example.final_cfs_df_sparse is None else example.final_cfs_df_sparse
+        found.append(best[free].astype(float).to_dict("records"))
+
+    (timing,) = race(positions, search)
+    timing.result = found
+    return timing
+
+
 def gower(rows, count, k):
     import gower
 

@@ -14,6 +14,7 @@ _HOME = ROOT / "build" / "peers"
 PEERS = {
     "dalex": (["dalex==1.8.0", "pandas<3"], ["numpy", "sklearn", "xgboost", "lightgbm", "catboost"]),
     "woodelf": (["woodelf-explainer==0.4.8", "pandas<3"], ["numpy", "sklearn", "lightgbm", "shap"]),
+    "dice": (["dice-ml==0.12", "pandas<3"], ["numpy", "sklearn", "lightgbm"]),
     "gower": (["gower==0.1.2", "pandas<3"], ["numpy", "sklearn"]),
     "explainerdashboard": (["explainerdashboard==0.5.8", "pandas<3"], ["sklearn"]),
 }
