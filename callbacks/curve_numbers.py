@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from paribus.explain_core.plots.context_traces import AVERAGE
 from paribus.explain_core.plots.profile_chart import ProfileChart
 from paribus.explain_core.profiles.profile import Profile
 
@@ -23,6 +24,11 @@ def chart_numbers(chart: ProfileChart, name_row: Callable[[int], str]) -> pd.Dat
         frames.append(
             frame[frame["observation"] == line.profile.observations[line.which]].assign(observation=name)
         )
+    for variable in chart.variables:
+        if (curve := chart.average_curve(variable)) is not None:
+            drawn = {"value": curve.grid.values.to_numpy(object), "prediction": curve.predictions[0]}
+            named = {"model": chart.lines[0].profile.model, "observation": AVERAGE, "part": "average"}
+            frames.append(pd.DataFrame(named | drawn).assign(variable=variable))
     if (around := chart.stability) is not None:
         others = [points(around.profiles).query("observation >= 0")]
         if (bars := chart.residual_bars) is not None:

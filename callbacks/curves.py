@@ -33,32 +33,36 @@ def _neighbours(results: PageResults, names: tuple[Hashable, ...]) -> Stability:
     return replace(results.diagnosis, variables=list(names), grid=spec).stability
 
 
-def profile_chart(results: PageResults, with_neighbours: bool = True) -> tuple[ProfileChart, list[str]]:
-    """The chart, and why any variable has no panel: one that the model refuses costs only its own."""
+def profile_chart(results: PageResults, in_full: bool = True) -> tuple[ProfileChart, list[str]]:
+    """The chart, and why any variable has no panel: one that the model refuses costs only its own.
+
+    Unless it is wanted `in_full`, it lacks what needs other rows: the neighbours and the average.
+    """
     try:
-        return _chart(results, with_neighbours), []
+        return _chart(results, in_full), []
     except ModelError:
         refused = {}
         for name in results.variables:
             try:
-                _chart(results, with_neighbours, (name,))
+                _chart(results, in_full, (name,))
             except ModelError as error:
                 refused[name] = f"There is no curve for {name}. {error}"
         if len(refused) == len(results.variables):
             raise
     accepted = tuple(name for name in results.variables if name not in refused)
-    return _chart(results, with_neighbours, accepted), list(refused.values())
+    return _chart(results, in_full, accepted), list(refused.values())
 
 
-def _chart(results: PageResults, with_neighbours: bool, names: tuple[Hashable, ...] = ()) -> ProfileChart:
+def _chart(results: PageResults, in_full: bool, names: tuple[Hashable, ...] = ()) -> ProfileChart:
     view, names = results.view, names or tuple(results.variables)
-    neighbours = _neighbours(results, names) if with_neighbours and not view.alone else None
+    neighbours = _neighbours(results, names) if in_full and not view.alone else None
     own = _profile(results, results.selection, names) if neighbours is None else neighbours.profiles
     curves = [(results.selection.description, own), *_overlays(results, names)]
     parts = [(name, profile.model, exact_text(profile.target_class)) for name, profile in curves]
     lines = [
         Line(profile, 0, pen) for (_, profile), pen in zip(curves, pens(curve_names(parts)), strict=True)
     ]
+    wants_average = view.average and in_full
     order_by = 0
     if results.selection.edits:
         before, order_by = _profile(results, results.unedited, names), len(lines)
@@ -74,6 +78,9 @@ def _chart(results: PageResults, with_neighbours: bool, names: tuple[Hashable, .
         order_by=order_by,
         labels={name: column.label for name, column in results.explainer.context.table.columns.items()},
         threshold=None if results.decision is None else results.decision.threshold,
+        average=results.explainer.average_profile(list(names), **results.grid_options)
+        if wants_average
+        else None,
     )
 
 

@@ -117,6 +117,7 @@ class View:
     bars: bool = False
     centred: bool = False
     alone: bool = False
+    average: bool = False
     threshold: str | None = None
     #: How variables may change in recourse: names and rules.
     limits: Pairs = ()
@@ -193,6 +194,7 @@ def parse_view(query: str) -> View:
         bars=link.flag("bars"),
         centred=link.flag("centred"),
         alone=link.flag("alone"),
+        average=link.flag("average"),
         threshold=link.text("threshold") or None,
         limits=link.under("limit."),
         x=link.text("x"),

@@ -8,23 +8,28 @@ from paribus.callbacks.curve_numbers import chart_numbers
 from paribus.callbacks.curves import profile_chart
 from paribus.callbacks.dependencies import CASE, GRID, NEIGHBOURS
 from paribus.callbacks.page_results import PageResults
+from paribus.components.controls import Controls, switch
 from paribus.components.report import CHART_WIDTH
 from paribus.components.view import MAX_PANELS
-from paribus.components.widgets import Node, reading, small
+from paribus.components.widgets import Node, group, reading, small
 from paribus.explain_core.plots.profile_chart import ProfileChart
 
 #: A chart with more would be cut by a page break in print.
 _PANELS_PER_SHEET = 6
-_OVERLAYS = ("overlays", "all_classes", "pins", "threshold")
+_OVERLAYS = ("overlays", "all_classes", "pins", "threshold", "average")
 _OWN_CURVES = (*CASE, *GRID, *_OVERLAYS, "variables", "bars", "centred", "width")
 
 
 def _render(results: PageResults) -> Node:
-    return _content(*profile_chart(results), results.view.width)
+    return [*_content(*profile_chart(results), results.view.width), _switch(results)]
 
 
 def _draft(results: PageResults) -> Node:
-    return _content(*profile_chart(results, with_neighbours=False), results.view.width)
+    return [*_content(*profile_chart(results, in_full=False), results.view.width), _switch(results)]
+
+
+def _switch(results: PageResults) -> Node:
+    return Controls("average", [switch("average", "Show the average of all rows", results.view.average)])
 
 
 def _report(results: PageResults) -> Node:
@@ -38,13 +43,13 @@ def _content(chart: ProfileChart, problems: Sequence[str], width: int, live: boo
             "Each curve is centred on its own mean: where they overlap, the variable acts alike on all."
         )
     else:
-        dot = ": drag the dot along it." if live else ", and the dot is where it is now."
+        dot = ": drag the dot." if live else ", and the dot is where it is now."
         how_to_read = f"Each curve is the prediction if only that value changed{dot}"
     if chart.residual_bars:
-        how_to_read += " Grey curves are similar rows, and bars lead to their real outcomes."
+        how_to_read += " Grey curves are similar rows; bars lead to their outcomes."
     elif chart.stability is not None:
         how_to_read += " Grey curves are similar rows."
-    footnotes = list(problems)
+    footnotes = [*problems, *([chart.average.summary] if chart.average and chart.average.summary else [])]
     if spreads := [f"{chart.label(name)} {size}" for name in chart.variables if (size := chart.spread(name))]:
         measure = "Non-additivity is how far, in shape," if chart.centred else "Spread is how far"
         footnotes.append(
@@ -55,7 +60,11 @@ def _content(chart: ProfileChart, problems: Sequence[str], width: int, live: boo
         replace(chart, variables=chart.variables[at : at + step])
         for at in range(0, len(chart.variables), step)
     ]
-    return [reading(how_to_read), *(_drawn(part, width) for part in parts), *map(small, footnotes)]
+    return [
+        reading(how_to_read),
+        *(_drawn(part, width) for part in parts),
+        group(list(map(small, footnotes)), "footnotes"),
+    ]
 
 
 def _drawn(chart: ProfileChart, width: int) -> Node:

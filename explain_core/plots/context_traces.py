@@ -8,14 +8,21 @@ import pandas as pd
 from paribus.explain_core.data.columns import CategoryColumn
 from paribus.explain_core.plots.heights import BOTTOM, STRIP_BASE, STRIP_TOP
 from paribus.explain_core.plots.scales import Canvas
-from paribus.explain_core.plots.style import NEGATIVE, POSITIVE, Spec, grey
+from paribus.explain_core.plots.style import NEGATIVE, POSITIVE, SERIES, Spec, grey, plain
 from paribus.explain_core.profiles.distribution import distribution, level_shares
 from paribus.explain_core.profiles.grids import Grid
 from paribus.explain_core.profiles.profile import Curves
 from paribus.explain_core.utils.arrays import Floats, Mask, Objects, Positions
 
-NEIGHBOURS, DATA, RARE = "neighbours", "where the data lies", "rare for this case"
+NEIGHBOURS, DATA, RARE, AVERAGE = (
+    "neighbours",
+    "where the data lies",
+    "rare for this case",
+    "average of all rows",
+)
 _RIBBON, _STRIP = "rgba(230, 150, 30, 0.8)", grey(0.26)
+#: A colour that few charts have enough curves to reach.
+_AVERAGE_COLOUR = SERIES[4]
 _LEVEL_WIDTH = 0.8
 _NO_OUTLINE = {"width": 0}
 
@@ -43,6 +50,26 @@ def neighbour_trace(canvas: Canvas, curves: Curves, rows: Positions, names: Obje
     hover = f"%{{text}}: <b>{canvas.prediction}</b><extra></extra>"
     identities = {"customdata": np.repeat(rows, len(x)), "text": np.repeat(names, len(x))}
     return trace | identities | {"hovertemplate": hover, "meta": {"rows": True}}
+
+
+def average_trace(canvas: Canvas, curve: Curves) -> Spec:
+    """A wide, pale line, so that it reads as background to the observation's own."""
+    scale = canvas.scale
+    x = scale.place(curve.grid.values)
+    shown = ~pd.isna(x) & ~scale.is_missing(x)
+    hover = f"<b>{canvas.prediction}</b> at {plain(scale.column.label)} = %{{text}}<br>{AVERAGE}"
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "name": AVERAGE,
+        "x": x[shown],
+        "y": curve.predictions[0, shown],
+        "text": list(map(plain, scale.texts(list(curve.grid.values[shown])))),
+        "line": {"color": _AVERAGE_COLOUR, "width": 5},
+        "opacity": 0.6,
+        "yhoverformat": canvas.y_format,
+        "hovertemplate": hover + "<extra></extra>",
+    }
 
 
 @dataclass(frozen=True, eq=False)

@@ -98,8 +98,8 @@ def _rule_shape(rule: Rule, suffix: str) -> Spec:
 
 def _captions(panel: Panel, suffix: str, pixels: float) -> list[Spec]:
     letters = int(pixels / (13 * 1.08 * LETTER_WIDTH))
-    value = f" = {clipped(panel.value, max(8, letters - len(panel.title) - 3))}" if panel.value else ""
-    title = f"<b>{clipped(panel.title, letters - min(len(panel.value) + 3, 11))}</b>{value}"
+    value = f" = {clipped(panel.value, max(12, letters - len(panel.title) - 3))}" if panel.value else ""
+    title = f"<b>{clipped(panel.title, letters - min(len(panel.value) + 3, 15))}</b>{value}"
     notes, room = list(panel.notes), int(pixels / (10 * LETTER_WIDTH))
     while len(notes) > 1 and len(" · ".join(notes)) > room:
         notes.pop()

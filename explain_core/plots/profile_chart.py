@@ -34,9 +34,10 @@ from paribus.explain_core.utils.formatting import exact_text, number, with_unit
 if TYPE_CHECKING:
     from paribus.explain_core.diagnostics.stability import Stability
     from paribus.explain_core.what_if.plausible import Plausibility
+    from paribus.explain_core.whole_model.average_profile import AverageProfile
 
 _MAX_NAME_LETTERS, _MAX_TITLE_LETTERS = 40, 30
-_RESERVED = (context.NEIGHBOURS, context.DATA, context.RARE, OFF_CHART)
+_RESERVED = (context.NEIGHBOURS, context.DATA, context.RARE, context.AVERAGE, OFF_CHART)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +68,8 @@ class ProfileChart:
     labels: Mapping[Hashable, str] = field(default_factory=dict)
     #: In place of the target's own.
     threshold: float | None = None
+    #: Of the same variables, to be laid under the lines.
+    average: "AverageProfile | None" = None
 
     @property
     def target(self) -> Target:
@@ -82,6 +85,14 @@ class ProfileChart:
         """With the numbers that are drawn."""
         curves = profile.curves[name]
         return curves.centred(profile.target.is_probability) if self.centred else curves
+
+    def average_curve(self, name: Hashable) -> Curves | None:
+        """With the numbers that are drawn. It is of no observation, so it has no own value."""
+        if self.average is None:
+            return None
+        found = self.average.curves[name]
+        curve = Curves(found.grid, found.predictions[None], found.grid.values.iloc[:0], np.empty(0))
+        return curve.centred(self.target.is_probability) if self.centred else curve
 
     @lazy
     def _row_names(self) -> Objects | None:
@@ -115,7 +126,7 @@ class ProfileChart:
     def figure(self, width: int = 900) -> Spec:
         target, pixels = self.target, panel_width(len(self.variables), width)
         shown = {name: self._fitted(name, pixels) for name in self.variables}
-        lines = [curves for panel in shown.values() for curves in panel.lines]
+        lines = [curves for panel in shown.values() for curves in (*panel.lines, panel.average) if curves]
         own = np.concatenate([np.append(curves.predictions, curves.own_predictions) for curves in lines])
         around = [one.neighbours.predictions[1:] for one in shown.values() if one.neighbours is not None]
         stated = target.threshold if self.threshold is None else self.threshold
@@ -161,6 +172,7 @@ class ProfileChart:
             self.curves(around.profiles, name) if around is not None and len(around.rows) else None,
             order.profile.curves[name].only(order.which),
             pixels,
+            self.average_curve(name),
         )
 
     def _panel(self, name: Hashable, shown: PanelCurves, canvas: Canvas) -> Panel:
@@ -188,6 +200,8 @@ class ProfileChart:
             if (partner := self.stability.depends_on(name)) is not None:
                 notes.append(f"shape depends on {self.label(partner)}")
             details.append(f"{'non-additivity' if self.centred else 'spread'} {self.spread(name)}")
+        if shown.average is not None:
+            traces.append(context.average_trace(canvas, shown.average))
         traces += arrow_traces(arrows)
         for place, (pen, curve) in reversed(list(enumerate(zip(pens, shown.lines, strict=True)))):
             bar = (place, len(pens)) if self.bars else None

@@ -28,10 +28,16 @@ class PanelCurves:
     neighbours: Curves | None
     #: The main curve's grid before it was cut.
     whole: Grid
+    average: Curves | None = None
 
     @classmethod
     def fitted(
-        cls, lines: Sequence[Curves], neighbours: Curves | None, order: Curves, pixels: float
+        cls,
+        lines: Sequence[Curves],
+        neighbours: Curves | None,
+        order: Curves,
+        pixels: float,
+        average: Curves | None = None,
     ) -> "PanelCurves":
         """Unordered levels go by their predictions in `order`."""
         whole = lines[0].grid
@@ -52,14 +58,17 @@ class PanelCurves:
             scale = Scale(column, [pd.Series(levels, dtype=object)])
         else:
             own_codes = np.concatenate([line.own_codes for line in lines])
-            grids = dict.fromkeys(curves.grid for curves in (*lines, neighbours) if curves is not None)
+            grids = dict.fromkeys(
+                curves.grid for curves in (*lines, neighbours, average) if curves is not None
+            )
             kept = {grid: np.flatnonzero(bulk(grid, own_codes)) for grid in grids}
 
             def shown(curves: Curves) -> Curves:
                 return curves_at(curves, kept[curves.grid])
 
             scale = Scale(column, [*(grid.values.take(places) for grid, places in kept.items()), *owns])
-        return cls(scale, list(map(shown, lines)), None if neighbours is None else shown(neighbours), whole)
+        neighbours, average = (None if curves is None else shown(curves) for curves in (neighbours, average))
+        return cls(scale, list(map(shown, lines)), neighbours, whole, average)
 
     @property
     def notes(self) -> list[str]:

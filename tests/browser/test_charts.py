@@ -142,3 +142,12 @@ def test_the_tree_metric_falls_back_for_a_linear_model(visit, titanic_url, titan
     board.choose("model", forest.label)
     assert board.text("#notice") == ""
     assert board.neighbours == forest.neighbours(forest.row(7), metric="proximity").rows.tolist()
+
+
+def test_the_average_of_all_rows_lies_under_the_curves(visit, titanic_url, forest):
+    board = visit(f"{titanic_url}?row=7&var=class&alone=1")
+    board.tick("average")
+    (line,) = board.traces(name="average of all rows")
+    expected = forest.average_profile("class").frame().set_index("value")["prediction"]
+    assert line["x"] == board.traces(meta={"variable": "class"})[-1]["x"]
+    np.testing.assert_allclose(line["y"], expected[line["x"]])

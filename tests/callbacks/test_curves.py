@@ -63,3 +63,11 @@ def test_a_refused_variable_costs_only_its_own_panel(choosy):
     assert "There is no curve for age" in report
     assert "x6\\u003c" in report
     assert '"heatmap"' in choosy.open("row=0&tab=pair").content["pair"]
+
+
+@pytest.mark.parametrize("centred", [False, True])
+def test_the_csv_holds_the_average_as_it_is_drawn(page, explainer, centred):
+    frame = numbers(page, f"row=30&var=age&alone=1&average=1{'&centred=1' * centred}")
+    expected = explainer.average_profile("age").frame()["prediction"]
+    drawn = frame.query("part == 'average'")["centred prediction" if centred else "prediction"]
+    np.testing.assert_allclose(drawn, expected - centred * expected.mean(), atol=1e-9)
