@@ -4,6 +4,7 @@ import secrets
 
 from flask import request
 
+from paribus.callbacks.lookahead import Lookahead
 from paribus.callbacks.review import Review
 from paribus.callbacks.uploads import Uploads
 from paribus.callbacks.workspace import Workspace
@@ -24,6 +25,7 @@ class AppState:
         self._served = None if review is None else Workspace(review).postponing_walks()
         #: Differs after a restart, which tells an open page to paint everything again.
         self.instance = secrets.token_hex(4)
+        self.lookahead = Lookahead()
 
     def workspace(self, view: View) -> Workspace | None:
         """What a link is about; None until there is a table with a target."""

@@ -1,33 +1,39 @@
 """Decides what to send for a request: only the cards that changed, and quick ones before slow ones."""
 
-import time
-from collections.abc import Hashable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from dataclasses import replace
-from threading import BoundedSemaphore
+from itertools import dropwhile
 
 from paribus.callbacks.app_state import AppState
 from paribus.callbacks.card import Card, Draft, Priority
 from paribus.callbacks.cards import CARDS, prediction
-from paribus.callbacks.dependencies import SOURCE, Dependencies, values_of
 from paribus.callbacks.failures import message_for
 from paribus.callbacks.jobs import IsSuperseded
 from paribus.callbacks.own_data import own_data
 from paribus.callbacks.page_results import PageResults
-from paribus.callbacks.painting import Painting, Request, fingerprint
+from paribus.callbacks.painting import Painting, Request
+from paribus.callbacks.rendering import is_slow, key_of, rendered, slow_slot
+from paribus.callbacks.upcoming import upcoming
 from paribus.components import answer
 from paribus.components.view import TABS, View, parse_view
-from paribus.components.widgets import Node, as_data
 from paribus.explain_core.utils.errors import ModelError, ParibusError
 
-#: Sending the quick cards first costs a request and a second drawing, which pays only from here on.
-_SLOW_SECONDS = 0.3
-_MAX_SLOW_THREADS = 2
+#: With this many other pages active, a reply holds every card that is not slow.
+_CROWD = 3
 #: The places whose cards show the link itself, and so must follow it even when it can't be used.
 _FORMS = ("sidebar", "popover")
 
 
 def paint(state: AppState, request: Request, is_superseded: IsSuperseded = lambda: False) -> Painting:
+    others = state.lookahead.other_pages(request.page)
+    with state.lookahead.serving(request.page):
+        painting = _paint(state, request, others >= _CROWD, is_superseded)
+    if painting.upcoming and request.polls and not others and not is_superseded():
+        state.lookahead.start(painting.upcoming)
+    return painting
+
+
+def _paint(state: AppState, request: Request, is_crowded: bool, is_superseded: IsSuperseded) -> Painting:
     painting = Painting(request)
     view = replace(parse_view(request.query), width=request.width)
     limit = state.uploads.MAX_BYTES if state.uploads else 0
@@ -59,7 +65,8 @@ def paint(state: AppState, request: Request, is_superseded: IsSuperseded = lambd
         if blockers and has_result:
             # While an entry can't be used, the last good result stays, and the page shows it as stale.
             cards = [card for card in cards if card.place in _FORMS or card.name not in request.painted]
-        _paint_cards(painting, results, cards, is_superseded)
+        due = _paint_cards(painting, results, cards, is_crowded, is_superseded)
+        painting.upcoming = None if blockers else upcoming(results, view, cards, due)
     painting.state |= {"tab": tab, "stale": bool(blockers), "empty": results is None}
     return painting
 
@@ -69,7 +76,7 @@ def _open(state: AppState, view: View, request: Request) -> PageResults | None:
     if workspace is None:
         return None
     results = PageResults(workspace, view)
-    if request.painted.get(prediction.CARD.name) != _key(results, prediction.CARD.depends_on):
+    if request.painted.get(prediction.CARD.name) != key_of(results, prediction.CARD.depends_on):
         results.explainer.context.predictor.require_unchanged()  # a cached result would not notice
     return results
 
@@ -84,77 +91,53 @@ def _blockers(results: PageResults) -> list[str]:
 
 
 def _paint_cards(
-    painting: Painting, results: PageResults, cards: list[Card], is_superseded: IsSuperseded
-) -> None:
-    """Paint by priority, and stop before a card that would hold up those that are ready."""
-    painting.wanted |= {card.name: _key(results, card.depends_on) for card in cards}
-    due = sorted((card for card in cards if painting.is_due(card.name)), key=lambda card: card.priority)
+    painting: Painting, results: PageResults, cards: list[Card], is_crowded: bool, is_superseded: IsSuperseded
+) -> list[Card]:
+    """Paint one stage, and stop before a card that would hold up those that are ready. Gives the rest."""
+    painting.wanted |= {card.name: key_of(results, card.depends_on) for card in cards}
+    slow = {card for card in cards if painting.is_due(card.name) and is_slow(results, card)}
+    # On a crowded server each request waits in a queue, and may reach a worker that must start afresh.
+    stages = {card: 0 if is_crowded and card not in slow else _stage(card, card in slow) for card in cards}
+    due = [card for card in cards if painting.is_due(card.name)]
+    due.sort(key=lambda card: (stages[card], card.priority))
     previous = None
     while due and not is_superseded():
         card = due[0]
-        is_slow = _is_slow(results, card)
-        if previous and (is_slow or previous.priority < Priority.BELOW_FOLD <= card.priority):
+        if previous and (card in slow or stages[card] != stages[previous]):
             break
-        with _slot_for(results, card) if is_slow and painting.request.polls else nullcontext(True) as free:
+        is_limited = card in slow and painting.request.polls
+        with slow_slot(results, card) if is_limited else nullcontext(True) as free:
             if not free:
                 break
             _add_card(painting, results, card, card)
         painting.sent[card.name] = painting.wanted[card.name]
         previous = due.pop(0)
+    held_up = list(dropwhile(lambda card: card not in slow, due))
     for card in cards:
         if card.draft is None or is_superseded():
             continue
         # A full card includes its draft, so a change to the rest of it doesn't bring the draft back.
-        draft, key = f"{card.name} draft", _key(results, card.draft.depends_on)
+        draft, key = f"{card.name} draft", key_of(results, card.draft.depends_on)
         if card.name in painting.sent:
             painting.sent[draft] = key
-        elif card in due and painting.request.painted.get(draft) != key:
+        elif card in held_up and painting.request.painted.get(draft) != key:
             _add_card(painting, results, card, card.draft)
             painting.sent |= {draft: key, card.name: ""}
     if not due:
         _ = results.workspace.walks_requested
+    return due
 
 
-def _key(results: PageResults, depends_on: Dependencies) -> str:
-    return fingerprint((results.workspace.fingerprint, values_of(results.view, (*SOURCE, *depends_on))))
-
-
-def _work(results: PageResults, version: Card | Draft) -> Hashable:
-    """What the time to render a card mostly depends on."""
-    return version, results.view.model, results.view.reference
-
-
-@contextmanager
-def _slot_for(results: PageResults, card: Card) -> Iterator[bool]:
-    """Whether a slow card may start. During a refit, further threads would only queue behind it."""
-    slots = results.workspace.slow_slots.setdefault(_work(results, card), BoundedSemaphore(_MAX_SLOW_THREADS))
-    free = slots.acquire(blocking=False)
-    try:
-        yield free
-    finally:
-        if free:
-            slots.release()
-
-
-def _is_slow(results: PageResults, card: Card) -> bool:
-    """Whether it was slow last time. The first time, any card that can be slow is taken to be."""
-    last = results.workspace.seconds.get(_work(results, card))
-    return card.can_be_slow and (last is None or last > _SLOW_SECONDS)
+def _stage(card: Card, slow: bool) -> int:
+    """A browser shows nothing of a reply until it has drawn its charts, so the answer comes without any."""
+    if card.priority >= Priority.BELOW_FOLD:
+        return 2
+    return 1 if slow or card.place in TABS else 0
 
 
 def _add_card(painting: Painting, results: PageResults, card: Card, version: Card | Draft) -> None:
-    """`version` is the card itself, or its draft."""
-
-    def render() -> Node:
-        assert version.render is not None
-        start = time.perf_counter()
-        try:
-            return as_data(card.titled(version.render(results)))
-        finally:
-            results.workspace.seconds[_work(results, version)] = time.perf_counter() - start
-
     try:
-        content = results.workspace.rendered.get((version, _key(results, version.depends_on)), render)
+        content = rendered(results, card, version)
     except Exception as error:
         content = card.unavailable(message_for(error))
         if isinstance(error, ModelError) or not isinstance(error, ParibusError):

@@ -1,7 +1,7 @@
 """The page's request and the answer to it. assets/link.js is the other end."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -42,6 +42,8 @@ class Painting:
     failed: list[str] = field(default_factory=list)
     #: How the page as a whole should look.
     state: dict[str, Any] = field(default_factory=dict)
+    #: A plan for `Lookahead`.
+    upcoming: Iterator[float] | None = None
 
     @property
     def reply(self) -> dict[str, Any]:

@@ -14,14 +14,18 @@ from paribus.explain_core.utils.caching import Cache, lazy
 from paribus.explain_core.utils.errors import ParibusError
 
 _MAX_HASHED_CELLS = 1_000_000
+#: Enough for the cards of a row and of those on either side, twice over.
+_MAX_RENDERED = 96
 
 
 class Workspace:
     def __init__(self, review: Review) -> None:
         self.review = review
         self.models = dict(zip(review.labels, review.explainers, strict=True))
-        self.results: Cache[Any] = Cache(64)
-        self.rendered: Cache[Any] = Cache(48)
+        self.results: Cache[Any] = Cache(128)
+        self.rendered: Cache[Any] = Cache(_MAX_RENDERED)
+        #: Which of those are complete. Looking in `rendered` would wait for one that is not.
+        self.finished: Cache[bool] = Cache(_MAX_RENDERED)
         #: How long each card last took, by model.
         self.seconds: dict[Hashable, float] = {}
         #: Limits the threads that render one slow card for one model, by the same keys.

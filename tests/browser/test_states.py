@@ -9,7 +9,7 @@ from axe_playwright_python.sync_playwright import Axe
 from sklearn.neighbors import KNeighborsRegressor
 
 import paribus
-from paribus.callbacks import painter
+from paribus.callbacks import jobs, rendering
 from paribus.callbacks.review import Review
 from paribus.cli.serving import browser_uploads
 
@@ -34,14 +34,14 @@ def test_a_slow_reply_shows_progress_and_never_overwrites_a_newer_one(visit, ser
     slow, release = threading.Event(), threading.Event()
 
     def model(rows):
-        if (rows["b"] == 0.5).any():
+        if (rows["b"] == 0.54321).any():
             slow.set()
             release.wait(60)
         return rows["a"] + rows["b"]
 
     board = visit(serve(Review([paribus.Explainer(model, TABLE, Y, reference="held-out")])))
     field = board.page.locator('[name="set.b"]')
-    field.fill("0.5")
+    field.fill("0.54321")
     field.press("Enter")
     board.page.locator("#status", has_text="Working").wait_for()
     assert slow.is_set()
@@ -52,12 +52,13 @@ def test_a_slow_reply_shows_progress_and_never_overwrites_a_newer_one(visit, ser
     assert board.curves("a")[0][0] == TABLE["a"][0] + 0.25
 
 
-def test_a_change_of_row_takes_two_requests(visit, titanic_url, monkeypatch):
-    monkeypatch.setattr(painter, "_SLOW_SECONDS", 600)
+def test_a_change_of_row_takes_three_requests(visit, titanic_url, monkeypatch):
+    monkeypatch.setattr(rendering, "SLOW_SECONDS", 600)
+    monkeypatch.setattr(jobs, "_WAIT_SECONDS", 600)
     board, asked = visit(f"{titanic_url}?row=1"), []
     board.page.on("request", lambda request: "_dash-update" in request.url and asked.append(request))
     board.press("Next row")
-    assert len(asked) == 2
+    assert len(asked) == 3
 
 
 def test_a_lost_server_is_announced_and_the_page_recovers(visit, titanic, titanic_url):

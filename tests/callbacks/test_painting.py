@@ -4,7 +4,7 @@ import pytest
 from sklearn.linear_model import LinearRegression
 
 import paribus
-from paribus.callbacks import painter
+from paribus.callbacks import rendering
 
 CONTROLS = {"observation", "settings"}
 
@@ -27,7 +27,7 @@ def test_only_what_a_control_changes_is_computed_and_sent(page, calls, change, r
 
 
 def test_a_slow_model_shows_its_own_curves_before_its_neighbours(page, monkeypatch):
-    monkeypatch.setattr(painter, "_SLOW_SECONDS", 0)
+    monkeypatch.setattr(rendering, "SLOW_SECONDS", 0)
     page.open("row=3").open("row=4")
     assert {"prediction", "profiles"} <= page.rounds[0]
     assert "checks" not in page.rounds[0]

@@ -1,0 +1,72 @@
+"""The answer comes before the charts, and the next rows are ready unless others are waiting."""
+
+import threading
+from types import SimpleNamespace
+
+import pytest
+
+from paribus.callbacks import lookahead, rendering, upcoming
+
+
+@pytest.fixture(autouse=True)
+def _nothing_is_slow(monkeypatch):
+    monkeypatch.setattr(rendering, "SLOW_SECONDS", 1e9)
+    monkeypatch.setattr(upcoming, "_MAX_GUESSED_SECONDS", 1e9)
+    monkeypatch.setattr(lookahead, "_ACTIVE_SECONDS", 1e9)
+
+
+@pytest.fixture
+def _plans_run_at_once(monkeypatch):
+    monkeypatch.setattr(
+        lookahead, "Thread", lambda target, args, **_: SimpleNamespace(start=lambda: target(*args))
+    )
+
+
+def test_the_answer_comes_before_any_chart(page):
+    answer, in_sight, below = page.open("row=3").open("row=9").rounds
+    assert {"prediction", "checks", "interval"} <= answer
+    assert not any('"Graph"' in page.content[slot] for slot in answer)
+    assert "profiles" in in_sight and "neighbours" in below
+
+
+def test_a_crowded_server_answers_in_one_reply(page):
+    page.open("row=3")
+    for name in "xyz":
+        page.ask("row=3", page=name)
+    assert len(page.open("row=9").rounds) == 1
+
+
+@pytest.mark.usefixtures("_plans_run_at_once")
+@pytest.mark.parametrize(("others", "is_ready"), [("", True), ("x", False)])
+def test_adjacent_rows_are_ready_unless_others_are_served(page, others, is_ready, monkeypatch):
+    page.open("row=3")
+    for name in others:
+        page.ask("row=3", page=name)
+    while page.ask("row=3", polls=True).get("working"):
+        pass
+    renders, as_data = [], rendering.as_data
+    monkeypatch.setattr(rendering, "as_data", lambda content: renders.append(1) or as_data(content))
+    assert "secret-4" in page.open("row=4").content["prediction"]
+    assert "secret-2" in page.open("row=2").content["prediction"]
+    assert (not renders) == is_ready
+
+
+def test_a_request_ends_the_plan_after_its_current_step():
+    ahead, steps = lookahead.Lookahead(), []
+    running, served, ended = threading.Event(), threading.Event(), threading.Event()
+
+    def plan():
+        yield 0
+        running.set()
+        steps.append(served.wait(60))
+        yield 0
+        steps.append("too late")
+
+    follow = ahead._follow
+    ahead._follow = lambda given: (follow(given), ended.set())
+    ahead.start(plan())
+    assert running.wait(60)
+    with ahead.serving("another page"):
+        pass
+    served.set()
+    assert ended.wait(60) and steps == [True]
