@@ -1,27 +1,36 @@
 """Many users at once, on a server that this script starts on loopback.
 
 Run it with `python -m benchmarks.load`. It fails on any error, and on any result that is not the user's own.
+With `--against COMMIT`, that commit takes the same changes first, in an environment of its own.
 """
 
 import argparse
+import io
 import math
+import subprocess
 import sys
+import tarfile
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor, wait
+from importlib.metadata import version
 from urllib.parse import urlencode
 
 import numpy as np
+import orjson
 import pandas as pd
 import requests
 
 import paribus
 from benchmarks.speed import processes
+from benchmarks.speed.peers import ROOT
 from benchmarks.speed.timing import duration, markdown, megabytes, section
 from paribus import demos
 
 DEMO = "apartments"
-_MAX_REQUESTS_PER_CHANGE = 20
+_POLL_SECONDS = 0.2
+_WARM_UP = 3
+_SHARED = ("dash", "gunicorn", "numba", "numpy", "pandas", "psutil", "requests", "scikit-learn", "scipy")
 
 
 class Foreign(Exception):
@@ -32,11 +41,39 @@ def wsgi():
     return paribus.create_app(demos.load(DEMO)).server
 
 
-def server_command(port, gunicorn):
+def checkout(commit):
+    """A folder with that commit's files, and the Python that has it installed. Made on first use."""
+    folder = ROOT / "build" / "commits" / commit
+    python = folder / ".venv" / "bin" / "python"
+    if not (receipt := folder / "installed").exists():
+        print(f"Installing commit {commit} in {folder}", file=sys.stderr)
+        archive = subprocess.run(["git", "archive", commit], cwd=ROOT, check=True, capture_output=True).stdout
+        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+            files.extractall(folder, filter="data")
+        # The same versions on both sides, so that both fit the same model and differ only in Paribus.
+        shared = [f"{name}=={version(name)}" for name in _SHARED]
+        subprocess.run([sys.executable, "-m", "venv", folder / ".venv"], check=True)
+        subprocess.run([python, "-m", "pip", "install", "--quiet", "-e", folder, *shared], check=True)
+        receipt.touch()
+    return folder, python
+
+
+def server_command(python, port, gunicorn):
     if not gunicorn:
-        return [*processes.PARIBUS, "demo", DEMO, "--host", processes.HOST, "--port", port, "--no-browser"]
+        return [
+            python,
+            "-m",
+            "paribus",
+            "demo",
+            DEMO,
+            "--host",
+            processes.HOST,
+            "--port",
+            port,
+            "--no-browser",
+        ]
     options = ["--workers", 2, "--timeout", 120, "--bind", f"{processes.HOST}:{port}"]
-    return [sys.executable, "-m", "gunicorn", *options, "benchmarks.load:wsgi()"]
+    return [python, "-m", "gunicorn", *options, "benchmarks.load:wsgi()"]
 
 
 def script(explainer, seed, changes):
@@ -73,6 +110,10 @@ class User:
         callbacks = self.web.get(url + "_dash-dependencies", timeout=processes.PATIENCE_SECONDS).json()
         self.output = next(one["output"] for one in callbacks if "reply.data" in one["output"])
 
+    def warm_up(self, steps):
+        self.follow(steps[:_WARM_UP], math.inf)
+        self.first_replies, self.whole_pages = [], []
+
     def follow(self, steps, deadline):
         for link, expected in steps:
             try:
@@ -85,8 +126,11 @@ class User:
 
     def change(self, link, expected):
         start, times = time.perf_counter(), []
-        for _ in range(_MAX_REQUESTS_PER_CHANGE):
+        while time.perf_counter() < start + processes.PATIENCE_SECONDS:
             reply, content = self.ask(link)
+            if reply.get("working"):
+                time.sleep(_POLL_SECONDS)
+                continue
             times.append(time.perf_counter() - start)
             self.check(link, expected, reply, content)
             self.painted |= reply["sent"]
@@ -94,6 +138,8 @@ class User:
                 self.first_replies.append(times[0])
                 self.whole_pages.append(times[-1])
                 return
+            if not reply["sent"]:
+                time.sleep(_POLL_SECONDS)
         raise RuntimeError("The page never became complete.")
 
     def check(self, link, expected, reply, content):
@@ -106,7 +152,7 @@ class User:
 
     def ask(self, link):
         """The reply, and the content by section."""
-        request = {"query": link, "width": 1000, "page": self.name, "painted": self.painted}
+        request = {"query": link, "width": 1000, "page": self.name, "painted": self.painted, "polls": True}
         outputs = [one.split(".") for one in self.output.strip(".").split("...")]
         call = {
             "output": self.output,
@@ -118,23 +164,25 @@ class User:
         response.raise_for_status()
         if b"Something went wrong" in response.content:
             raise RuntimeError(f"A section failed at {link}.")
-        content = response.json()["response"]
+        content = orjson.loads(response.content)["response"]
         return content.pop("reply")["data"], {name: one["children"] for name, one in content.items()}
 
 
-def run(scripts, gunicorn, seconds):
+def run(scripts, gunicorn, seconds, folder=ROOT, python=sys.executable):
     """The users when they are done, and each second's count of changes made and the server's memory."""
     port = processes.free_port()
     # The server ends first, so that after Ctrl-C the users have nothing left to wait for.
     with (
         ThreadPoolExecutor(len(scripts)) as pool,
-        processes.started(server_command(port, gunicorn)) as server,
+        processes.started(server_command(python, port, gunicorn), folder) as server,
     ):
         processes.await_port(server, port)
         users = [User(f"http://{processes.HOST}:{port}/", f"user{number}") for number in range(len(scripts))]
+        # Each worker loads its compiled code and fits what it needs once. That is not timed.
+        list(pool.map(User.warm_up, users, scripts))
         start, readings = time.monotonic(), []
         running = [
-            pool.submit(user.follow, steps, start + seconds)
+            pool.submit(user.follow, steps[_WARM_UP:], start + seconds)
             for user, steps in zip(users, scripts, strict=True)
         ]
         while running:
@@ -177,12 +225,22 @@ def main():
     parser.add_argument("--changes", type=int, default=200, choices=range(1, 2001), metavar="1..2000")
     parser.add_argument("--seconds", type=float, default=1800, help="changes not made by then are errors")
     parser.add_argument("--gunicorn", action="store_true", help="with two workers, in place of waitress")
+    parser.add_argument("--against", metavar="COMMIT", help="also run this commit, and give the ratio")
     options = parser.parse_args()
     explainer = demos.load(DEMO).explainers[0]
-    scripts = [script(explainer, seed, options.changes) for seed in range(options.users)]
-    users, readings = run(scripts, options.gunicorn, options.seconds)
-    print(summary(users, readings, "gunicorn with two workers" if options.gunicorn else "waitress"))
-    sys.exit(any(user.faults for user in users))
+    scripts = [script(explainer, seed, _WARM_UP + options.changes) for seed in range(options.users)]
+    server = "gunicorn with two workers" if options.gunicorn else "waitress"
+    sides = {f"{server}, commit {options.against}": checkout(options.against)} if options.against else {}
+    rates, failed = [], False
+    for name, installation in (sides | {server: ()}).items():
+        users, readings = run(scripts, options.gunicorn, options.seconds, *installation)
+        print(summary(users, readings, name), flush=True)
+        seconds, done, _ = readings[-1]
+        rates.append(done / seconds)
+        failed |= any(user.faults for user in users)
+    if options.against:
+        print(f"That is {rates[1] / rates[0]:.2f} times the changes a second of commit {options.against}.")
+    sys.exit(failed)
 
 
 if __name__ == "__main__":

@@ -28,6 +28,10 @@ class Selectors:
     #: How many panels must show the neighbours' curves.
     panels: int = 0
     query: str = ""
+    #: Matches any part of the answer's card that is out of date.
+    waiting: str = ""
+    #: The button that steps to the next row, if rows are to be changed by it.
+    next: str = ""
 
 
 _OURS = {
@@ -35,8 +39,10 @@ _OURS = {
     "prediction": "#prediction .figure[data-value]",
     "chart": "#profiles .js-plotly-plot",
     "busy": "body[data-busy], .dash-graph--pending",
+    "waiting": "#answer .pending",
 }
 WITH_NEIGHBOURS = Selectors(**_OURS, panels=6)
+STEPPING = Selectors(**_OURS, panels=6, query="?row=0", next="[aria-label='Next row']")
 ALONE = Selectors(**_OURS, query="?alone=1")
 #: For the first page, which shows the row's own curves as soon as it has them.
 OPENING = Selectors(**_OURS)
@@ -56,9 +62,10 @@ class Visit:
         self.page = browser.new_page(viewport={"width": 1440, "height": 900})
         self.page.set_default_timeout(1000 * PATIENCE_SECONDS)
         self.page.route(_OUTSIDE, lambda route: route.abort())
+        self.page.add_init_script("performance.setResourceTimingBufferSize(100_000)")
         self.page.add_init_script(path=Path(__file__).with_name("stopwatch.js"))
-        #: The changes of row: until the prediction and curves are drawn, and until the whole page is.
-        self.drawn, self.whole = Timing(), Timing()
+        #: The changes of row: until the answer's card is drawn, the curves too, and the whole page.
+        self.answered, self.drawn, self.whole = Timing(), Timing(), Timing()
 
     def __enter__(self):
         return self
@@ -82,11 +89,14 @@ class Visit:
         self.wait_for("idle")
 
     def change_row(self, row):
-        self.page.fill(self.site.find, str(row))
+        if self.site.next:
+            self.page.focus(self.site.next)
+        else:
+            self.page.fill(self.site.find, str(row))
         self.wait_for("arm")
         self.page.keyboard.press("Enter")
         for timing, seconds in zip(
-            (self.drawn, self.whole), self.page.evaluate("stopwatch.lap"), strict=True
+            (self.answered, self.drawn, self.whole), self.page.evaluate("stopwatch.lap"), strict=True
         ):
             timing.calls.append(seconds)
         self.settle()
@@ -103,7 +113,7 @@ class Visit:
             raise RuntimeError(f"The page says {trouble}")
 
     def bytes_received(self):
-        """By this page since it was opened, scripts included."""
+        """On the wire, by this page since it was opened, scripts included."""
         return self.page.evaluate(
             "performance.getEntries().reduce((sum, one) => sum + (one.transferSize || 0), 0)"
         )

@@ -24,18 +24,24 @@ def free_port():
 
 
 def serve_command(files, port):
-    return [*PARIBUS, "serve", *files.arguments, "--host", HOST, "--port", port, "--no-browser"]
+    return serve_table(files.arguments, port)
+
+
+def serve_table(arguments, port):
+    return [*PARIBUS, "serve", *arguments, "--host", HOST, "--port", port, "--no-browser"]
 
 
 @contextmanager
-def started(command):
+def started(command, folder=ROOT):
     """A process that ends with the block. Its output is shown only if the block fails."""
     # Without cached bytecode, which pip has written for the peers, each start would compile Paribus anew.
     unwanted = ("PARIBUS_", "PYTHONDONTWRITEBYTECODE")
     environment = {name: value for name, value in os.environ.items() if not name.startswith(unwanted)}
     with (
         TemporaryFile("w+", errors="replace") as log,
-        subprocess.Popen([*map(str, command)], cwd=ROOT, env=environment, stdout=log, stderr=log) as process,
+        subprocess.Popen(
+            [*map(str, command)], cwd=folder, env=environment, stdout=log, stderr=log
+        ) as process,
     ):
         try:
             yield process

@@ -26,15 +26,26 @@ window.stopwatch = {
     });
   },
 
+  // A new prediction, with no part of its card still waiting.
+  answered(site, before) {
+    return this.until(() => {
+      const prediction = document.querySelector(site.prediction)?.outerHTML;
+      return prediction !== before.prediction && !(site.waiting && document.querySelector(site.waiting));
+    });
+  },
+
   idle(site) {
     return this.until(() => ![...document.querySelectorAll(site.busy)].some((one) => one.checkVisibility()));
   },
 
-  // Times the next press of Enter: the seconds until the answer is drawn, and until all else is too.
+  // Times the next press of Enter: the seconds until the answer's card, the curves, and all else are drawn.
   arm(site) {
     const before = this.shown(site);
     this.lap = new Promise((resolve) => addEventListener("keydown", resolve, { capture: true, once: true })).then(
-      async ({ timeStamp }) => [await this.drawn(site, before), await this.idle(site)].map((at) => (at - timeStamp) / 1000),
+      async ({ timeStamp }) => {
+        const moments = await Promise.all([this.answered(site, before), this.drawn(site, before)]);
+        return [...moments, await this.idle(site)].map((at) => (at - timeStamp) / 1000);
+      },
     );
   },
 };
