@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 import flask
-from dash import MATCH, ClientsideFunction, Dash, Input, Output, State, no_update
+from dash import ClientsideFunction, Dash, Input, Output, no_update
 from werkzeug import Response
 
 from paribus.callbacks.app_state import AppState, visitor
@@ -60,14 +60,6 @@ def install(app: Dash, review: Review | None, uploads: Uploads | None = None) ->
         return [painting.reply, *(painting.content.get(slot, no_update) for slot in SLOTS)]
 
     app.clientside_callback(ClientsideFunction("paribus", "receive"), Input("reply", "data"))  # type: ignore[no-untyped-call]
-    chart = {"chart": MATCH, "part": MATCH}
-    app.clientside_callback(  # type: ignore[no-untyped-call]
-        ClientsideFunction("charts", "follow"),
-        Output(chart, "clickData"),
-        Input(chart, "clickData"),
-        State(chart, "figure"),
-        prevent_initial_call=True,
-    )
 
 
 def _start_with_automatic_distance() -> Response | None:

@@ -12,7 +12,7 @@ from paribus.callbacks.jobs import IsSuperseded
 from paribus.callbacks.own_data import own_data
 from paribus.callbacks.page_results import PageResults
 from paribus.callbacks.painting import Painting, Request
-from paribus.callbacks.rendering import is_slow, key_of, rendered, slow_slot
+from paribus.callbacks.rendering import is_finished, is_slow, key_of, rendered, slow_slot
 from paribus.callbacks.upcoming import upcoming
 from paribus.components import answer
 from paribus.components.view import TABS, View, parse_view
@@ -95,10 +95,10 @@ def _paint_cards(
 ) -> list[Card]:
     """Paint one stage, and stop before a card that would hold up those that are ready. Gives the rest."""
     painting.wanted |= {card.name: key_of(results, card.depends_on) for card in cards}
-    slow = {card for card in cards if painting.is_due(card.name) and is_slow(results, card)}
-    # On a crowded server each request waits in a queue, and may reach a worker that must start afresh.
-    stages = {card: 0 if is_crowded and card not in slow else _stage(card, card in slow) for card in cards}
     due = [card for card in cards if painting.is_due(card.name)]
+    slow = {card for card in due if is_slow(results, card)}
+    # On a crowded server each request waits in a queue, and may reach a worker that must start afresh.
+    stages = {card: 0 if is_crowded and card not in slow else _stage(results, card) for card in due}
     due.sort(key=lambda card: (stages[card], card.priority))
     previous = None
     while due and not is_superseded():
@@ -128,11 +128,11 @@ def _paint_cards(
     return due
 
 
-def _stage(card: Card, slow: bool) -> int:
-    """A browser shows nothing of a reply until it has drawn its charts, so the answer comes without any."""
+def _stage(results: PageResults, card: Card) -> int:
+    """The answer and whatever is ready come first, then the rest of what is in sight, then what is below."""
     if card.priority >= Priority.BELOW_FOLD:
         return 2
-    return 1 if slow or card.place in TABS else 0
+    return int(is_slow(results, card) or (card.place in TABS and not is_finished(results, card)))
 
 
 def _add_card(painting: Painting, results: PageResults, card: Card, version: Card | Draft) -> None:

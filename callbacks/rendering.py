@@ -37,9 +37,13 @@ def rendered(results: PageResults, card: Card, version: Card | Draft) -> Node:
     return content
 
 
+def is_finished(results: PageResults, card: Card) -> bool:
+    return bool(results.workspace.finished.find((card, key_of(results, card.depends_on))))
+
+
 def is_slow(results: PageResults, card: Card, seconds: float | None = None) -> bool:
     """Whether it took longer last time. The first time, any card that can be slow is taken to be."""
-    if not card.can_be_slow or results.workspace.finished.find((card, key_of(results, card.depends_on))):
+    if not card.can_be_slow or is_finished(results, card):
         return False
     last = results.workspace.seconds.get(_work(results, card))
     return last is None or last > (SLOW_SECONDS if seconds is None else seconds)

@@ -13,7 +13,7 @@ class ParibusDash(Dash):
     RELATIVE_PREFIX = "/paribus-relative-prefix/"
 
     def interpolate_index(self, **parts: Any) -> str:  # type: ignore[override]
-        # Dash would fetch plotly.js only once the first chart has arrived.
+        # plotly.js loads while the server works on the first answer.
         parts["css"] += f'\n<script async src="{self.config.requests_pathname_prefix}{_PLOTLY}"></script>'
         page: str = super().interpolate_index(**parts).replace("<html>", '<html lang="en">')
         # The prefix also stands in JSON, where Dash escapes its slashes.

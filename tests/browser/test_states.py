@@ -9,7 +9,7 @@ from axe_playwright_python.sync_playwright import Axe
 from sklearn.neighbors import KNeighborsRegressor
 
 import paribus
-from paribus.callbacks import jobs, rendering
+from paribus.callbacks import jobs, rendering, upcoming
 from paribus.callbacks.review import Review
 from paribus.cli.serving import browser_uploads
 
@@ -45,7 +45,10 @@ def test_a_slow_reply_shows_progress_and_never_overwrites_a_newer_one(visit, ser
     field.press("Enter")
     board.page.locator("#status", has_text="Working").wait_for()
     assert slow.is_set()
-    board.type("set.b", "0.25")
+    # Calls of a function take turns, so this one is answered only after the release.
+    field.fill("0.25")
+    field.press("Enter")
+    board.page.wait_for_url("**set.b=0.25*")
     release.set()
     board.page.wait_for_timeout(1000)  # time for the late reply to do harm
     assert board.settle().prediction == TABLE["a"][0] + 0.25
@@ -54,8 +57,9 @@ def test_a_slow_reply_shows_progress_and_never_overwrites_a_newer_one(visit, ser
 
 def test_a_change_of_row_takes_three_requests(visit, titanic_url, monkeypatch):
     monkeypatch.setattr(rendering, "SLOW_SECONDS", 600)
+    monkeypatch.setattr(upcoming, "_IDLE_SECONDS", 600)
     monkeypatch.setattr(jobs, "_WAIT_SECONDS", 600)
-    board, asked = visit(f"{titanic_url}?row=1"), []
+    board, asked = visit(f"{titanic_url}?row=700"), []
     board.page.on("request", lambda request: "_dash-update" in request.url and asked.append(request))
     board.press("Next row")
     assert len(asked) == 3

@@ -25,7 +25,7 @@ def _plans_run_at_once(monkeypatch):
 def test_the_answer_comes_before_any_chart(page):
     answer, in_sight, below = page.open("row=3").open("row=9").rounds
     assert {"prediction", "checks", "interval"} <= answer
-    assert not any('"Graph"' in page.content[slot] for slot in answer)
+    assert not any('"Plot"' in page.content[slot] for slot in answer)
     assert "profiles" in in_sight and "neighbours" in below
 
 
