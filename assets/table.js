@@ -38,6 +38,8 @@
     const order = sort && { order: sort !== "row" || columns.some((column) => column.filter) ? "rows" : null };
     const opens = row.position !== null;
     const cells = row.cells.map((cell, place) => {
+      const item = cell.control;
+      if (item) return h("td", { key: item.key }, h(paribus.Input, { item, "aria-label": item.label }));
       const { text, style } = typeof cell === "string" ? { text: cell, style: "" } : cell;
       const content = place === 0 && opens ? h("button", { className: "link", "aria-label": `Open row ${text}` }, text) : text;
       return h("td", { key: place, className: style + (columns[place].numeric ? " numeric" : "") }, content);

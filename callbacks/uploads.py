@@ -1,19 +1,23 @@
 """Tables that visitors drop on the page. Each is known only to the browser that sent it."""
 
 import io
-import re
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from paribus.callbacks.review import Review
+from paribus.callbacks.upload_options import fit_settings, leaves_out_faults, reader_options
 from paribus.callbacks.workspace import Workspace
+from paribus.components.upload import TASK_LABEL
 from paribus.components.view import View
 from paribus.explain_core.utils.caching import Cache
-from paribus.explain_core.utils.errors import ParibusError
+from paribus.explain_core.utils.errors import ParibusError, listing
+
+if TYPE_CHECKING:
+    from paribus.callbacks.upload_reading import Reading
 
 
 @dataclass(frozen=True)
@@ -23,12 +27,12 @@ class File:
     name: str
     content: bytes
     #: Two of each, so that Back after a new target or reading option needs no refit.
-    tables: Cache[pd.DataFrame] = field(default_factory=lambda: Cache(2))
+    readings: "Cache[Reading]" = field(default_factory=lambda: Cache(2))
     workspaces: Cache[Workspace] = field(default_factory=lambda: Cache(2))
 
 
 class Uploads:
-    """`read(file, name, **options)` gives a table; `review(table, target, id_column, title)` fits models."""
+    """`read` is called as `read_table` is, and `review` as `review_table` is."""
 
     MAX_BYTES = 50 * 2**20
 
@@ -52,31 +56,36 @@ class Uploads:
             )
         return found
 
-    def table(self, visitor: str, view: View) -> pd.DataFrame:
-        file, options = self.file(visitor, view), _options(view)
-        key = tuple(options.items())
-        return file.tables.get(key, lambda: self._read(io.BytesIO(file.content), file.name, **options))
+    def reading(self, visitor: str, view: View) -> "Reading":
+        # The reader and the baselines take a while to import, and most servers take no uploads.
+        from paribus.callbacks.upload_reading import read_upload
+
+        file, options = self.file(visitor, view), reader_options(view)
+
+        def read(**given: Any) -> pd.DataFrame:
+            return self._read(io.BytesIO(file.content), name=file.name, **given)
+
+        return file.readings.get(repr(options), lambda: read_upload(read, options))
 
     def workspace(self, visitor: str, view: View) -> Workspace:
         file = self.file(visitor, view)
+        return file.workspaces.get(
+            (view.reading, view.target, view.id_column),
+            lambda: Workspace(self._fit(self.reading(visitor, view), view, file.name)).postponing_walks(),
+        )
 
-        def fit() -> Workspace:
-            review = self._review(self.table(visitor, view), view.target, view.id_column, file.name)
-            return Workspace(review).postponing_walks()
+    def _fit(self, reading: "Reading", view: View, title: str) -> Review:
+        from paribus.reading import Note, ReadError
 
-        return file.workspaces.get((view.reading, view.target, view.id_column), fit)
-
-
-def _options(view: View) -> dict[str, Any]:
-    """The reader's options that a link may set."""
-    typed = {key: text for key, text in view.reading if text}
-    options: dict[str, Any] = {
-        key: typed[key] for key in ("separator", "decimal", "encoding", "sheet") if key in typed
-    }
-    if "day_first" in typed:
-        options["day_first"] = typed["day_first"] == "1"
-    if "skip" in typed:
-        options["skip"] = tuple(int(number) for number in re.findall(r"[0-9]{1,9}", typed["skip"]))
-    if view.id_column is not None:
-        options["text"] = (view.id_column,)
-    return options
+        if reading.table is None or (reading.faults and not leaves_out_faults(view)):
+            raise ParibusError(f"{title} can't be used as it is.")
+        notes = list(reading.notes)
+        if reading.faults:
+            notes.append(Note(f"Left out, as they are faulty: lines {listing(reading.faults)}."))
+        try:
+            return self._review(
+                reading.table, view.target, title=title, reading_notes=notes, **fit_settings(view)
+            )
+        except ReadError as error:  # its own message names options of the command line
+            ways = f"To empty them, set its kind to number. Or set {TASK_LABEL!r} to classes."
+            raise ParibusError(f"{error.note.text} {ways}") from None

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, NotRequired, TypedDict
 
 from dash import html
 
-from paribus.components.controls import Controls, control
+from paribus.components.controls import Control, Controls, control
 from paribus.components.view import NO_FILTERS, View
 from paribus.components.widgets import Node, Widget, action, button, group, reading, small
 from paribus.explain_core.models.amounts import amount, difference, observed, size
@@ -22,6 +22,8 @@ class StyledCell(TypedDict):
     text: str
     #: A CSS class.
     style: str
+    #: A field, which the page shows in place of the text.
+    control: NotRequired[Control]
 
 
 class TableRow(TypedDict):
@@ -72,7 +74,7 @@ class ColumnChoice(NamedTuple):
     search: str
 
 
-def _column_search(name: str, choice: ColumnChoice) -> Node:
+def column_search(name: str, choice: ColumnChoice) -> Node:
     if choice.total < _SEARCH_FROM and not choice.search:
         return None
     shown = f"{len(choice.keys):,} of " if len(choice.keys) < choice.total else ""
@@ -135,7 +137,7 @@ def neighbours(
     about = "The rows that the checks rest on, nearest first. Values that match this observation are faded."
     return [
         reading(about),
-        group(_column_search("neighbour-columns", choice), "paging"),
+        group(column_search("neighbour-columns", choice), "paging"),
         Table("The most similar rows", header, [observation, *rows]),
         small(f"{distance}."),
     ]
@@ -169,7 +171,7 @@ def all_rows(
     labels = {field.key: field.label for field in fields}
     paging = [
         html.Span(f"{count(found, 'row')}, page {view.page:,} of {pages:,}" if found else "No row matches."),
-        _column_search("row-columns", choice),
+        column_search("row-columns", choice),
         button("Clear filters", NO_FILTERS if view.filters else None, "link"),
         action("‹", "turn", turn | {"by": -1} if view.page > 1 else None, "step", "Previous page"),
         action("›", "turn", turn | {"by": 1} if view.page < pages else None, "step", "Next page"),

@@ -53,8 +53,7 @@ def review_table(
     settings, table = resolved(settings | {"reference": reference}, table, target)
     models = [LabelledModel(*one) for one in models]
     if finds_id and id_column is None and not models:
-        wanted = [name for name, used in (use or {}).items() if used]
-        id_column = find_id_column(table, [target, *wanted, *(settings.get(one) for one in ONE_COLUMN)])
+        id_column = find_id_column(table, [target, *(settings.get(one) for one in ONE_COLUMN)])
     if id_column is not None:
         id_column = find_column(table.columns, id_column)
         if id_column == target:

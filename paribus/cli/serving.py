@@ -69,22 +69,15 @@ def _serve(
 def browser_uploads() -> "Uploads":
     from paribus.callbacks.uploads import Uploads
 
-    def read(file: Any, name: str, **options: Any) -> "pd.DataFrame":
+    def read(file: Any, **options: Any) -> "pd.DataFrame":
         from paribus.reading import read_table
 
-        options |= {"max_bytes": _MAX_UNPACKING * Uploads.MAX_BYTES, "max_cells": _MAX_UPLOADED_CELLS}
-        notes: list[Any] = []
-        table = read_table(file, name=name, on_note=notes.append, **options)
-        table.attrs["notes"] = notes
-        return table
+        limit = _MAX_UNPACKING * Uploads.MAX_BYTES
+        return read_table(file, max_bytes=limit, max_cells=_MAX_UPLOADED_CELLS, **options)
 
-    def review(table: "pd.DataFrame", target: str, id_column: str | None, title: str) -> "Review":
+    def review(table: "pd.DataFrame", target: str, **settings: Any) -> "Review":
         from paribus.opening import review_table
 
-        table = table.copy(deep=False)
-        notes = table.attrs.pop("notes")  # pandas would copy them in every later operation
-        return review_table(
-            table, target, id_column=id_column or None, title=title, finds_id=True, reading_notes=notes
-        )
+        return review_table(table, target, **settings)
 
     return Uploads(read, review)

@@ -150,7 +150,7 @@ def _only_member(archive: zipfile.ZipFile) -> IO[bytes]:
 def not_text() -> ReadError:
     return ReadError(
         "It is neither a table in a known format nor text in one encoding. If it is text, save it as UTF-8.",
-        Fix("encoding", "cp1250", "name its encoding, such as the Central European one"),
+        Fix("encoding", "cp1250", "try the Central European encoding"),
     )
 
 

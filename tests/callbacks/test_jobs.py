@@ -77,7 +77,8 @@ def test_a_slow_download_is_polled_for(page_of, people, release):
 def test_each_held_upload_is_read_and_fitted_once(explainer):
     work = []
     uploads = Uploads(
-        lambda *_: work.append("read") or pd.DataFrame(), lambda *_: work.append("fit") or Review([explainer])
+        lambda *_, **__: work.append("read") or pd.DataFrame(),
+        lambda *_, **__: work.append("fit") or Review([explainer]),
     )
     views = {name: View(upload=uploads.add(name, File("a.csv", b"")), target="y") for name in "abcdefgh"}
     for name, view in [*views.items()] * 2:

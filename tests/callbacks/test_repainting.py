@@ -107,8 +107,8 @@ def new_page(page_of, monkeypatch):
 
     def make():
         uploads = Uploads(
-            lambda _, name, **options: pd.DataFrame(columns=[repr(options)]),
-            lambda table, *chosen: Review(EXPLAINERS, repr((list(table), chosen)), EXAMPLES),
+            lambda _, on_note, **options: pd.DataFrame(columns=[repr(options)]),
+            lambda table, *chosen, **more: Review(EXPLAINERS, repr((list(table), chosen, more)), EXAMPLES),
         )
         page = page_of(build(Review(EXPLAINERS, examples=EXAMPLES), Settings(), uploads))
         page.client.post("/_paribus/upload", data="a", headers={"X-File-Name": "a.csv"})

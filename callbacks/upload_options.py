@@ -1,0 +1,49 @@
+"""The `read.` keys of a link, as options of the reader and of the fit. Their fields are in `upload`."""
+
+import re
+from typing import Any
+
+from paribus.components.upload import ABOUT_ROWS, BY_POSITION, KINDS, TASKS
+from paribus.components.view import View
+
+
+def _under(view: View, prefix: str = "") -> dict[str, str]:
+    return {key.removeprefix(prefix): text for key, text in view.reading if text and key.startswith(prefix)}
+
+
+def reader_options(view: View) -> dict[str, Any]:
+    typed = _under(view)
+    words = ("separator", "decimal", "percent", "encoding", "sheet")
+    options: dict[str, Any] = {key: typed[key] for key in words if key in typed}
+    options |= {key: typed[key] == "1" for key in ("day_first", "header") if key in typed}
+    if skip := _whole_numbers(typed.get("skip", "")):
+        options["skip"] = skip
+    if years := _whole_numbers(typed.get("first_year", "")):
+        options["first_year"] = min(max(years[0], 1), 9900)
+    if codes := [code.strip() for code in typed.get("missing", "").split(",") if code.strip()]:
+        options["missing"] = codes
+    kinds = {name: kind for name, kind in _under(view, "kind.").items() if kind in KINDS}
+    if view.id_column not in (None, BY_POSITION):
+        kinds[str(view.id_column)] = "text"
+    return options | ({"kinds": kinds} if kinds else {})
+
+
+def _whole_numbers(text: str) -> list[int]:
+    return [int(number) for number in re.findall(r"[0-9]{1,9}", text)]
+
+
+def leaves_out_faults(view: View) -> bool:
+    return _under(view).get("faulty") == "skip"
+
+
+def fit_settings(view: View) -> dict[str, Any]:
+    """Keywords of `review_table`."""
+    typed = _under(view)
+    settings: dict[str, Any] = {key: typed[key] for key in ABOUT_ROWS if key in typed}
+    settings["finds_id"] = view.id_column is None
+    settings["id_column"] = None if view.id_column == BY_POSITION else view.id_column
+    if typed.get("task") in TASKS:
+        settings["task"] = typed["task"]
+    if use := {name: text == "1" for name, text in _under(view, "use.").items()}:
+        settings["use"] = use
+    return settings
