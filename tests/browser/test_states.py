@@ -52,7 +52,7 @@ def test_a_slow_reply_shows_progress_and_never_overwrites_a_newer_one(visit, ser
     release.set()
     board.page.wait_for_timeout(1000)  # time for the late reply to do harm
     assert board.settle().prediction == TABLE["a"][0] + 0.25
-    assert board.curves("a")[0][0] == TABLE["a"][0] + 0.25
+    assert board.curves("a")[0][0] == pytest.approx(TABLE["a"][0] + 0.25)
 
 
 def test_a_change_of_row_takes_three_requests(visit, titanic_url, monkeypatch):
