@@ -12,8 +12,20 @@ import psutil
 
 from benchmarks.speed.peers import PEERS, ROOT
 
-GROUPS = ("profiles", "neighbours", "recourse", "bulk", "dashboards", "scale", "features")
-_LIBRARIES = ("paribus", "numpy", "pandas", "numba", "scikit-learn", "xgboost", "lightgbm", "dash", "plotly")
+GROUPS = ("profiles", "contributions", "neighbours", "recourse", "bulk", "dashboards", "scale", "features")
+_LIBRARIES = (
+    "paribus",
+    "numpy",
+    "pandas",
+    "numba",
+    "scikit-learn",
+    "xgboost",
+    "lightgbm",
+    "catboost",
+    "shap",
+    "dash",
+    "plotly",
+)
 
 
 def machine():

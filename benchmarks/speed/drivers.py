@@ -58,6 +58,32 @@ def dice(model, columns, free, positions):
     return timing
 
 
+def dalex_parts(model, rows, positions):
+    import dalex
+
+    reference = data.table(rows)
+    explainer = dalex.Explainer(model, reference, predict_function=data.predictions, verbose=False)
+    (timing,) = race(
+        positions,
+        lambda at: explainer.predict_parts(reference.iloc[[at]], type="shap", random_state=0).result,
+    )
+    means = timing.result[timing.result["B"] == 0]
+    timing.result = dict(zip(means["variable_name"], means["contribution"], strict=True))
+    return timing
+
+
+def woodelf(model, background, rows, calls):
+    from woodelf import WoodelfExplainer
+
+    explainer, table = WoodelfExplainer(model, data.table(background)), data.table(calls * rows, seed=1)
+    starts = range(0, len(table), rows)
+    (timing,) = race(
+        starts, lambda start: explainer.shap_values(table.iloc[start : start + rows], verbose=False)
+    )
+    timing.result = np.asarray(timing.result).tolist()
+    return timing
+
+
 def gower(rows, count, k):
     import gower
 

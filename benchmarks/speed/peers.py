@@ -36,14 +36,16 @@ def python_of(peer):
     return python
 
 
-def command(peer, message, *arguments):
-    """Calls the peer's function in `drivers`. The file `message` takes the arguments, and then the result."""
+def command(peer, message, *arguments, driver=None):
+    """Calls `driver` in `drivers`, by default the peer's. `message` takes the arguments and the result."""
     message.write_bytes(pickle.dumps(arguments))
-    return [python_of(peer), "-m", "benchmarks.speed.drivers", peer, message]
+    return [python_of(peer), "-m", "benchmarks.speed.drivers", driver or peer, message]
 
 
-def ask(peer, *arguments):
+def ask(peer, *arguments, driver=None):
     with tempfile.TemporaryDirectory() as folder:
         message = Path(folder) / "message.pickle"
-        subprocess.run(command(peer, message, *arguments), check=True, cwd=ROOT, stdout=sys.stderr)
+        subprocess.run(
+            command(peer, message, *arguments, driver=driver), check=True, cwd=ROOT, stdout=sys.stderr
+        )
         return pickle.loads(message.read_bytes())

@@ -4,6 +4,7 @@ import warnings
 
 import numpy as np
 import pandas as pd
+from catboost import CatBoostRegressor
 from lightgbm import LGBMRegressor
 from sklearn import ensemble
 from sklearn.exceptions import ConvergenceWarning
@@ -37,6 +38,18 @@ def cases():
     yield "GradientBoosting", ensemble.GradientBoostingRegressor(random_state=0), 0, 100, 10
     yield "XGBoost", XGBRegressor(), 0, 100, 10
     yield "LightGBM", LGBMRegressor(verbose=-1), 0, 100, 10
+    yield "XGBoost, 1,000 trees", XGBRegressor(n_estimators=1000, learning_rate=0.05), 0, 100, None
+    yield "LightGBM, 1,000 trees", LGBMRegressor(n_estimators=1000, verbose=-1), 0, 100, None
+    quiet = {"verbose": 0, "allow_writing_files": False}
+    yield "CatBoost, 1,000 trees", CatBoostRegressor(**quiet), 0, 100, None
+    yield (
+        "CatBoost, 1,000 trees, text",
+        CatBoostRegressor(cat_features=[16, 17, 18, 19], **quiet),
+        4,
+        100,
+        None,
+    )
+    yield "ridge, one-hot pipeline", data.one_hot(Ridge()), 4, 30, None
     network = MLPRegressor(hidden_layer_sizes=(256, 128), max_iter=10, random_state=0)
     yield "neural network", network, 0, None, 1 / 1.2
     yield "quadratic ridge", make_pipeline(PolynomialFeatures(), Ridge()), 0, None, 1 / 1.2
@@ -88,8 +101,9 @@ def measure():
     ratios, first_calls = zip(*(compare(*case) for case in cases()), strict=True)
     return section(
         f"Profiles of {OBSERVATIONS} rows × 20 variables × {POINTS} points",
-        f"Trees have their default settings and are fitted on {ROWS:,} rows. Four of the pipeline's "
-        f"variables are text with 8 levels. Medians of {CALLS - 1} calls ({DALEX_CALLS - 1} for dalex) after "
+        f"Trees have their default settings, unless their number is given, and are fitted on {ROWS:,} rows. "
+        "With a pipeline or text, four variables are text with 8 levels. "
+        f" Medians of {CALLS - 1} calls ({DALEX_CALLS - 1} for dalex) after "
         "a warm-up, on new rows each time. Paribus's time includes `.frame()`; `predict` is handed its rows "
         "ready made. A goal of 0.833× is to take at most 1.2 times as long.",
         markdown(RATIO_COLUMNS, [row for rows in ratios for row in rows], labels=2),

@@ -3,6 +3,7 @@
 from paribus.callbacks.card import Card, Priority
 from paribus.callbacks.dependencies import GRID, MODEL
 from paribus.callbacks.page_results import DEFAULT_PANELS, PageResults
+from paribus.components.report import CHART_WIDTH
 from paribus.components.widgets import Node, reading, small
 from paribus.explain_core.plots.average import average_figure, ranking_figure
 from paribus.explain_core.utils.formatting import count
@@ -17,7 +18,7 @@ def _ranking(results: PageResults) -> Node:
     return [
         reading("How far each variable moves a prediction from the average one, typically and either way."),
         RANKING.chart(ranking_figure(found, _BARS)),
-        *([small(f"The CSV has {count(hidden, 'more variable')}.")] if hidden > 0 else []),
+        *([small(f"Not shown: {count(hidden, 'lesser variable')}.")] if hidden > 0 else []),
     ]
 
 
@@ -29,13 +30,13 @@ def _average(results: PageResults) -> AverageProfile:
     return explainer.average_profile(names, **results.grid_options)
 
 
-def _profiles(results: PageResults) -> Node:
+def _profiles(results: PageResults, width: int) -> Node:
     found = _average(results)
     return [
         reading(
             "Each curve is the average prediction as that variable moves. Grey shows where the data lies."
         ),
-        PROFILES.chart(average_figure(found, results.view.width)),
+        PROFILES.chart(average_figure(found, width)),
         *([small(found.summary)] if found.summary else []),
     ]
 
@@ -46,6 +47,7 @@ RANKING = Card(
     place="spots",
     depends_on=MODEL,
     render=_ranking,
+    report=_ranking,
     numbers=lambda results: results.explainer.mean_contributions().frame(),
     wide=True,
     priority=Priority.LAST,
@@ -55,7 +57,8 @@ PROFILES = Card(
     title="What the model does on average",
     place="spots",
     depends_on=(*MODEL, *GRID, "variables", "width"),
-    render=_profiles,
+    render=lambda results: _profiles(results, results.view.width),
+    report=lambda results: _profiles(results, CHART_WIDTH),
     numbers=lambda results: _average(results).frame(),
     wide=True,
     priority=Priority.LAST,
