@@ -65,7 +65,8 @@ def _structure(context: Context) -> TreeWalk | LinearModel | None:
         if predictor.formulas or isinstance(predictor.own, LinkedPredictor):
             return None  # a derived column belongs to several variables
         predictor = predictor.own
-    return predictor.walk or predictor.linear
+    walk = predictor.walk
+    return walk if walk and walk.splits_by_column else predictor.linear
 
 
 def _undo_transform(context: Context) -> Link:

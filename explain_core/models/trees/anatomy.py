@@ -29,9 +29,10 @@ _FAMILIES = {
         "xgboost.XGB": "xgboost",
         "xgboost.XGBRF": "xgboost",
         "lightgbm.LGBM": "lightgbm",
+        "catboost.CatBoost": "catboost",
     }.items()
     for task in ("Classifier", "Regressor")
-} | {"xgboost.Booster": "xgboost", "lightgbm.Booster": "lightgbm"}
+} | {"xgboost.Booster": "xgboost", "lightgbm.Booster": "lightgbm", "catboost.CatBoost": "catboost"}
 
 #: These pass on the values and probabilities of the one model inside.
 _WRAPPERS = {

@@ -16,7 +16,7 @@ from paribus.explain_core.models.trees.tables import Transform
 from paribus.explain_core.models.trees.walk import TreeWalk
 from paribus.explain_core.utils.arrays import Floats, Positions
 
-_SAMPLE = 256
+_SAMPLE, _MAX_LEVELS = 256, 50_000
 _log = logging.getLogger(__name__)
 
 
@@ -60,8 +60,11 @@ def checked_walk(
     steps, estimator, family = dissect(model)
     sources = trace(steps, np.arange(data.shape[1]) if origins is None else origins)
 
-    # Imported only now, since numba and treelite are slow to load.
-    import paribus.explain_core.models.trees.kernel  # noqa: F401
+    # Imported only now, and outside `quiet`, since numba and treelite are slow to load.
+    if family == "catboost":
+        import paribus.explain_core.models.trees.symmetric_kernel
+    else:
+        import paribus.explain_core.models.trees.kernel  # noqa: F401
     from paribus.explain_core.models.trees.families import import_trees
 
     sample = data.take(np.random.default_rng(0).choice(len(data), min(len(data), _SAMPLE), replace=False))
@@ -69,13 +72,22 @@ def checked_walk(
     with quiet(), np.errstate(all="ignore"):
         transform = Transform(prepare, steps)
         table = transform(sample.copy())
-        ensemble, input_format = import_trees(estimator, family, table)
+        shown = table
+        if family == "catboost" and (levelled := estimator.get_cat_feature_indices()):
+            shown = transform(_with_each_level(data, sources[levelled]))
+        ensemble, input_format = import_trees(estimator, family, shown)
         if ensemble.nodes.splits["feature"].max(initial=0) >= len(sources):
             raise UnsupportedError("the trees have more features than the steps give")
         ensemble = replace(ensemble, base=ensemble.base - np.log(divisor))
         needed = transform if steps or not _is_unchanged(table, sample) else None
         walk = TreeWalk(ensemble, input_format, data.columns, sources, needed, outputs=1)
         return check(walk, sample, input_format.table(table), predict)
+
+
+def _with_each_level(data: pd.DataFrame, columns: Positions) -> pd.DataFrame:
+    """Rows that have every value of these columns. CatBoost keeps only the hashes of its levels."""
+    firsts = [np.flatnonzero(~data.iloc[:, at].duplicated())[:_MAX_LEVELS] for at in np.unique(columns)]
+    return data.take(np.unique(np.concatenate(firsts)))
 
 
 def _is_unchanged(table: Any, rows: pd.DataFrame) -> bool:

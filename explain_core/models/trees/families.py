@@ -21,6 +21,7 @@ from paribus.explain_core.models.sklearn_internals import (
     without_encoder,
 )
 from paribus.explain_core.models.trees.anatomy import UnsupportedError
+from paribus.explain_core.models.trees.catboost import import_catboost
 from paribus.explain_core.models.trees.ensemble import Ensemble
 from paribus.explain_core.models.trees.input_format import InputFormat
 
@@ -29,6 +30,8 @@ Imported = tuple[Ensemble, InputFormat]
 
 def import_trees(estimator: Any, family: str, table: Any) -> Imported:
     """`table` is a sample of what the estimator is handed."""
+    if family == "catboost":
+        return import_catboost(estimator, table)
     if family == "xgboost":
         return _xgboost(estimator, _categories(table))
     if family == "lightgbm":

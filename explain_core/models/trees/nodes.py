@@ -88,7 +88,9 @@ def flatten(model: Any) -> Nodes:
     if categorical.any():
         begin, end = (positions(f"category_list_{edge}", "category_list") for edge in ("begin", "end"))
         chosen = inner[categorical]
-        listed, splits["threshold"][categorical] = _bits(field("category_list"), begin[chosen], end[chosen])
+        listed, splits["threshold"][categorical] = pack_levels(
+            field("category_list"), begin[chosen], end[chosen]
+        )
         mirrored = categorical & (field("category_list_right_child")[inner] != 0)
         splits["child"][mirrored] = splits["child"][mirrored, ::-1]
         splits["missing_side"][mirrored] ^= 1
@@ -99,7 +101,7 @@ def flatten(model: Any) -> Nodes:
     else:
         leaves = field("leaf_value")[None, is_leaf]
     roots = number[np.cumsum(sizes) - sizes]
-    return Nodes(splits, listed, roots, *_as_whole_numbers(leaves.astype(np.float64), len(trees)))
+    return Nodes(splits, listed, roots, *as_whole_numbers(leaves.astype(np.float64), len(trees)))
 
 
 def _thresholds(thresholds: Floats, comparisons: Positions, categorical: Mask) -> Floats:
@@ -111,7 +113,7 @@ def _thresholds(thresholds: Floats, comparisons: Positions, categorical: Mask) -
     return np.nextafter(thresholds, -np.inf, out=thresholds, where=strict)
 
 
-def _bits(levels: Positions, begin: Positions, end: Positions) -> tuple[Positions, Positions]:
+def pack_levels(levels: Positions, begin: Positions, end: Positions) -> tuple[Positions, Positions]:
     """Pack each levels[begin:end] as `Nodes.listed` describes, and say where each starts."""
     counts = end - begin
     split = np.repeat(np.arange(len(begin)), counts)
@@ -125,7 +127,7 @@ def _bits(levels: Positions, begin: Positions, end: Positions) -> tuple[Position
     return listed, starts
 
 
-def _as_whole_numbers(leaves: Floats, trees: int) -> tuple[Positions, float]:
+def as_whole_numbers(leaves: Floats, trees: int) -> tuple[Positions, float]:
     """The finest unit in which no sum of leaves, nor a difference of sums, overflows 64 bits."""
     bound = np.abs(leaves).max() * trees
     if not np.isfinite(bound):

@@ -59,6 +59,11 @@ class TreeWalk:
             name: lines[:, edges[at] : edges[at + 1]] for at, name in enumerate(grids)
         }
 
+    @property
+    def splits_by_column(self) -> bool:
+        """Whether each split is known to be about one column. CatBoost's may combine several."""
+        return len(self.ensemble.nodes.roots) > 0
+
     def encode(self, rows: pd.DataFrame) -> Sweep:
         """The rows as the trees read them, with no grids."""
         return self._encode(rows, {})
