@@ -169,7 +169,7 @@ class User:
 
 
 def run(scripts, gunicorn, seconds, folder=ROOT, python=sys.executable):
-    """The users when they are done, and each second's count of changes made and the server's memory."""
+    """The users when they are done, each second's count of changes and the server's memory, and its work."""
     port = processes.free_port()
     # The server ends first, so that after Ctrl-C the users have nothing left to wait for.
     with (
@@ -181,6 +181,7 @@ def run(scripts, gunicorn, seconds, folder=ROOT, python=sys.executable):
         # Each worker loads its compiled code and fits what it needs once. That is not timed.
         list(pool.map(User.warm_up, users, scripts))
         start, readings = time.monotonic(), []
+        used = processes.processor_seconds(server)
         running = [
             pool.submit(user.follow, steps[_WARM_UP:], start + seconds)
             for user, steps in zip(users, scripts, strict=True)
@@ -189,10 +190,10 @@ def run(scripts, gunicorn, seconds, folder=ROOT, python=sys.executable):
             running = wait(running, timeout=1).not_done
             done = sum(len(user.whole_pages) for user in users)
             readings.append((time.monotonic() - start, done, processes.resident(server)))
-    return users, readings
+        return users, readings, processes.processor_seconds(server) - used
 
 
-def summary(users, readings, server):
+def summary(users, readings, used, server):
     faults = sum((user.faults for user in users), Counter())
     foreign = sum(count for (kind, _), count in faults.items() if kind == Foreign.__name__)
     waits = {
@@ -209,6 +210,7 @@ def summary(users, readings, server):
     return section(
         f"{len(users)} users at once, on {server}",
         f"{done:,} changes without a pause, {done / seconds:.1f} a second. "
+        f"Each took {duration(used / max(done, 1))} of the server's processor time. "
         f"Errors: {faults.total() - foreign}. Results of another request: {foreign}.",
         *(f"- {count} × {kind}: {message}" for (kind, message), count in faults.most_common(5)),
         markdown(("wait for", "median", "90%", "99%", "longest"), quantiles),
@@ -233,8 +235,8 @@ def main():
     sides = {f"{server}, commit {options.against}": checkout(options.against)} if options.against else {}
     rates, failed = [], False
     for name, installation in (sides | {server: ()}).items():
-        users, readings = run(scripts, options.gunicorn, options.seconds, *installation)
-        print(summary(users, readings, name), flush=True)
+        users, readings, used = run(scripts, options.gunicorn, options.seconds, *installation)
+        print(summary(users, readings, used, name), flush=True)
         seconds, done, _ = readings[-1]
         rates.append(done / seconds)
         failed |= any(user.faults for user in users)

@@ -18,7 +18,7 @@ from paribus.components import answer
 from paribus.components.view import TABS, View, parse_view
 from paribus.explain_core.utils.errors import ModelError, ParibusError
 
-#: With this many other pages active, a reply holds every card that is not slow.
+#: With this many other pages active, one reply holds all cards but the slow and the last.
 _CROWD = 3
 #: The places whose cards show the link itself, and so must follow it even when it can't be used.
 _FORMS = ("sidebar", "popover")
@@ -97,8 +97,7 @@ def _paint_cards(
     painting.wanted |= {card.name: key_of(results, card.depends_on) for card in cards}
     due = [card for card in cards if painting.is_due(card.name)]
     slow = {card for card in due if is_slow(results, card)}
-    # On a crowded server each request waits in a queue, and may reach a worker that must start afresh.
-    stages = {card: 0 if is_crowded and card not in slow else _stage(results, card) for card in due}
+    stages = {card: _stage(results, card, is_crowded) for card in due}
     due.sort(key=lambda card: (stages[card], card.priority))
     previous = None
     while due and not is_superseded():
@@ -128,8 +127,11 @@ def _paint_cards(
     return due
 
 
-def _stage(results: PageResults, card: Card) -> int:
+def _stage(results: PageResults, card: Card, is_crowded: bool) -> int:
     """The answer and whatever is ready come first, then the rest of what is in sight, then what is below."""
+    # On a crowded server each request waits in a queue, and may reach a worker that must start afresh.
+    if is_crowded and card.priority < Priority.LAST and not is_slow(results, card):
+        return 0
     if card.priority >= Priority.BELOW_FOLD:
         return 2
     return int(is_slow(results, card) or (card.place in TABS and not is_finished(results, card)))

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
-from threading import BoundedSemaphore
+from threading import BoundedSemaphore, get_ident
 
 from paribus.callbacks.card import Card, Draft
 from paribus.callbacks.dependencies import SOURCE, Dependencies, values_of
@@ -26,11 +26,8 @@ def rendered(results: PageResults, card: Card, version: Card | Draft) -> Node:
 
     def render() -> Node:
         assert version.render is not None
-        start = time.perf_counter()
-        try:
+        with _timed(results, version):
             return as_data(card.titled(version.render(results)))
-        finally:
-            workspace.seconds[_work(results, version)] = time.perf_counter() - start
 
     content = workspace.rendered.get(key, render)
     workspace.finished.get(key, lambda: True)
@@ -59,6 +56,20 @@ def slow_slot(results: PageResults, card: Card) -> Iterator[bool]:
     finally:
         if free:
             slots.release()
+
+
+@contextmanager
+def _timed(results: PageResults, version: Card | Draft) -> Iterator[None]:
+    """Threads share the interpreter, so the time is divided among them. Else a crowd makes all cards slow."""
+    workspace, start, own_start = results.workspace, time.perf_counter(), time.thread_time()
+    workspace.rendering.add(get_ident())
+    threads = len(workspace.rendering)
+    try:
+        yield
+    finally:
+        share = (time.perf_counter() - start) / max(threads, len(workspace.rendering))
+        workspace.seconds[_work(results, version)] = max(share, time.thread_time() - own_start)
+        workspace.rendering.remove(get_ident())
 
 
 def _work(results: PageResults, version: Card | Draft) -> Hashable:

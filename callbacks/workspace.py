@@ -28,6 +28,8 @@ class Workspace:
         self.finished: Cache[bool] = Cache(_MAX_RENDERED)
         #: How long each card last took, by model.
         self.seconds: dict[Hashable, float] = {}
+        #: The threads that are rendering a card.
+        self.rendering: set[int] = set()
         #: Limits the threads that render one slow card for one model, by the same keys.
         self.slow_slots: dict[Hashable, BoundedSemaphore] = {}
         self._variants: Cache[Explainer] = Cache(32)

@@ -75,6 +75,12 @@ def resident(process):
     return 0
 
 
+def processor_seconds(process):
+    """What a process and its children have used so far."""
+    parent = psutil.Process(process.pid)
+    return sum(sum(one.cpu_times()[:2]) for one in (parent, *parent.children(recursive=True)))
+
+
 @contextmanager
 def watching_memory(process):
     """A list that gains a reading every 25 ms. The system's own peak would count the parent's too."""

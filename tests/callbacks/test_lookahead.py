@@ -29,11 +29,12 @@ def test_the_answer_comes_before_any_chart(page):
     assert "profiles" in in_sight and "neighbours" in below
 
 
-def test_a_crowded_server_answers_in_one_reply(page):
+def test_a_crowded_server_sends_all_but_the_last_cards_at_once(page):
     page.open("row=3")
     for name in "xyz":
         page.ask("row=3", page=name)
-    assert len(page.open("row=9").rounds) == 1
+    first, last = page.open("row=9").rounds
+    assert {"prediction", "profiles", "neighbours"} <= first and "flips" in last
 
 
 @pytest.mark.usefixtures("_plans_run_at_once")
