@@ -144,6 +144,7 @@
       Plotly.downloadImage(plot, { format: "png", scale: 2, filename: "paribus-" + card });
     },
     numbers: (card) => download("numbers/" + card, `paribus-${card}.csv`),
+    review: () => download("review", "review.toml"),
     async report() {
       await whenPainted((busy) => busy !== "all"); // until then, the note on show may be another case's
       const link = currentLink();

@@ -61,11 +61,9 @@ def pack_html(results: PageResults, cases: Sequence[PageResults], *, with_model:
 
 
 def _about_case(results: PageResults) -> dict[str, Node]:
-    at_top = {
-        place: [_content(card, results) for card in CARDS if card.place == place] for place in _IN_ANSWER
-    }
+    at_top = ([_content(card, results) for card in CARDS if card.place == place] for place in _IN_ANSWER)
     others = (card for card in CARDS if card.place not in (*_IN_ANSWER, MODEL_TAB) and card not in _CLOSING)
-    return {"answer": report.answer(**at_top)} | _contents(others, results)
+    return {"answer": report.answer(*at_top)} | _contents(others, results)
 
 
 def _content(card: Card, results: PageResults) -> Node:

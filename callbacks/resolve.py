@@ -62,6 +62,8 @@ def resolve(view: View, workspace: Workspace) -> View:
         pins=tuple(replace(pin, case=_without(pin.case, kept)) for pin in view.pins),
         independent=view.independent and sampling.detects_groups,
         variables=variables(*view.variables),
+        k=workspace.review.default_k if view.k_is_default else view.k,
+        k_is_default=False,
         metric=metric,
         distance_variables=variables(*view.distance_variables) if view.metric != "proximity" else (),
         x=(*variables(view.x), None)[0],

@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from paribus.components.view import MAX_NEIGHBOURS
 from paribus.explain_core.data.columns import Column
 from paribus.explain_core.explainer import Explainer, contexts_of
 from paribus.explain_core.utils.arrays import Positions
 from paribus.explain_core.utils.caching import lazy
 from paribus.explain_core.utils.errors import ParibusError, listing
 from paribus.explain_core.utils.formatting import count, exact_text, ungrouped
+from paribus.explain_core.utils.limits import DEFAULT_K
 from paribus.explain_core.whole_model.rivals import distinct_labels, require_same_rows
 
 
@@ -39,6 +41,11 @@ class Review:
     @property
     def ids(self) -> pd.Index:
         return self.explainers[0].context.table.data.index
+
+    @property
+    def default_k(self) -> int:
+        """How many neighbours the page uses unless its link says."""
+        return min(int(self.declaration.get("k", DEFAULT_K)), MAX_NEIGHBOURS)
 
     @lazy
     def remarks(self) -> list[str]:

@@ -14,6 +14,7 @@ from paribus.callbacks.entries import ENTRIES
 from paribus.callbacks.jobs import Jobs
 from paribus.callbacks.page_results import PageResults
 from paribus.callbacks.report import report_html
+from paribus.callbacks.saved_review import review_file_text
 from paribus.callbacks.uploads import File
 from paribus.components.view import parse_view
 from paribus.explain_core.utils.errors import ParibusError
@@ -59,6 +60,10 @@ def add_routes(app: Dash, state: AppState, progress_of: Callable[[Hashable], str
     @route("report", "POST")
     def report() -> Response:
         return download("paribus-report.html", "text/html", report_html)
+
+    @route("review", "POST")
+    def review() -> Response:
+        return download("review.toml", "application/toml", review_file_text)
 
     @route("numbers/<name>", "POST")
     def numbers(name: str) -> Response:

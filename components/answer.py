@@ -5,10 +5,14 @@ from collections.abc import Mapping, Sequence
 from dash import html
 
 from paribus.components.view import TABS
-from paribus.components.widgets import Node, attributes, button
+from paribus.components.widgets import Node, attributes, button, group
 from paribus.explain_core.models.amounts import amount, amounts, difference
 from paribus.explain_core.models.headline import with_target_unit
 from paribus.explain_core.models.target import Target
+
+
+def summary(sentences: Sequence[Node]) -> Node:
+    return group([part for sentence in sentences for part in (sentence, " ")], "summary")
 
 
 def prediction(target: Target, heading: str, value: float, before: float | None) -> Node:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from dash import html
 from plotly.offline import get_plotlyjs
 
+from paribus.components.answer import summary
 from paribus.components.static_html import to_html
 from paribus.components.widgets import Node
 
@@ -41,10 +42,9 @@ def facts(values: Mapping[str, str]) -> Node:
     return [html.Dl(pairs, className="facts")]
 
 
-def answer(summary: Node, headline: Node, verdict: Node) -> Node:
-    sentences = [html.Div(sentence, className="sentence") for sentence in summary if sentence]
-    parts = {"summary": sentences, "headline": headline, "checks": verdict}
-    return [html.Div(content, className=style) for style, content in parts.items()]
+def answer(sentences: Node, headline: Node, checks: Node) -> Node:
+    said = [html.Div(sentence, className="sentence") for sentence in sentences if sentence]
+    return [summary(said), html.Div(headline, className="headline"), html.Div(checks, className="checks")]
 
 
 def _chapter(chapter: Chapter) -> str:

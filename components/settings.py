@@ -5,12 +5,11 @@ from collections.abc import Mapping, Sequence
 from dash import html
 
 from paribus.components.controls import Control, Controls, control, select, switch
-from paribus.components.view import GRIDS, MAX_NOTE_LETTERS, MAX_PANELS, METRICS, RANGES, View
+from paribus.components.view import GRIDS, MAX_NOTE_LETTERS, MAX_PANELS, METRICS, RANGES, REPORTS, View
 from paribus.components.widgets import Node, action, button, group
 from paribus.explain_core.models.target import Target
 from paribus.explain_core.neighbours.metric import MAX_NARROW_VARIABLES
 from paribus.explain_core.utils.formatting import exact_text
-from paribus.explain_core.utils.limits import DEFAULT_K
 
 _SLIDER_END = 200
 
@@ -26,10 +25,10 @@ def variables(ranked: Mapping[str, str], shown: Sequence[str], view: View) -> li
     ]
 
 
-def neighbours(view: View, rows: int, columns: int) -> list[Node]:
+def neighbours(view: View, rows: int, columns: int, default_k: int) -> list[Node]:
     end = max(view.k, min(_SLIDER_END, rows))
     slider = control(
-        "range", "k", "How many", str(view.k), default=str(DEFAULT_K), min=min(5, view.k), max=end
+        "range", "k", "How many", str(view.k), default=str(default_k), min=min(5, view.k), max=end
     )
     parts = [Controls("k", [slider])]
     if columns > MAX_NARROW_VARIABLES:
@@ -77,7 +76,9 @@ def share(view: View, about: str) -> Node:
     """`about` tells the observation from all others, so that each has a note of its own."""
     items = [
         control("note", "note", "Your note on this case", view.note, about=about, max=MAX_NOTE_LETTERS),
+        select("report", "About", view.report, REPORTS),
         switch("records", "Include other rows' ids and values", view.with_rows),
     ]
     download = action("Download report", "report", True, "primary")
-    return [html.P("One file that opens offline and prints well."), Controls("share", items), download]
+    save = action("Save these settings as a review file", "review", True, "link")
+    return [html.P("One file that opens offline and prints well."), Controls("share", items), download, save]

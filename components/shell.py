@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from dash import dcc, html
 
+from paribus.components.answer import summary
 from paribus.components.view import TABS
 from paribus.components.widgets import Node, action, attributes, group
 
@@ -43,7 +44,7 @@ def shell(slots: Sequence[Slot]) -> Node:
         disable_n_clicks=True,
     )
     answer = html.Section(
-        [group(at("summary"), "summary"), group(at("headline"), "headline"), *at("verdict")],
+        [summary(at("summary")), group(at("headline"), "headline"), *at("verdict")],
         id="answer",
         className="card",
         disable_n_clicks=True,

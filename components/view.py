@@ -104,6 +104,8 @@ class View:
     figures: bool = False
 
     k: int = DEFAULT_K
+    #: Whether the link leaves `k` to the review.
+    k_is_default: bool = False
     metric: str = "gower"
     distance_variables: tuple[str, ...] = ()
 
@@ -184,6 +186,7 @@ def parse_view(query: str) -> View:
         independent=link.flag("independent"),
         figures=link.flag("figures"),
         k=link.whole("k", DEFAULT_K, 1, MAX_NEIGHBOURS),
+        k_is_default=link.text("k") is None,
         metric=link.choice("metric", list(METRICS)),
         distance_variables=link.texts("by"),
         against=link.text("against") or "all",

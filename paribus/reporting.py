@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from pandas.api.types import is_list_like
 
 from paribus.callbacks.page_results import PageResults
 from paribus.callbacks.report import MAX_CASES, pack_html
@@ -96,10 +97,10 @@ def _one_by_one(review: Review, obs: Any) -> list[Any]:
     size = len(review.explainers[0].context.observe(obs))
     if not 1 <= size <= MAX_CASES:
         raise ParibusError(f"A report takes 1 to {MAX_CASES} observations, not {size:,}.")
+    if isinstance(obs, list | tuple) and is_list_like(obs[0]):
+        return [one for part in obs for one in _one_by_one(review, part)]
     if size == 1:
         return [obs]
-    if isinstance(obs, list | tuple):
-        return [one for part in obs for one in _one_by_one(review, part)]
     rows = obs if isinstance(obs, pd.DataFrame) else as_frame(obs, review.explainers[0].context.table.names)
     cases = [rows.iloc[[at]] for at in range(size)]
     # Only a frame's own labels can say that a row is a reference row.

@@ -27,7 +27,7 @@ def _render(results: PageResults) -> Node:
     labels = {str(name): column.label for name, column in table.columns.items()}
     ranked, shown = variable_lists(results)
     return [
-        *settings.neighbours(view, len(table), len(table.names)),
+        *settings.neighbours(view, len(table), len(table.names), results.review.default_k),
         *settings.variables({name: labels[name] for name in ranked}, shown, view),
         *settings.models(
             view, results.review.labels, [rival.label for rival in results.rivals], results.target

@@ -16,7 +16,7 @@ def _render(results: PageResults) -> Node:
 CARD = Card(
     name="share",
     place="popover",
-    depends_on=("case", "note", "with_rows"),
+    depends_on=("case", "note", "with_rows", "report"),
     render=_render,
     priority=Priority.FIRST,
     can_be_slow=False,

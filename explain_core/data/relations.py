@@ -46,6 +46,16 @@ class Relation:
         return self.constant - others @ self.coefficients[1:]
 
     @property
+    def expression(self) -> str:
+        """What `total` computes, for `DataFrame.eval`."""
+        terms = [f"{self.constant!r}"] if self.constant else []
+        for name, size in zip(self.names[1:], self.coefficients[1:].tolist(), strict=True):
+            factor = "" if abs(size) == 1 else f"{abs(size)!r} * "
+            quoted = str(name).replace("`", "``")
+            terms.append(f"{'+' if size < 0 else '-'} {factor}`{quoted}`")
+        return " ".join(terms).removeprefix("+ ")
+
+    @property
     def text(self) -> str:
         """Such as "total = a + b"."""
         if self.is_one_hot:

@@ -21,6 +21,7 @@ from paribus.explain_core.diagnostics.neighbourhoods import Neighbourhoods
 from paribus.explain_core.diagnostics.notes import Topic, notes
 from paribus.explain_core.diagnostics.stability import Stability
 from paribus.explain_core.diagnostics.verdict import Checks, Verdict, score_columns
+from paribus.explain_core.models.headline import headline
 from paribus.explain_core.neighbours import Neighbours
 from paribus.explain_core.profiles.grids import GridSpec
 from paribus.explain_core.profiles.importance import ranked_oscillations
@@ -41,6 +42,8 @@ class Diagnosis(Result):
     Attributes
     ----------
     prediction : float
+    headline : str
+        The prediction in a sentence, with the decision if there is a threshold.
     interval : tuple of float, or None
         The 90% range. If it is None, `why_no_interval` says why.
     verdict : Verdict
@@ -79,6 +82,10 @@ class Diagnosis(Result):
     @property
     def prediction(self) -> float:
         return float(self.neighbourhoods.predictions[0])
+
+    @property
+    def headline(self) -> str:
+        return headline(self.target, self.prediction, self.target.decision)
 
     @lazy
     def neighbours(self) -> Neighbours:

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from paribus.cli.choice import Choice, with_choice
+from paribus.cli.choice import Choice, with_choice, with_choices
 from paribus.cli.options import (
     INPUT,
     OUTPUT,
@@ -53,20 +53,32 @@ def diagnose(inputs: Inputs, choice: Choice, k: int, as_json: bool) -> None:
 
 @click.command()
 @with_inputs()
-@with_choice
+@with_choices
 @neighbours_option
 @click.option("-o", "--output", required=True, type=OUTPUT, help="The HTML file to write.")
 @click.option("--note", "remark", default="", metavar="TEXT", help="Your own note, for its readers.")
 @click.option("--with-rows", is_flag=True, help="Include the neighbours' ids and values.")
+@click.option("--with-model", is_flag=True, help="Put the model as a whole before the cases.")
 @read_options()
-def report(inputs: Inputs, choice: Choice, k: int, output: Path, remark: str, with_rows: bool) -> None:
-    """Write a report on one prediction, as one HTML file."""
+def report(
+    inputs: Inputs,
+    choices: list[Choice],
+    k: int,
+    output: Path,
+    remark: str,
+    with_rows: bool,
+    with_model: bool,
+) -> None:
+    """Write one HTML file on a case, on several, or on the model.
+
+    Repeat --row for a pack of cases. With no case, the report is on the model as a whole.
+    """
     check_output(output, inputs.paths)
     from paribus import reporting
 
     review = opened(inputs)
-    *_, obs = choice.observation(review)
-    reporting.report(review, obs, output, k=k, note=remark, with_rows=with_rows)
+    cases = [choice.observation(review)[-1] for choice in choices] or None
+    reporting.report(review, cases, output, k=k, note=remark, with_rows=with_rows, with_model=with_model)
     note(f"Wrote {output}.")
 
 

@@ -103,17 +103,40 @@ def with_choice(command: Command) -> Command:
     """Give a command these options, as one argument `choice`."""
 
     @wraps(command)
-    def gathered(row: str | None, case: str | None, changes: tuple[str, ...], **given: Any) -> None:
-        if row is not None and case is not None:
-            raise click.UsageError("Give --row or --case, not both.")
-        if row is None and case is None and not changes:
+    def with_one(choices: list[Choice], **given: Any) -> None:
+        if not choices:
             raise click.UsageError("Give --row for a row of the table, or --case or --set for a new case.")
-        command(choice=Choice(row, case, changes), **given)
+        if len(choices) > 1:
+            raise click.UsageError("Give one --row or --case. For several, use `report` or `score`.")
+        command(choice=choices[0], **given)
+
+    return with_choices(with_one)
+
+
+def with_choices(command: Command) -> Command:
+    """As `with_choice`, but the argument `choices` has any number of them. --set applies to each."""
+
+    @wraps(command)
+    def gathered(
+        rows: tuple[str, ...], cases: tuple[str, ...], changes: tuple[str, ...], **given: Any
+    ) -> None:
+        choices = [Choice(row, None, changes) for row in rows] + [
+            Choice(None, case, changes) for case in cases
+        ]
+        command(choices=choices or ([Choice(None, None, changes)] if changes else []), **given)
 
     return stacked(
-        click.option("--row", metavar="ROW", help="A value of the --id column, or a position from 0."),
+        click.option(
+            "--row",
+            "rows",
+            multiple=True,
+            metavar="ROW",
+            help="A value of the --id column, or a position from 0.",
+        ),
         click.option(
             "--case",
+            "cases",
+            multiple=True,
             metavar="TEXT",
             help="A new case: JSON or a line of CSV, a file that holds one, or - for standard input.",
         ),

@@ -39,6 +39,8 @@ def diagnosis_text(
 
 
 def _answer(explainer: Explainer, position: int | None, found: Diagnosis, *, edited: bool) -> Iterator[str]:
+    if found.target.decision:
+        yield wrapped(found.headline, "  ")
     yield wrapped(f"{found.target.title}: {number(found.prediction)}", "  ")
     if found.interval:
         yield wrapped("90% range: {} to {}".format(*map(number, found.interval)), "  ")
@@ -130,6 +132,7 @@ def diagnosis_json(review: Review, position: int | None, found: Diagnosis) -> di
         "observed": None if y is None or position is None else json_cell(y.iloc[position]),
         "prediction": found.prediction,
         "threshold": explainer.threshold,
+        "headline": found.headline,
         "interval": found.interval,
         "mean_interval": found.mean_interval,
         "why_no_interval": found.why_no_interval,

@@ -164,3 +164,15 @@ def test_the_review_file_is_never_overwritten(folder):
     file = str(folder / "review.toml")
     result = CliRunner().invoke(main, ["report", file, "--row", "H3", "-o", file])
     assert result.exit_code == 2 and "one of the inputs" in result.output
+
+
+def test_repeated_rows_make_a_pack_and_none_a_report_on_the_model(folder):
+    def run(command, *options):
+        return CliRunner().invoke(main, [command, str(folder / "review.toml"), *map(str, options)])
+
+    assert run("report", "--row", "H3", "--row", "H41", "-o", folder / "pack.html").exit_code == 0
+    pack = (folder / "pack.html").read_text("utf-8")
+    assert "1. ref H3<" in pack and "2. ref H41<" in pack and "RMSE" not in pack
+    assert run("report", "-o", folder / "model.html").exit_code == 0
+    assert "RMSE" in (folder / "model.html").read_text("utf-8")
+    assert "Give one --row" in run("diagnose", "--row", "H3", "--row", "H41").output

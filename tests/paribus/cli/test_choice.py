@@ -20,7 +20,7 @@ def test_a_case_comes_as_text_or_in_a_file(run, run_json, folder):
 
 def test_an_observation_must_be_chosen_in_one_way(run):
     assert "--case or --set" in run(f"diagnose {HELD_OUT}").stderr
-    assert "not both" in run(f"diagnose {HELD_OUT} --row 1 --case 3,north").stderr
+    assert "Give one --row or --case" in run(f"diagnose {HELD_OUT} --row 1 --case 3,north").stderr
 
 
 def test_a_number_that_could_be_an_id_is_never_taken_for_a_position(run, run_json, flats):
