@@ -24,7 +24,7 @@
     const { data, layout } = structuredClone({ data: figure.data, layout: figure.layout });
     for (const trace of data) {
       for (const [key, value] of Object.entries(trace)) {
-        if (value?.array !== undefined) trace[key] = repeated(arrays[value.array], value);
+        if (typeof value?.array === "number") trace[key] = repeated(arrays[value.array], value);
       }
     }
     return { data, layout };
