@@ -31,7 +31,7 @@ calibration: .venv/has-bench
 	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.calibration.public_tables
 	$(BIN)/python -m benchmarks.findings
 
-bench: .venv/has-test
+bench: .venv/has-test .venv/has-bench
 	$(BIN)/python -m benchmarks.speed
 
 $(BIN)/python:

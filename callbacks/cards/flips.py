@@ -87,11 +87,12 @@ def _option(results: PageResults, result: Recourse, option: RecourseOption) -> N
     trust = html.P(f"After that: {verdict.summary}", className=f"small {verdict.status}")
     return html.Li(
         [
-            group([*(_edit(edit, results.withheld) for edit in option.edits), trust]),
+            group([_edit(edit, results.withheld) for edit in option.edits]),
             html.Span(f"{result.written[option.prediction]} ({moved})"),
             button(
                 "Try it", {f"set.{name}": exact_text(new) for name, new in option.changes.items()}, "link"
             ),
+            trust,
         ]
     )
 
@@ -100,7 +101,7 @@ def _edit(edit: Edit, withheld: tuple[Hashable, ...]) -> Node:
     """A level of a withheld variable may identify another row."""
     movement = "→ another value, not shown here" if edit.variable in withheld else edit.movement
     fix = {f"limit.{name}": "fixed" for name in edit.columns}
-    keep = button("Keep", {**fix}, "link keep", f"Find ways that leave {edit.label} as it is")
+    keep = button("leave as it is", {**fix}, "link keep", f"Find ways that leave {edit.label} as it is")
     return html.P(["so " if edit.follows else None, html.B(edit.label), f" {movement} ", keep])
 
 

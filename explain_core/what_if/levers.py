@@ -62,7 +62,12 @@ def find_levers(
         place_of[name]: 2 if name in grouped or limits.get(name, FREE).is_fixed else int(name in wanted)
         for name in related
     }
-    moving = followers(sums, reluctance) if sums else {}
+    # A flag of a group can't follow by itself.
+    moving = {
+        place: rates
+        for place, rates in (followers(sums, reluctance) if sums else {}).items()
+        if grouped.isdisjoint(context.table.names[follower] for follower in rates)
+    }
     for name in names:
         place, limit = place_of[name], limits.get(name, FREE)
         if name not in grouped and not limit.is_fixed and (name not in related or place in moving):

@@ -41,13 +41,15 @@ class OneHot:
 
 @once_per_context
 def one_hot_groups(context: Context) -> list[OneHot]:
-    """Those among the exact relations, then those that only their names give away."""
-    groups = [OneHot(relation.names) for relation in context.relations if relation.is_one_hot]
-    taken = {name for group in groups for name in group.names}
-    flags = [
-        column for name, column in context.table.columns.items() if name not in taken and _is_flag(column)
-    ]
-    return [*groups, *_named_alike(flags)]
+    """No two share a column. Names come first: where a flag has a twin, a relation may hold the wrong one."""
+    named = list(_named_alike([column for column in context.table.columns.values() if _is_flag(column)]))
+    related = [OneHot(relation.names) for relation in context.relations if relation.is_one_hot]
+    groups, taken = [], set[Hashable]()
+    for group in sorted([*named, *related], key=lambda group: group.has_dropped_level):
+        if taken.isdisjoint(group.names):
+            groups.append(group)
+            taken.update(group.names)
+    return groups
 
 
 def _is_flag(column: Column) -> bool:

@@ -188,3 +188,14 @@ def test_the_shortcut_changes_no_option(shops, monkeypatch, model, step):
     assert len(sizes) <= 3 or isinstance(step, SplineTransformer)
     monkeypatch.setattr("paribus.explain_core.what_if.search.shortcut_for", lambda *_: None)
     assert all(quick) and quick == options()
+
+
+def test_groups_that_share_a_level_stay_apart(rng):
+    online = rng.random(600) < 0.7
+    services = {
+        name: np.where(online, rng.choice(["no", "yes"], 600), "offline") for name in ("tv", "backup")
+    }
+    table = pd.get_dummies(pd.DataFrame(services))
+    explainer = paribus.Explainer(lambda rows: 1.0 * rows["tv_yes"] + rows["backup_yes"], table, threshold=2)
+    (option,) = explainer.recourse(table[~online][:1]).options
+    assert option.text == "tv: offline → yes and backup: offline → yes"
