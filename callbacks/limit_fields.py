@@ -44,7 +44,8 @@ def limit_fields(results: PageResults, proposed: Iterable[Hashable]) -> Node:
         for name in names
     ]
     title = "Limits: what may change" + " (one can't be read)" * bool(errors)
-    return html.Details([html.Summary(title), small(_HELP), Controls("limits", fields)], className="limits")
+    parts: list[Node] = [html.Summary(title), small(_HELP), Controls("limits", fields)]
+    return html.Details(parts, className="limits")
 
 
 def _field(column: Column, typed: str | None, default: str, error: str | None) -> Control:

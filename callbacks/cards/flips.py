@@ -11,6 +11,7 @@ from paribus.callbacks.limit_fields import limit_fields, typed_limits
 from paribus.callbacks.page_results import PageResults
 from paribus.callbacks.threshold import read_threshold, threshold_text
 from paribus.components.controls import Controls, control
+from paribus.components.view import Change
 from paribus.components.widgets import Node, action, button, group, reading, small
 from paribus.explain_core.diagnostics.recourse import Recourse, RecourseOption
 from paribus.explain_core.models.amounts import amounts, difference
@@ -100,8 +101,8 @@ def _option(results: PageResults, result: Recourse, option: RecourseOption) -> N
 def _edit(edit: Edit, withheld: tuple[Hashable, ...]) -> Node:
     """A level of a withheld variable may identify another row."""
     movement = "→ another value, not shown here" if edit.variable in withheld else edit.movement
-    fix = {f"limit.{name}": "fixed" for name in edit.columns}
-    keep = button("leave as it is", {**fix}, "link keep", f"Find ways that leave {edit.label} as it is")
+    fix: Change = {f"limit.{name}": "fixed" for name in edit.columns}
+    keep = button("leave as it is", fix, "link keep", f"Find ways that leave {edit.label} as it is")
     return html.P(["so " if edit.follows else None, html.B(edit.label), f" {movement} ", keep])
 
 

@@ -151,7 +151,10 @@ def find_recourse(
         )
     )
     return Recourse(
-        *(context.label, context.target, space.goal.threshold, space.goal.start),
+        context.label,
+        context.target,
+        space.goal.threshold,
+        space.goal.start,
         crossings.caveats,
         options,
         {name: limit.text for name, limit in limits.items() if limit.text != "free"},

@@ -16,6 +16,8 @@ from paribus.explain_core.what_if.tightening import Candidate, tighten
 #: A wider table is first tried at a few values of each variable, and only this many are searched.
 MAX_SEARCHED = 100
 _SCREENING_POINTS = 6
+#: No level says anything about the next, so more of them are tried than of numbers.
+_LEVELS_PER_POINT = 5
 _LEVELS_CHECKED = 3
 
 T = TypeVar("T")
@@ -37,7 +39,7 @@ class Crossings:
 
     @classmethod
     def along(cls, space: ChangeSpace) -> "Crossings":
-        offered, refused = len(space.levers), []
+        offered, refused = len(space.levers), list[Hashable]()
         if offered > MAX_SEARCHED:
             space, curves = _swept(
                 space, [thinned(lever, _SCREENING_POINTS) for lever in space.levers], refused
@@ -77,7 +79,11 @@ class Crossings:
         """The smallest for each set of levers, smallest first. Of equal ones, the furthest across leads."""
         space = self.space
         found, failed = _together_or_apart(lambda some: tighten(space, some), candidates)
-        names = (space.levers[at].names[0] for one in failed for at in np.flatnonzero(space.moved(one.point)))
+        names = (
+            space.levers[at].names[0]
+            for one in failed
+            for at in np.flatnonzero(space.moved(one.point)).tolist()
+        )
         self.refused.extend(name for name in dict.fromkeys(names) if name not in self.refused)
         size = {one: round(float(space.sizes(one.point[None])[0]), 12) for one in found}
         best: dict[bytes, Candidate] = {}
@@ -88,10 +94,11 @@ class Crossings:
 
 
 def thinned(lever: Lever, count: int) -> Floats:
-    """At most that many of a lever's codes: spread from end to end, or the most ordinary ones."""
+    """That many of a lever's numbers, spread from end to end, or its most ordinary levels."""
     if len(lever.codes) <= count or lever.span is None:
-        return lever.codes[: 5 * count]
-    return lever.codes[np.linspace(0, len(lever.codes) - 1, count).round().astype(int)]
+        return lever.codes[: _LEVELS_PER_POINT * count]
+    spread: Floats = lever.codes[np.linspace(0, len(lever.codes) - 1, count).round().astype(int)]
+    return spread
 
 
 def most_promising(space: ChangeSpace, curves: Sequence[tuple[Floats, Floats]], count: int) -> list[int]:

@@ -51,7 +51,7 @@ def describe_points(
     for row, point in enumerate(points):
         changes = {name: _plain(values[name][row]) for name in changed if changed[name][row]}
         edits, levered = [], set[Hashable]()
-        for at in np.flatnonzero(space.moved(point)):
+        for at in np.flatnonzero(space.moved(point)).tolist():
             lever = space.levers[at]
             levered.update(lever.names)
             if (group := lever.group) is None:

@@ -123,7 +123,10 @@ def find_flips(
     )
     changes, goal = _changes(crossings.space, found), crossings.space.goal
     return Flips(
-        *(context.label, context.target, goal.threshold, goal.start),
+        context.label,
+        context.target,
+        goal.threshold,
+        goal.start,
         crossings.caveats,
         changes,
         *nearest_across(context, observation, goal),
@@ -140,18 +143,20 @@ def _changes(space: ChangeSpace, found: list[Candidate]) -> tuple[Change, ...]:
         name = space.context.table.names[place]
         if name not in space.limits and (limit := assumed_limits(space.context).get(name)):
             actionable &= limit.allows(codes, space.row[place])
+    sizes, described = space.sizes(points), describe_points(space, points, space.rows(points))
     return tuple(
         Change(
-            *(edits[0].variable, edits[0].current, edits[0].value),
-            *(one.prediction, float(size), edits[0].label, edits_text(edits), changes, bool(possible)),
+            variable=edits[0].variable,
+            current=edits[0].current,
+            value=edits[0].value,
+            prediction=found[at].prediction,
+            size=float(sizes[at]),
+            label=edits[0].label,
+            text=edits_text(edits),
+            changes=changes,
+            actionable=bool(actionable[at]),
         )
-        for one, size, possible, (edits, changes) in zip(
-            found,
-            space.sizes(points),
-            actionable,
-            describe_points(space, points, space.rows(points)),
-            strict=True,
-        )
+        for at, (edits, changes) in enumerate(described)
     )
 
 

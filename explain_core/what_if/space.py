@@ -53,7 +53,10 @@ class ChangeSpace:
         return differs(points, self.origin)
 
     def sizes(self, points: Floats) -> Floats:
-        each = (self.levers[at].sizes(points[:, at]) for at in np.flatnonzero(self.moved(points).any(axis=0)))
+        each = (
+            self.levers[at].sizes(points[:, at])
+            for at in np.flatnonzero(self.moved(points).any(axis=0)).tolist()
+        )
         return sum(each, np.zeros(len(points)))
 
     def cells(self, points: Floats) -> dict[int, Floats]:
@@ -61,7 +64,7 @@ class ChangeSpace:
         cells: dict[int, Floats] = {}
         shifts: dict[int, Floats] = {}
         moved = self.moved(points)
-        for at in np.flatnonzero(moved.any(axis=0)):
+        for at in np.flatnonzero(moved.any(axis=0)).tolist():
             lever, codes = self.levers[at], points[:, at]
             for member, place in enumerate(lever.places):
                 cells[place] = (
@@ -75,7 +78,7 @@ class ChangeSpace:
         """Without the noise that adding leaves in the last digits."""
         column, own = self.context.table.columns[self.context.table.names[place]], self.row[place]
         digits = 0 if column.whole else 12 - int(np.log10(np.abs(column.bounds).max()))
-        codes = np.where(shift == 0, own, np.round(own + shift, digits))
+        codes: Floats = np.where(shift == 0, own, np.round(own + shift, digits))
         return np.clip(codes, 0, 1) if column.is_category else codes
 
     def rows(self, points: Floats) -> pd.DataFrame:

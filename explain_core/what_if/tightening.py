@@ -67,7 +67,7 @@ def _line(space: ChangeSpace, candidate: Candidate) -> Floats:
 
 def _closer(lever: Lever, code: float) -> Floats:
     """The lever's codes between its own value and this one, going outwards."""
-    codes = lever.codes[(lever.codes > min(lever.own, code)) & (lever.codes < max(lever.own, code))]
+    codes: Floats = lever.codes[(lever.codes > min(lever.own, code)) & (lever.codes < max(lever.own, code))]
     return codes if code > lever.own else codes[::-1]
 
 
