@@ -1,8 +1,9 @@
-"""A seeded study of the plausible marks, the scan, the comparison and `depends_on`.
+"""A seeded study of the plausible marks, the scan, groups, the comparison and `depends_on`.
 
-Run it with `python -m benchmarks.findings`.
+Run it with `python -m benchmarks.findings`. Name some studies to run only those.
 """
 
+import sys
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -11,6 +12,7 @@ from scipy.special import expit
 
 import paribus
 from paribus import demos
+from paribus.explain_core.whole_model.actual_vs_predicted import columns_off
 
 Row = tuple[object, ...]
 Outcome = Callable[[np.random.Generator, np.ndarray], np.ndarray]
@@ -23,13 +25,14 @@ OUTCOMES: dict[str, tuple[Callable[[np.ndarray], np.ndarray], Outcome]] = {
     "binary": (lambda p: p, lambda rng, m: (rng.random(len(m)) < m).astype(int)),
     "rare events": (lambda p: p / 25, lambda rng, m: (rng.random(len(m)) < m).astype(int)),
     "counts": (lambda p: 3 * p, lambda rng, m: rng.poisson(m)),
+    "proportional": (lambda p: np.exp(4 * p), lambda rng, m: rng.gamma(3, m / 3)),
     "mostly zero": (
         lambda p: p,
         lambda rng, m: m * (rng.random(len(m)) < 0.05) * rng.exponential(20, len(m)),
     ),
 }
-#: Their noise grows with the prediction, so a spot of large errors is a true finding.
-UNEVEN = ("counts", "mostly zero")
+#: Rows that repeat or carry weights, each with the outcome that it starts from.
+_SAMPLED = {"8 visits each": "even noise", "counts over an exposure": "counts", "binary, weighted": "binary"}
 SHAPES: dict[str, Callable[[np.random.Generator, int], np.ndarray]] = {
     "uniform": lambda rng, rows: rng.random(rows),
     "normal": lambda rng, rows: rng.normal(size=rows),
@@ -82,6 +85,66 @@ def twins(shape: str, rows: int, unrelated: int, tables: int = 10) -> tuple[floa
     return float(np.mean(far)), float(np.mean(own)), float(np.mean(other))
 
 
+class _Correct:
+    """Reads the shops' columns and no other, as a fitted scikit-learn model would say of itself."""
+
+    feature_names_in_ = np.array([*"abcd", "shop"], dtype=object)
+
+    def __init__(self, mean: Callable[[np.ndarray], np.ndarray]) -> None:
+        self.mean = mean
+
+    def predict(self, rows: pd.DataFrame) -> np.ndarray:
+        return self.mean(chance(rows))
+
+
+def _sampled(
+    rng: np.random.Generator, outcome: str, table: pd.DataFrame
+) -> tuple[np.ndarray, dict[str, object]]:
+    """Outcomes of a correct model, and what its explainer must be told of them."""
+    mean, draw = OUTCOMES[_SAMPLED.get(outcome, outcome)]
+    y, rows = draw(rng, mean(chance(table))), len(table)
+    if outcome == "8 visits each":
+        who = np.arange(rows) // 8
+        lasting = table.columns.drop(["a", "c"])
+        table[lasting] = table[lasting].iloc[8 * who].reset_index(drop=True)
+        return draw(rng, mean(chance(table))) + rng.normal(0, 2, rows)[who], {"groups": who}
+    if outcome == "counts over an exposure":
+        years = rng.uniform(0.02, 1, rows)
+        return rng.poisson(mean(chance(table)) * years), {"exposure": years}
+    if outcome == "binary, weighted":
+        return y, {"weights": rng.lognormal(0, 0.8, rows), "task": "classification"}
+    return y, {"task": "classification"} if outcome in ("binary", "rare events") else {}
+
+
+def false_groups(outcome: str, rows: int, unread: int, runs: int) -> list[float]:
+    """The shares of a correct model's tables with a group that is clearly off, with a spot, and with either.
+
+    Then the share of groups whose own 95% range misses 0. The unread columns have 2 to 50 levels, or numbers.
+    """
+    rng, found = np.random.default_rng(6), []
+    model = _Correct(OUTCOMES[_SAMPLED.get(outcome, outcome)][0])
+    for _ in range(runs):
+        sizes = np.resize([2, 5, 0, 20, 50], unread)
+        table = shops(rng, rows).assign(
+            **{
+                f"unread {place}": pd.Categorical(rng.integers(size, size=rows))
+                if size
+                else rng.normal(size=rows)
+                for place, size in enumerate(sizes)
+            }
+        )
+        y, told = _sampled(rng, outcome, table)
+        explainer = paribus.Explainer(model, table, y, reference="held-out", **told)
+        assert len(explainer.scan().unread_columns) == unread
+        bands = explainer.actual_vs_predicted().frame()
+        group, spot = (
+            bool(columns_off(explainer.context)) or bands["clearly_off"].any(),
+            bool(explainer.scan().spots),
+        )
+        found.append([group, spot, group or spot, bands.eval("low > 0 or high < 0").mean()])
+    return np.mean(found, axis=0).tolist()
+
+
 def false_spots(outcome: str, rows: int, runs: int = 200) -> tuple[float, float]:
     """The shares of a correct model's scans with any bias spot, and with any error spot."""
     rng, (mean, draw), kinds = np.random.default_rng(2), OUTCOMES[outcome], []
@@ -110,14 +173,20 @@ def found_spots(fault: str, rows: int, unrelated: int, runs: int = 40) -> float:
     return float(np.mean(hits))
 
 
-def winners(outcome: str, k: int, factors: tuple[float, ...], tables: int = 40) -> float:
-    """The share of comparisons with a `best`, among models that are these multiples of the truth."""
+def winners(
+    outcome: str, k: int | None, factors: tuple[float, ...], tables: int = 40, rows: int = 2000
+) -> float:
+    """The share of comparisons with a `best`, among models that are these multiples of the truth.
+
+    Each table has 15 comparisons on k neighbours, or one on all rows.
+    """
     rng, (mean, draw), named = np.random.default_rng(4), OUTCOMES[outcome], []
     for _ in range(tables):
-        table = shops(rng, 2000)
+        table = shops(rng, rows)
         y = draw(rng, mean(0.5 * chance(table)))
         models = [held_out(lambda p, by=by: by * mean(0.5 * p), table, y) for by in factors]
-        named += [paribus.compare(models, table.iloc[[row]], k).best is not None for row in range(15)]
+        asked = [(table.iloc[[row]], k) for row in range(15)] if k else [()]
+        named += [paribus.compare(models, *where).best is not None for where in asked]
     return float(np.mean(named))
 
 
@@ -153,10 +222,10 @@ def _show(title: str, header: str, rows: Iterator[Row]) -> None:
 
 def _scan_row(outcome: str) -> Row:
     (small_bias, small_error), (bias, error) = false_spots(outcome, 1000), false_spots(outcome, 5000)
-    return outcome, small_bias, bias, *(["uneven noise"] * 2 if outcome in UNEVEN else [small_error, error])
+    return outcome, small_bias, bias, small_error, error
 
 
-def main() -> None:
+def plausible() -> None:
     _show(
         "Two columns that move almost as one",
         "shape | rows | unrelated columns | far values marked | own values marked | unrelated values marked",
@@ -167,6 +236,9 @@ def main() -> None:
         ),
     )
     _show("Held-out rows of the demos", "table | rows | own values marked", _demo_marks())
+
+
+def scans() -> None:
     _show(
         "Scans of a correct model with any spot",
         "outcome | bias, 1,000 rows | bias, 5,000 | error, 1,000 | error, 5,000",
@@ -180,12 +252,33 @@ def main() -> None:
             for fault in ("shift of 0.5 sd", "chance up 0.2", "noise doubled")
         ),
     )
-    cases = [(20, (0.5, 1.5)), (50, (0.5, 1.5)), (200, (0.5, 1.5)), (200, (1.0, 2.0))]
+
+
+def groups(runs: int = 200) -> None:
+    _show(
+        f"Of {runs} tables of 2,000 rows with a correct model, those with a false finding",
+        "outcome | unread columns | a group clearly off | a weak spot | either | bands whose range misses 0",
+        (
+            (outcome, unread, *false_groups(outcome, 2000, unread, runs))
+            for outcome in (*OUTCOMES, *_SAMPLED)
+            for unread in (2, 20)
+        ),
+    )
+
+
+def comparisons() -> None:
+    tied, one_right = (0.5, 1.5), (1.0, 2.0)
+    cases = [(20, tied), (50, tied), (200, tied), (None, tied, 200), (200, one_right), (None, one_right)]
+    cases += [(200, (1.0, 4.0)), (None, one_right, 40, 20_000)]
     _show(
         "Comparisons that name a best model",
-        "outcome | tied, k = 20 | tied, 50 | tied, 200 | one is right, 200",
+        "outcome | tied, k = 20 | tied, 50 | tied, 200 | tied, all | one is right, 200 | the same, all | "
+        "the other 4 times too high, 200 | one is right, all of 20,000",
         ((outcome, *(winners(outcome, *case) for case in cases)) for outcome in OUTCOMES),
     )
+
+
+def interactions() -> None:
     _show(
         "The variable behind curves that are not parallel",
         "unrelated columns | number found | level found | named where none shows",
@@ -193,5 +286,13 @@ def main() -> None:
     )
 
 
+def main(wanted: list[str]) -> None:
+    studies = {study.__name__: study for study in (plausible, scans, groups, comparisons, interactions)}
+    if unknown := set(wanted) - set(studies):
+        sys.exit(f"There is no study {', '.join(unknown)}. Choose from {', '.join(studies)}.")
+    for name in wanted or studies:
+        studies[name]()
+
+
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

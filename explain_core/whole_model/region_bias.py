@@ -7,10 +7,12 @@ import numpy as np
 from paribus.explain_core.statistics.errors import (
     NumberErrors,
     PredictionErrors,
+    QuantileErrors,
     are_constant,
 )
-from paribus.explain_core.statistics.mean_test import MIN_NEIGHBOURS
+from paribus.explain_core.statistics.mean_test import ALPHA, MIN_NEIGHBOURS
 from paribus.explain_core.statistics.rare_events import rare_event_test
+from paribus.explain_core.statistics.short_tail import short_tail_pvalue
 from paribus.explain_core.statistics.weighted_rows import WeightedRows
 from paribus.explain_core.utils.arrays import Positions
 
@@ -42,7 +44,11 @@ def region_bias(errors: PredictionErrors, rows: Positions) -> Tested:
             return Tested(*rare)
         if are_constant(observed - predicted, observed):
             return Tested(mean, mean, mean, 0.0)
-    return Tested(*errors.test(rows))
+    tested = Tested(*errors.test(rows))
+    if tested.pvalue < ALPHA and isinstance(errors, NumberErrors) and not isinstance(errors, QuantileErrors):
+        # That test is calibrated at 5%, which is all that the range needs.
+        return tested._replace(pvalue=float(np.clip(short_tail_pvalue(errors, rows), tested.pvalue, ALPHA)))
+    return tested
 
 
 def is_rounding(errors: PredictionErrors, rows: Positions) -> bool:
@@ -54,5 +60,8 @@ def is_rounding(errors: PredictionErrors, rows: Positions) -> bool:
 
 def bias_matters(errors: PredictionErrors, rows: Positions) -> bool:
     """Whether the bias is large beside the usual error, of these rows or of all."""
-    usual = min(float(errors.mean(errors.usual_scores, some)) for some in (rows, errors.rows))
-    return bool(abs(errors.mean(errors.scores, rows)) > _MIN_BIAS * usual)
+    bias = abs(errors.mean(errors.scores, rows)) / _MIN_BIAS
+    return bool(
+        bias > errors.mean(np.abs(errors.scores), errors.rows)
+        or bias > errors.mean(errors.usual_scores, rows)
+    )

@@ -45,7 +45,7 @@ class Confirmation:
             if self._is_wanted(subsets(found.rule))
         ]
         # The p-values are one-sided, and a confirmed effect's 95% range must exclude 0.
-        level = alpha / max(len(candidates), 2)
+        level = min(alpha / max(len(candidates), 1), ALPHA / 2)
         turns: list[tuple[float, Callable[[], Spot | None]]] = [
             (found.surprise, partial(self._of_rule, part, found, level)) for part, found in candidates
         ]

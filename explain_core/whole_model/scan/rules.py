@@ -64,7 +64,10 @@ class Condition:
         return inside.take(located)
 
     def holds_at(self, rows: Positions) -> Mask:
-        return self.holds_in(self.bins.locate(self.bins.column.codes[rows]))
+        codes = self.bins.column.codes[rows]
+        if bounds := self.subset.bounds:  # far quicker than finding each row's bin
+            return (codes >= bounds[0]) & (codes < bounds[1])
+        return self.holds_in(self.bins.locate(codes))
 
     @property
     def is_two_sided(self) -> bool:

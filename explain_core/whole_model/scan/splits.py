@@ -18,6 +18,7 @@ from paribus.explain_core.whole_model.scan.search import RuleSearch, Signal
 _MAX_VALUES = 5_000_000
 _MAX_SEARCHED = 200_000
 _MIN_SEARCHED = 5_000
+_MAX_KEPT = 400_000
 _ROUNDS = 8
 _MIN_SURPRISE = 6.0
 _MAX_SWAPPED = 5_000
@@ -71,7 +72,7 @@ class Split:
 def meeting(rule: Rule, rows: Positions) -> Mask:
     inside = np.ones(len(rows), dtype=bool)
     for condition in rule:
-        inside[inside] = condition.holds_at(rows[inside])
+        inside &= condition.holds_at(rows)
     return inside
 
 
@@ -90,7 +91,7 @@ def splits(context: Context, columns: Sequence[Column], known: Mask, groups: Pos
         rows = rows[np.argsort(groups[rows], kind="stable")]
         starts = np.flatnonzero(np.diff(groups[rows], prepend=-1))
         end = int(starts[np.abs(starts - end).argmin()])
-    first, second = np.split(rows, [end])
+    first, second = rows[:end], rows[end:][:_MAX_KEPT]
     pairs = [(first, second), (second, first)][: 1 + (len(rows) <= _MAX_SWAPPED)]
     return [Split(columns, *pair) for pair in pairs if min(map(len, pair)) >= MIN_ROWS]
 

@@ -6,7 +6,6 @@ import numpy as np
 
 from paribus.explain_core.context import Context, once_per_context
 from paribus.explain_core.diagnostics.prediction_errors import prediction_errors
-from paribus.explain_core.statistics.mean_test import ALPHA
 from paribus.explain_core.whole_model.actual_vs_predicted import groups_off
 from paribus.explain_core.whole_model.scan.confirmation import Confirmation
 from paribus.explain_core.whole_model.scan.measures import BiasMeasure, ErrorMeasure
@@ -14,8 +13,11 @@ from paribus.explain_core.whole_model.scan.result import Scan, Spot
 from paribus.explain_core.whole_model.scan.splits import splits
 from paribus.explain_core.whole_model.unread import unread_columns
 
-#: The unread columns have their own small chance of a false spot, so the variables' scan loses no power.
-_UNREAD_ALPHA = 0.01
+#: The most that the chance of a false spot can be, for each search. The unread columns have their own, so
+#: that the variables lose no power to them.
+_BIAS_ALPHA, _ERROR_ALPHA, _UNREAD_ALPHA = 0.04, 0.01, 0.005
+#: Among groups a search nearly always finds some rule to test, so all of its chance is used.
+_GROUPED_BIAS_ALPHA = 0.02
 
 
 @once_per_context
@@ -38,7 +40,8 @@ def _scanned(context: Context, earlier: Sequence[Spot], *, with_unread: bool) ->
     )
     if not parts:
         return []
-    alpha, biases = _UNREAD_ALPHA if unread else ALPHA, [spot for spot in earlier if spot.kind == "bias"]
+    alpha = _UNREAD_ALPHA if unread else _BIAS_ALPHA if errors.groups is None else _GROUPED_BIAS_ALPHA
+    biases = [spot for spot in earlier if spot.kind == "bias"]
     bias, error = BiasMeasure(errors, context.sampling), ErrorMeasure(errors, context.sampling)
     # A group of one column needs no search, so all rows can judge it.
     groups = groups_off(context, tuple(unread))
@@ -46,7 +49,7 @@ def _scanned(context: Context, earlier: Sequence[Spot], *, with_unread: bool) ->
         context, Confirmation(context, bias, biases, unread).spots(parts, alpha, groups), earlier
     )
     # A bias makes errors large too, which is no second finding.
-    large = Confirmation(context, error, [*biases, *found], unread).spots(parts, alpha)
+    large = Confirmation(context, error, [*biases, *found], unread).spots(parts, min(alpha, _ERROR_ALPHA))
     found += _distinct(context, large, earlier)
     return found
 

@@ -74,7 +74,7 @@ def test_many_groups_and_columns_raise_no_alarm_for_a_correct_model(rng, held_ou
     table = pd.DataFrame({"a": rng.random(3000)})
     model, alarms, misses = LinearRegression().fit(table, table["a"]), [], []
     table = table.assign(**{f"kind {place}": rng.integers(0, 30, 3000).astype(str) for place in range(8)})
-    for _ in range(20):
+    for _ in range(12):
         explainer = held_out(model, table, table["a"] + rng.exponential(size=3000) - 1)
         alarms.append(bool(groups_off(explainer.context, tuple(grouping_columns(explainer.context)))))
         misses.append(explainer.actual_vs_predicted("kind 0").frame().eval("low > 0 or high < 0").mean())

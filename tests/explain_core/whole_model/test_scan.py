@@ -175,3 +175,13 @@ def test_a_typo_the_scale_and_the_order_change_nothing(shops, rng, held_out):
     assert spots(y.mask(y.index == 0, 99_999)) == pytest.approx(plain, rel=0.02)
     for same in (spots(y, 1e160), spots(y, 1e-160), spots(y, order=np.argsort(y.to_numpy()))):
         assert same == pytest.approx(plain)
+
+
+def test_a_model_of_the_logarithm_is_judged_on_its_own_scale(shops, rng, held_out):
+    table = shops(3000)
+    y = np.exp(2 * table["a"] + rng.normal(size=3000) + 0.7 * (table["shop"] == "v"))
+    explainer = held_out(lambda rows: 2 * rows["a"], table, y, transform="log")
+    assert [spot.rule for spot in explainer.scan().spots if spot.kind == "bias"] == ['shop is "v"']
+    groups = explainer.actual_vs_predicted("shop").frame()
+    assert groups["clearly_off"].tolist() == [True, False, False, False, False]
+    np.testing.assert_allclose(groups["actual"], np.exp(np.log(y).groupby(table["shop"]).mean()))
