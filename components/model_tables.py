@@ -42,7 +42,7 @@ def metrics_table(models: Mapping[str, Performance], *, of_threshold: bool) -> N
 
     rows = [
         [
-            [one.title, html.Small(one.meaning)],
+            [one.title, html.Small(one.meaning)] if of_threshold else html.Span(one.title, title=one.meaning),
             *(cell(own.get(name)) for own in found),
             *([] if of_threshold else ["" if np.isnan(one.baseline) else one.written(one.baseline)]),
         ]
@@ -50,7 +50,7 @@ def metrics_table(models: Mapping[str, Performance], *, of_threshold: bool) -> N
         if one.needs_threshold == of_threshold
     ]
     label = "Rates at the threshold" if of_threshold else "Metrics"
-    return _table(label, ["", *models, *["A constant"] * (not of_threshold)], rows)
+    return _table(label, ["", *models, *["Constant"] * (not of_threshold)], rows)
 
 
 def confusion_table(

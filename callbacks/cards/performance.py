@@ -20,6 +20,12 @@ from paribus.explain_core.utils.formatting import count, exact_text
 from paribus.explain_core.what_if.goal import usual_threshold
 from paribus.explain_core.whole_model.performance import Performance
 
+#: By whether the model gives probabilities.
+_DIRECTIONS = {
+    True: "A higher AUC ranks the rows better. For log loss and Brier score, lower is better.",
+    False: "R² is the share of the variance that is explained. For errors and losses, lower is better.",
+}
+
 
 @cached_by(*RESIDUALS)
 def _of_each_model(results: PageResults, threshold: float | None) -> dict[str, Performance]:
@@ -45,6 +51,7 @@ def _metrics(results: PageResults) -> Node:
         small(
             " ".join(
                 [
+                    _DIRECTIONS[results.target.is_probability],
                     *own.notes,
                     context.residuals.description,
                 ]

@@ -26,7 +26,7 @@ _HEIGHT, _AXIS_PIXELS = 270, 70
 
 
 def actual_vs_predicted_figure(result: ActualVsPredicted, width: int = 700) -> Spec:
-    """Each trace has a point for each group. A group that is clearly off is a blue or red diamond."""
+    """Each trace that can be hovered has a point for each group. One that is clearly off is a diamond."""
     groups, target = result.groups, result.target
     predicted = [one.predicted for one in groups]
     hovers = [
@@ -34,22 +34,19 @@ def actual_vs_predicted_figure(result: ActualVsPredicted, width: int = 700) -> S
     ]
     x = predicted if result.by is None else list(range(len(groups)))
     shared = {"type": "scatter", "x": x, "hovertext": hovers, "hoverinfo": "text"}
-    # A range may have no end, where a group is too small to limit a quantile.
-    ends = np.nan_to_num(
-        [[one.predicted + one.high - one.actual, one.actual - one.predicted - one.low] for one in groups],
-        posinf=0,
-    )
+    ranges = {
+        "type": "scatter",
+        "mode": "lines",
+        "x": [end for place in x for end in (place, place, None)],
+        "y": [end for one in groups for end in (*_ends(one), None)],
+        "line": {"color": NEUTRAL, "width": 1.5},
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
     actual = shared | {
         "name": "actual, with its 95% range",
         "mode": "markers",
         "y": [one.actual for one in groups],
-        "error_y": {
-            "array": ends[:, 0].tolist(),
-            "arrayminus": ends[:, 1].tolist(),
-            "width": 0,
-            "color": NEUTRAL,
-            "thickness": 1.5,
-        },
         "marker": {
             "color": list(map(_colour, groups)),
             "symbol": ["diamond" if one.is_off else "circle" for one in groups],
@@ -84,7 +81,12 @@ def actual_vs_predicted_figure(result: ActualVsPredicted, width: int = 700) -> S
         )
         room = ticks.room - 14
     up = value_axis(target, plain(titled("mean outcome", unit_of(target))), zeroline=True, zerolinecolor=GREY)
-    return figure([line, actual], _HEIGHT + room, xaxis=across, yaxis=up, showlegend=True)
+    return figure([ranges, line, actual], _HEIGHT + room, xaxis=across, yaxis=up, showlegend=True)
+
+
+def _ends(one: Segment) -> list[float]:
+    """Of the actual mean's range. A group that is too small has none, or for a quantile only one."""
+    return [one.predicted + end if np.isfinite(end) else one.actual for end in (one.low, one.high)]
 
 
 def _colour(one: Segment) -> str:

@@ -59,6 +59,8 @@ class PerformanceMetric:
         """One of its figures, as text."""
         if self.needs_threshold or self.metric == "coverage":
             return percent(value)
+        if self.metric in ("auc", "r2") and abs(value) < 99:
+            return f"{value:z.3f}".replace("-", "−")
         # Trailing zeros stay, so that the figures of a table line up.
         return f"{value:z#.3g}".replace("-", "−") if 1e-4 <= abs(value) < 99 else number(value)
 
