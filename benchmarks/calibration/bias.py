@@ -94,7 +94,10 @@ def wide_tables(rng, rows, tables):
         "random forest": RandomForestRegressor(20, min_samples_leaf=5, max_features=0.33, random_state=0),
         "gradient boosting": HistGradientBoostingRegressor(max_iter=30, random_state=0),
     }
-    metrics = {"the real columns": ("gower", COLUMNS), "gower": ("gower",), "weighted": ("weighted",)}
+    metrics = {
+        "the real columns": ("gower", COLUMNS),
+        **{kind: (kind,) for kind in ("gower", "weighted", "auto")},
+    }
     for _ in range(tables):
         fit, table = (
             customers(rng, rows).join(pd.DataFrame(rng.normal(size=(rows, 20))).add_prefix("noise"))

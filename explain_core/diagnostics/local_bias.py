@@ -41,16 +41,14 @@ def local_bias(neighbourhoods: Neighbourhoods) -> LocalBias:
 
 def _widen(near: Neighbourhoods, errors: NumberErrors, bias: LocalBias) -> None:
     """Double each neighbourhood whose outcomes are too alike to test, and put its result into `bias`."""
-    which, size, widest = (
-        np.flatnonzero(errors.are_too_alike(near.rows)),
-        near.size,
-        min(WIDEST, near.available),
-    )
+    which = np.flatnonzero(errors.are_too_alike(near.rows))
+    size, widest = near.size, min(WIDEST, near.available)
     while len(which) and size < widest:
         size = min(2 * size, widest)
         rows = near.nearest(size, which)
         alike = errors.are_too_alike(rows)
-        for figure, values in zip(bias, (*errors.test_each(rows[~alike], near.size), size), strict=True):
+        wider = LocalBias(*errors.test_each(rows[~alike], near.size), np.full((~alike).sum(), float(size)))
+        for figure, values in zip(bias, wider, strict=True):
             figure[which[~alike]] = values
         which = which[alike]
 

@@ -27,7 +27,9 @@ class QuantileErrors(NumberErrors):
 
     def share_above(self, rows: Positions) -> Floats:
         """The share of outcomes above their prediction, with ties counted in the model's favour."""
-        return np.clip(1 - self.quantile, self.mean(self._above, rows), self.mean(self._not_below, rows))
+        least, most = self.mean(self._above, rows), self.mean(self._not_below, rows)
+        share: Floats = np.clip(1 - self.quantile, least, most)
+        return share
 
     @lazy
     def scores(self) -> Floats:
@@ -59,7 +61,8 @@ class QuantileErrors(NumberErrors):
 
         def residual_at(share: Floats) -> Floats:
             places = np.minimum((shares < share[:, None] - 1e-12).sum(axis=1), rows.shape[1] - 1)
-            return ascending[np.arange(len(rows)), places]
+            residuals: Floats = ascending[np.arange(len(rows)), places]
+            return residuals
 
         # The fewest outcomes that may lie below the true quantile, and above it.
         below, above = (bdtrik(ALPHA / 2, sizes, share) / sizes for share in (level, 1 - level))
