@@ -9,6 +9,7 @@ import pandas as pd
 
 from paribus.explain_core.models.adapters.base import Adapter
 from paribus.explain_core.models.adapters.forests import tree_leaves
+from paribus.explain_core.models.adapters.quick_forest import answer_of
 from paribus.explain_core.models.adapters.refits import fit, rate_weights, seeded
 from paribus.explain_core.models.adapters.traits import quantile_of
 from paribus.explain_core.models.pipelines import is_a, library_of
@@ -69,7 +70,7 @@ class EstimatorAdapter(Adapter):
         if self.labels_only:
             return np.asarray(self.model.predict(table)).reshape(-1, 1) == np.asarray(self.classes)
         method = {"probability": "predict_proba", "score": "decision_function"}.get(str(self.output))
-        return getattr(self.model, method or self._method)(table)
+        return answer_of(self.model, method or self._method, table)
 
     def unfitted_clone(self) -> Any:
         """An unfitted, seeded copy of the model, which needs nothing but rows and outcomes to be fitted."""

@@ -38,5 +38,5 @@ def answer_of(model: Any, method: str, table: Any) -> Any:
 
 def _plain_name(model: Any, method: str) -> str:
     """Its class's name, if that is scikit-learn's own and the method has not been replaced."""
-    is_plain = type(model).__module__.startswith("sklearn.") and method not in vars(model)
+    is_plain = type(model).__module__.startswith("sklearn.") and method not in getattr(model, "__dict__", ())
     return type(model).__name__ if is_plain else ""
