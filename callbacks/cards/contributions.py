@@ -1,5 +1,7 @@
 """Why the prediction is this number: a waterfall of each variable's contribution."""
 
+import pandas as pd
+
 from paribus.callbacks.card import Card
 from paribus.callbacks.dependencies import CASE, NEIGHBOURS, cached_by
 from paribus.callbacks.page_results import PageResults
@@ -11,6 +13,7 @@ from paribus.explain_core.contributions import Contributions
 from paribus.explain_core.contributions.wording import METHOD_NOTES
 from paribus.explain_core.plots.contributions import waterfall_figure
 
+_READING = "Each bar is how far one value moves it. Click a bar to see its curve."
 _CAVEAT = "They describe the model, not causes in the world."
 
 
@@ -53,17 +56,29 @@ def _render(results: PageResults) -> Node:
     field = select("against", "Compared with", view.against if view.against in choices else "all", choices)
     chart = CARD.chart(waterfall_figure(found, width=view.width, baseline=pins.get(view.against)))
     note = [small(METHOD_NOTES[found.method])] if found.errors.any() else []
-    return [reading(found.summary), Controls("against", [field]), chart, *note]
+    # Against all rows, the headline has the summary.
+    return [
+        reading(_READING if found.against == "all" else found.summary),
+        Controls("against", [field]),
+        chart,
+        *note,
+    ]
 
 
 def _report(results: PageResults) -> Node:
     found, pin = _chosen(results), _pins(results).get(results.view.against)
-    name = pin and (pin.name or (results.find(pin.case).description if results.view.with_rows else None))
+    name = None if pin is None else pin.name
+    if pin is not None and not name and results.view.with_rows:
+        name = results.find(pin.case).description
     return [
         reading(f"Compared with {name or found.compared_with}. {found.summary}"),
         CARD.chart(waterfall_figure(found, width=CHART_WIDTH, baseline=name)),
         small(f"{METHOD_NOTES[found.method]} {_CAVEAT}"),
     ]
+
+
+def _numbers(results: PageResults) -> pd.DataFrame:
+    return _chosen(results).frame().assign(observation=results.selection.description)
 
 
 CARD = Card(
@@ -73,6 +88,6 @@ CARD = Card(
     depends_on=(*NEIGHBOURS, "against", "pins", "width"),
     render=_render,
     report=_report,
-    numbers=lambda results: _chosen(results).frame().assign(observation=results.selection.description),
+    numbers=_numbers,
     wide=True,
 )

@@ -95,8 +95,8 @@ def waterfall_figure(
         ),
         f"{value}axis": value_axis(result.target, range=[low - room, high + room], visible=width is None),
     }
-    height = 135 if across else 40 + _ROW_PIXELS * (last + 1)
-    return figure([bars, lines, dots], height, bargap=0.35, margin={"l": 4, "r": 4, "t": 4, "b": 4}, **axes)
+    height = 140 if across else 40 + _ROW_PIXELS * (last + 1)
+    return figure([bars, lines, dots], height, bargap=0.35, margin={"l": 4, "r": 4, "t": 11, "b": 2}, **axes)
 
 
 def _steps(reasons: list[Reason], most: int) -> list[_Step]:

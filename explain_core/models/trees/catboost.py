@@ -13,7 +13,8 @@ from paribus.explain_core.models.trees.anatomy import UnsupportedError
 from paribus.explain_core.models.trees.catboost_lookups import Lookups, Question
 from paribus.explain_core.models.trees.input_format import InputFormat
 from paribus.explain_core.models.trees.nodes import NODE, Nodes, as_whole_numbers, pack_levels
-from paribus.explain_core.models.trees.symmetric import QUESTION, SymmetricEnsemble
+from paribus.explain_core.models.trees.symmetric import SymmetricEnsemble
+from paribus.explain_core.models.trees.symmetric_arrays import QUESTION
 from paribus.explain_core.utils.arrays import Floats
 
 #: Reading a larger model would take longer than many profiles from its own predict.

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from paribus.explain_core.models.trees.anatomy import UnsupportedError
-from paribus.explain_core.models.trees.symmetric import (
+from paribus.explain_core.models.trees.symmetric_arrays import (
     ABOVE,
     ELEMENT,
     EQUALS,
@@ -77,7 +77,7 @@ class Lookups:
         return len(self._owners)
 
     def question(self, split: Any) -> Question:
-        question = self._questions[split["split_index"]]
+        question: Question = self._questions[split["split_index"]]
         if split.get("border", 0.5) != question.border:
             raise UnsupportedError("splits are numbered in an unknown way")
         return question

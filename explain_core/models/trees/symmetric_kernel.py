@@ -11,7 +11,14 @@ import numba
 import numpy as np
 
 from paribus.explain_core.models.trees.kernel_parts import inlined, read_only
-from paribus.explain_core.models.trees.symmetric import ABOVE, ELEMENT, LEVEL, LOOKUP, MULTIPLIER, QUESTION
+from paribus.explain_core.models.trees.symmetric_arrays import (
+    ABOVE,
+    ELEMENT,
+    LEVEL,
+    LOOKUP,
+    MULTIPLIER,
+    QUESTION,
+)
 from paribus.explain_core.utils.compiled import compiled
 
 
