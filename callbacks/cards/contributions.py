@@ -14,6 +14,7 @@ from paribus.explain_core.contributions.wording import METHOD_NOTES
 from paribus.explain_core.plots.contributions import waterfall_figure
 
 _READING = "Each bar is how far one value moves it. Click a bar to see its curve."
+_MIN_HIDDEN_ROWS = 5
 _CAVEAT = "They describe the model, not causes in the world."
 
 
@@ -66,10 +67,13 @@ def _render(results: PageResults) -> Node:
 
 
 def _report(results: PageResults) -> Node:
-    found, pin = _chosen(results), _pins(results).get(results.view.against)
-    name = None if pin is None else pin.name
-    if pin is not None and not name and results.view.with_rows:
-        name = results.find(pin.case).description
+    """Against one row or a few, contributions would give away their values."""
+    view, found, name = results.view, _chosen(results), None
+    pin = _pins(results).get(view.against)
+    if not view.with_rows and (pin or view.k < _MIN_HIDDEN_ROWS):
+        found = against_all(results)
+    elif pin:
+        name = pin.name or results.find(pin.case).description
     return [
         reading(f"Compared with {name or found.compared_with}. {found.summary}"),
         CARD.chart(waterfall_figure(found, width=CHART_WIDTH, baseline=name)),

@@ -23,15 +23,18 @@ def test_the_download_has_what_was_compared(against, page, explainer):
     assert any(expected.summary in text for text in page.open(query).content.values())
 
 
-def test_a_report_names_a_pinned_row_only_if_asked_to(page):
-    def card(query):
-        report = page.client.post("/_paribus/report", data=f"row=3&pin.1=row%3D8&against=pin.1{query}").text
-        return report.partition("Why this number")[2].partition("</section>")[0]
-
-    assert "Compared with another case" in card("")
-    assert "secret-8" not in card("") and "Surname008" not in card("")
-    assert "secret-8" in card("&records=1")
-    assert "Compared with Twin" in card("&name.1=Twin")
+@pytest.mark.parametrize(
+    ("query", "compared"),
+    [
+        ("against=pin.1", "all rows"),
+        ("against=pin.1&records=1", "secret-8"),
+        ("against=neighbours", "similar rows"),
+        ("against=neighbours&k=1", "all rows"),
+    ],
+)
+def test_a_report_compares_with_single_rows_only_if_it_may_show_them(query, compared, page):
+    report = page.client.post("/_paribus/report", data=f"row=3&pin.1=row%3D8&{query}").text
+    assert compared in report.partition("Compared with")[2].partition(".")[0]
 
 
 def test_the_model_tab_ranks_the_variables_and_averages_the_chosen_ones(page):
