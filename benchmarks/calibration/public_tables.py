@@ -179,7 +179,7 @@ def compare(table):
 
 
 def report(title, tables):
-    results = pd.DataFrame(map(compare, tables)).set_index("table")
+    results = pd.DataFrame(map(compare, tables)).set_index("table").astype(float)
     results.loc["mean"] = results.mean()
     print(f"## {title}: {SPLITS} splits of each\n")
     print(f"| table | {' | '.join(results)} |\n| --- |{' --: |' * results.shape[1]}")

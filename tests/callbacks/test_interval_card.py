@@ -2,9 +2,11 @@ from paribus.explain_core.diagnostics.interval import outcome
 
 
 def test_the_range_is_fitted_only_after_the_rest_of_the_first_screen(page, monkeypatch):
-    painted_before, sample = [], outcome._Sample
+    painted_before, sample = [], outcome.CalibrationRows
     monkeypatch.setattr(
-        outcome, "_Sample", lambda context: painted_before.append(dict(page.content)) or sample(context)
+        outcome,
+        "CalibrationRows",
+        lambda context: painted_before.append(dict(page.content)) or sample(context),
     )
     page.open("row=30").open("row=31")
     (before,) = painted_before

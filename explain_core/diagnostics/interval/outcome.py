@@ -1,7 +1,6 @@
 """The range for a number: learnt from the reference rows' residuals, and conformal."""
 
 import numpy as np
-import pandas as pd
 
 from paribus.explain_core.context import Context, once_per_context
 from paribus.explain_core.data.observations import Observations
@@ -17,11 +16,12 @@ from paribus.explain_core.diagnostics.interval.features import Feature, evaluate
 from paribus.explain_core.diagnostics.interval.forecast import Forecast
 from paribus.explain_core.diagnostics.interval.outcome_space import OutcomeSpace, cap_wild_ends
 from paribus.explain_core.diagnostics.interval.quantiles import ResidualQuantiles, typical_size
+from paribus.explain_core.diagnostics.interval.rows import CalibrationRows
 from paribus.explain_core.utils.arrays import Floats, Positions
 
 _MIN_ROWS_TO_LEARN = 50
-_MAX_ROWS = 10_000
-_MAX_CELLS = 3_000_000
+#: Up to here, the mean of two fits with different folds is about 0.6% sharper than one, and still quick.
+_MAX_ROWS_TO_REPEAT = 2000
 _MAX_RESIDUAL = 1e6
 
 
@@ -36,32 +36,10 @@ def outcome_space(context: Context) -> OutcomeSpace:
     return OutcomeSpace(residuals.observed[residuals.known], residuals.predicted[residuals.known])
 
 
-class _Sample:
-    """The rows that a range is made from, in an order that doesn't depend on how the table was sorted."""
-
-    def __init__(self, context: Context) -> None:
-        table, sampling = context.table, context.sampling
-        known = context.residuals.known[table.shuffled]
-        order = np.append(table.shuffled[known], table.shuffled[~known])
-        #: The group of every reference row, numbered in that order. An independent row is its own group.
-        self.group_of = np.empty(len(table), int)
-        self.group_of[order] = pd.factorize(order if sampling.groups is None else sampling.groups[order])[0]
-        self.rows = order[: min(known.sum(), _MAX_ROWS, max(_MAX_CELLS // len(table.names), 1000))]
-        self.groups = self.group_of[self.rows]
-        self.residuals = context.residuals.differences[self.rows]
-        weights = np.ones(len(self.rows)) if sampling.weights is None else sampling.weights[self.rows]
-        self.weights = weights / weights.mean()
-        self.size = effective_size(self.residuals, self.weights, self.groups)
-
-    def groups_at(self, positions: Positions) -> Positions:
-        """A new row's position is -1, and so is its group."""
-        return np.where(positions < 0, -1, self.group_of[positions])
-
-
 class _PlainRange:
     """For tables too small to learn from: the tails of the other groups' residuals."""
 
-    def __init__(self, sample: _Sample) -> None:
+    def __init__(self, sample: CalibrationRows) -> None:
         self._sample = sample
 
     def ends(self, observations: Observations, predicted: Floats) -> Floats:
@@ -79,9 +57,9 @@ class _PlainRange:
 class _LearntRange:
     """A reference row gets the quantiles and the calibration that were made without its fold."""
 
-    def __init__(self, context: Context, sample: _Sample) -> None:
+    def __init__(self, context: Context, sample: CalibrationRows) -> None:
         self._sample, self._time = sample, context.sampling.time
-        rows, folds, weights = sample.rows, sample.groups % FOLDS, sample.weights
+        rows, folds, weights = sample.rows, sample.folds_at(sample.rows), sample.weights
         codes = context.table.codes_at(rows)
         predicted, observed = context.residuals.predicted[rows], context.residuals.observed[rows]
         self._unit = typical_size(sample.residuals)
@@ -90,10 +68,19 @@ class _LearntRange:
         if self._time is not None:
             features = _apart_from_time(features, codes, self._time[rows])
         residuals = np.clip(self._scaled(sample.residuals), -_MAX_RESIDUAL, _MAX_RESIDUAL)
-        design = Design(folds, sample.groups, weights)
-        self._quantiles = ResidualQuantiles(features, codes, self._scaled(predicted), residuals, design)
+        self._fits = [
+            ResidualQuantiles(
+                features,
+                codes,
+                self._scaled(predicted),
+                residuals,
+                Design(sample.folds_at(rows, repeat), sample.groups, weights),
+            )
+            for repeat in range(2 if len(rows) <= _MAX_ROWS_TO_REPEAT else 1)
+        ]
 
-        band, space = self._band(codes, predicted, folds), outcome_space(context)
+        self._alignment = self._align_periods(codes[:1000], predicted[:1000]) if sample.by_period else None
+        band, space = self._band(codes, predicted, rows), outcome_space(context)
         # The last column, which leaves no fold out, is that of new rows.
         self._stretches = np.column_stack(
             [
@@ -108,10 +95,8 @@ class _LearntRange:
             self._time_column = next(iter(np.flatnonzero((self._time[rows] == codes.T).all(axis=1))), None)
 
     def ends(self, observations: Observations, predicted: Floats) -> Floats:
-        positions = observations.positions
-        folds = np.where(positions < 0, -1, self._sample.groups_at(positions) % FOLDS)
-        band = self._band(observations.codes, predicted, folds)
-        ends = band.ends(self._stretches[:, folds])
+        band = self._band(observations.codes, predicted, observations.positions)
+        ends = band.ends(self._stretches[:, self._sample.folds_at(observations.positions)])
         if self._time is None:
             return ends
         reach = (band.down + band.up) / 2
@@ -125,8 +110,35 @@ class _LearntRange:
             return observations.codes[:, self._time_column]
         return np.where(observations.positions < 0, np.nan, self._time[observations.positions])
 
-    def _band(self, codes: Floats, predicted: Floats, folds: Positions) -> Band:
-        median, down, up = self._quantiles.predict(codes, self._scaled(predicted), folds)
+    def _align_periods(self, codes: Floats, predicted: Floats) -> Floats:
+        """A shift and two factors for each period, and last for new rows, that make all fits agree overall.
+
+        Under a trend, a fit that leaves a period out is biased against it, which would distort the trend.
+        """
+        rows = self._sample.rows
+        members = rows[np.unique(self._sample.units_at(rows), return_index=True)[1]]
+        means = np.column_stack(
+            [
+                self._quantiles(codes, predicted, np.full(len(codes), position)).mean(axis=1)
+                for position in [*members, -1]
+            ]
+        )
+        return np.vstack([means[0, -1] - means[0], means[1:, -1:] / means[1:]])
+
+    def _quantiles(self, codes: Floats, predicted: Floats, positions: Positions) -> Floats:
+        scaled = self._scaled(predicted)
+        each = [
+            fit.predict(codes, scaled, self._sample.folds_at(positions, repeat))
+            for repeat, fit in enumerate(self._fits)
+        ]
+        mean: Floats = np.mean(each, axis=0)
+        return mean
+
+    def _band(self, codes: Floats, predicted: Floats, positions: Positions) -> Band:
+        median, down, up = self._quantiles(codes, predicted, positions)
+        if self._alignment is not None:
+            shift, *factors = self._alignment[:, self._sample.units_at(positions)]
+            median, down, up = median + shift, down * factors[0], up * factors[1]
         return Band(predicted + self._unit * median, self._unit * down, self._unit * up)
 
     def _scaled(self, values: Floats) -> Floats:
@@ -137,7 +149,7 @@ class _LearntRange:
 
 @once_per_context
 def _fitted(context: Context) -> _PlainRange | _LearntRange:
-    sample = _Sample(context)
+    sample = CalibrationRows(context)
     if len(sample.rows) < _MIN_ROWS_TO_LEARN or sample.groups.max() + 1 < FOLDS:
         return _PlainRange(sample)
     return _LearntRange(context, sample)

@@ -21,7 +21,7 @@ class OutcomeSpace:
         self.step = _step(values, len(observed))
         self._origin = 0.0 if self.step == 1 and values[0] % 1 == 0 else values[0]
         self.floor = values[0] if tied[0] else 0.0 if values[0] >= 0 else -np.inf
-        self.ceiling = values[-1] if tied[-1] and values[0] < values[-1] else _round_ceiling(observed)
+        self.ceiling = values[-1] if tied[-1] else _round_ceiling(observed)
 
         # A row that is predicted past a bound may be unlike all that were observed. So the bound gives way,
         # unless reference rows were predicted past it too, or outcomes are plainly pressed against 0.
@@ -44,7 +44,8 @@ class OutcomeSpace:
         if predicted is None:
             return np.clip(ends, self.floor, self.ceiling)
         floors = np.where(predicted < self.floor, self._firm_floor, self.floor)
-        return np.clip(ends, floors, np.where(predicted > self.ceiling, self._firm_ceiling, self.ceiling))
+        ceilings = np.where(predicted > self.ceiling, self._firm_ceiling, self.ceiling)
+        return np.clip(ends, floors, ceilings) + 0.0  # never −0
 
     def rounding_to(self, observed: Floats) -> tuple[Floats, Floats]:
         """The least and the most that `snap` turns into each outcome."""

@@ -56,3 +56,10 @@ def test_the_range_for_the_mean_holds_it_when_the_model_is_off(rng, uniform, hel
 def test_other_outcomes_have_no_range_for_the_mean(make, kind):
     explainer = make(kind, rows=100)
     assert explainer.diagnose(explainer.row(0)).mean_interval is None
+
+
+def test_a_scored_table_has_the_range_for_the_mean(make):
+    explainer = make("claims")
+    scores = explainer.score(explainer.context.table.data[:4])[["mean_low", "mean_high"]]
+    alone = [explainer.diagnose(explainer.row(row)).mean_interval for row in range(4)]
+    np.testing.assert_allclose(scores, alone)

@@ -37,3 +37,15 @@ def test_a_few_distinct_times_are_enough(rng, uniform, held_out, ends, time):
     explainer = held_out(lambda rows: rows["a"], table, table["a"] + rng.normal(size=200), time=time)
     low, high = ends(explainer, uniform(50))
     assert 2.5 < np.mean(high - low) < 5
+
+
+def test_a_correction_that_lasts_one_period_does_not_narrow_the_range(rng, uniform, held_out, covers):
+    """Each shop's error is drawn afresh in each period."""
+    shares = []
+    for _ in range(3):
+        table, period = uniform(2000).assign(shop=rng.integers(30, size=2000)), (TIME * 4).astype(int)
+        y = table["a"] + rng.normal(size=(5, 30))[period, table["shop"]] + 0.3 * rng.normal(size=2000)
+        settings = {"time": TIME[:1600], "groups": False, "categorical": ["shop"]}
+        explainer = held_out(lambda rows: rows["a"], table[:1600], y[:1600], **settings)
+        shares.append(covers(explainer, table[1600:], y[1600:]).mean())
+    assert 0.85 <= np.mean(shares) <= 0.95
