@@ -44,6 +44,7 @@
   const currentLink = () => new URLSearchParams(paribus.query());
   // As FRESH_CASE in components/view.py.
   const FRESH_CASE = { row: null, find: null, example: null, new: null, note: null, "new.*": false, "set.*": false };
+  paribus.linkedCase = () => [...currentLink()].filter(([key]) => /^(row|find|example|new|new\..*)$/s.test(key));
   const showRow = (row, also) => paribus.change({ ...FRESH_CASE, row, ...also });
 
   // Has the server check a field's text, and makes the change that it stands for. Clicks wait for that.
@@ -68,6 +69,7 @@
     return entered;
   };
 
+  const isBegun = (busy) => busy !== "all";
   async function whenPainted(isEnough = (busy) => !busy) {
     if (isEnough(document.body.dataset.busy)) return;
     await new Promise((resolve) => setTimeout(resolve, 50));
@@ -97,8 +99,10 @@
   const actions = {
     change: (change) => paribus.change(change),
     open: (row) => paribus.openRow(row),
-    step({ rows, at, by }) {
+    step({ rows, at, by }, button) {
       const linked = rows.map(String).indexOf(currentLink().get("row"));
+      // The link may be about a row that was just found, whose place is not known yet.
+      if (linked < 0 && document.body.dataset.busy === "all") return whenPainted(isBegun).then(() => button.click());
       const next = rows[(linked < 0 ? at : linked) + by];
       if (next !== undefined) showRow(next);
     },
@@ -112,7 +116,7 @@
     },
     pin({ unnamed, most }) {
       const link = [...currentLink()];
-      const named = link.filter(([key]) => /^(row|find|example|new|new\..*)$/s.test(key));
+      const named = paribus.linkedCase();
       const edits = link.filter(([key]) => key.startsWith("set."));
       const pinned = new URLSearchParams([...(named.length ? named : Object.entries(unnamed)), ...edits]).toString();
       const pins = new Map(link.filter(([key]) => key.startsWith("pin.")));
@@ -146,7 +150,7 @@
     numbers: (card) => download("numbers/" + card, `paribus-${card}.csv`),
     review: () => download("review", "review.toml"),
     async report() {
-      await whenPainted((busy) => busy !== "all"); // until then, the note on show may be another case's
+      await whenPainted(isBegun); // until then, the note on show may be another case's
       const link = currentLink();
       link.set("note", document.querySelector("#share [name=note]").value);
       download("report", "paribus-report.html", link);
@@ -158,24 +162,14 @@
     },
   };
 
-  function showEvidence(id) {
-    paribus.change({ tab: null });
-    paribus.showTab("prediction");
-    const card = document.getElementById(id);
-    card.focus({ preventScroll: true });
-    card.scrollIntoView({ block: "center", behavior: "smooth" });
-    card.animate([{ boxShadow: "0 0 0 3px var(--accent)" }, {}], 1600);
-  }
-
   addEventListener("click", async (event) => {
     const report = document.getElementById("report");
     if (report && !report.contains(event.target)) report.open = false;
-    const source = event.target.closest("[data-action], [data-check]");
+    const source = event.target.closest("[data-action]");
     if (!source) return;
     event.preventDefault();
-    if (source.dataset.check) return showEvidence(source.getAttribute("href").slice(1));
-    const given = JSON.parse(source.dataset.given);
     if (entering && !(await entering) && source.dataset.action === "pin") return;
+    const given = JSON.parse(source.dataset.given);
     if (given !== null) actions[source.dataset.action](given, source);
   });
 

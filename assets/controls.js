@@ -12,7 +12,12 @@
     atRelease = null;
     for (const finish of waiting) finish();
   }
-  addEventListener("mousedown", (event) => (release(), (atRelease = event.button || event.target.closest("select") ? null : [])), true);
+  function press({ button, target }) {
+    release();
+    // A menu that opens keeps the release to itself.
+    if (button === 0 && !target.closest?.("select")) atRelease = [];
+  }
+  addEventListener("mousedown", press, true);
   for (const type of ["mouseup", "dragend", "keydown"]) addEventListener(type, release, true);
 
   function useListener(type, listener) {
@@ -75,7 +80,10 @@
       },
       onBlur: (event) => (atRelease ? atRelease.push(() => finish(event)) : finish(event)),
       onKeyDown(event) {
-        if (event.key === "Escape") (discard(), refuse?.(null));
+        if (event.key === "Escape") {
+          discard();
+          refuse?.(null);
+        }
         if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
         event.preventDefault();
         if (item.entry) enter(event.target.value);
@@ -95,9 +103,28 @@
   }
 
   function Select({ item, shared }) {
-    const { value, commit } = useValue(item);
+    const { value, commit, type, typing } = useValue(item);
+    const isBrowsing = React.useRef(false);
+    React.useEffect(() => {
+      if (item.leads_to && !paribus.linkedCase().length) paribus.change(item.leads_to, "amendment");
+    }, [item]);
+    const finish = () => typing.current && commit(value);
+    const handlers = {
+      onChange: (event) => (isBrowsing.current ? type : commit)(event.target.value),
+      onKeyDown(event) {
+        isBrowsing.current = item.costly && !["Enter", " "].includes(event.key) && !event.altKey;
+        if (event.key !== "Enter" || !typing.current) return;
+        event.preventDefault();
+        finish();
+      },
+      onMouseDown: () => (isBrowsing.current = false),
+      onBlur() {
+        isBrowsing.current = false;
+        finish();
+      },
+    };
     const options = item.options.map(([option, label]) => h("option", { key: option, value: option }, label));
-    return h("select", { ...shared, value, onChange: (event) => commit(event.target.value) }, options);
+    return h("select", { ...shared, value, ...handlers }, options);
   }
 
   function Switch({ item, shared }) {

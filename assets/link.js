@@ -24,7 +24,7 @@
   paribus.say = (text) => (document.getElementById("status").textContent = text);
 
   // A null removes a key, and {"set.*": false} removes all that start with "set.".
-  // The steps of one gesture, such as dragging a slider, make a single entry in the history.
+  // The steps of one gesture, such as dragging a slider, make a single entry in the history. An "amendment" makes none.
   paribus.change = (change, gesture) => {
     const link = new URLSearchParams(query);
     for (const [key, value] of Object.entries(change)) {
@@ -34,7 +34,7 @@
       for (const one of value === null || value === false ? [] : [value].flat()) link.append(key, one);
     }
     if (link.toString() === query) return;
-    const continues = gesture && gesture === lastGesture.name && Date.now() - lastGesture.time < 1000;
+    const continues = gesture === "amendment" || (gesture && gesture === lastGesture.name && Date.now() - lastGesture.time < 1000);
     lastGesture = { name: gesture, time: Date.now() };
     query = link.toString();
     history[continues ? "replaceState" : "pushState"](null, "", location.pathname + (query && "?" + query));

@@ -8,7 +8,7 @@ from pandas.api.types import infer_dtype
 
 from paribus.callbacks.app_state import visitor
 from paribus.callbacks.failures import message_for
-from paribus.callbacks.upload_options import fit_settings, leaves_out_faults
+from paribus.callbacks.upload_options import fit_settings, leaves_out_faults, missing_codes
 from paribus.callbacks.uploads import Uploads
 from paribus.components import upload
 from paribus.components.upload_preview import PreviewColumn, faulty_lines, preview, remark
@@ -54,6 +54,9 @@ def _parts(reading: "Reading", view: View, problem: str | None) -> Iterator[Node
         columns = [_column(table[name], roles.get(name), reading.reasons.get(name)) for name in names]
         yield preview(view, table.shape, columns, _left_out(reading, view, roles))
         yield from (remark(note.text, _fixes(note, view)) for note in (*reading.notes, *reading.doubts))
+    for name, codes in missing_codes(view).items():
+        undo = upload.REFIT | {f"read.missing.{name}": None}
+        yield remark(f"In column {name!r}, {codes} is read as missing.", {"undo": undo})
     yield upload.reading_options(view, is_open=table is None)
     if table is not None and (left_out or not reading.faults):
         yield upload.roles(view, list(table.columns), id_column)
@@ -90,13 +93,16 @@ def _column(values: pd.Series, role: str | None, why_left_out: str | None) -> Pr
 
 
 def _fixes(note: "Note", view: View) -> dict[str, Change]:
-    return {fix.purpose: _change(fix, view) for fix in note.fixes}
+    return {fix.purpose: _change(fix, note, view) for fix in note.fixes}
 
 
-def _change(fix: "Fix", view: View) -> Change:
-    key, values = f"read.{fix.option}", fix.value if isinstance(fix.value, list) else [fix.value]
+def _change(fix: "Fix", note: "Note", view: View) -> Change:
+    values = fix.value if isinstance(fix.value, list) else [fix.value]
     if fix.option == "text":
         return upload.REFIT | {f"read.kind.{name}": "text" for name in values}
-    earlier = dict(view.reading).get(fix.option) if isinstance(fix.value, list) else None
+    # In other columns, a code such as 999 may be a real value.
+    keys = [f"missing.{name}" for name in note.columns] if fix.option == "missing" else [fix.option]
+    earlier = dict(view.reading) if isinstance(fix.value, list) else {}
     texts = [str(int(value) if isinstance(value, bool) else value) for value in values]
-    return upload.also_for(fix.option) | {key: ", ".join(filter(None, [earlier, *texts]))}
+    chosen = {f"read.{key}": ", ".join(filter(None, [earlier.get(key), *texts])) for key in keys}
+    return {**upload.also_for(fix.option), **chosen}

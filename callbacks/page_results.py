@@ -50,7 +50,7 @@ class PageResults:
         #: Variables that are left off the charts.
         self.withheld: tuple[Hashable, ...] = ()
         self._given = selection
-        self.selection = selection or self.find(self.view.case)
+        self.selection: SelectedObservation = selection or self.find(self.view.case)
         if self.selection.doubt:
             self.view = replace(self.view, problems=(*self.view.problems, self.selection.doubt))
 

@@ -13,6 +13,7 @@ from paribus.explain_core.utils.formatting import MISSING
 
 _SPACERS = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
 _CURRENCY = re.compile(r"[$£€¥₹]")
+_ISO_START = re.compile(r"\s*\d{4}")
 #: By the decimal mark. The other mark may stand between thousands.
 _NUMBERS = {
     ".": re.compile(r"[-+]?([1-9]\d{0,2}(,\d{3})+(\.\d*)?|\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"),
@@ -64,6 +65,8 @@ def parse_value(column: Column, text: str, decimal_comma: bool = False) -> Any:
         return column.parse(text)
     if text == MISSING or meaning(text) is None:
         return column.parse("")
+    if column.kind == "date":
+        return column.parse(_iso_date(text))
     if column.kind != "number":
         return column.parse(text)
     if not column.unit and (number := text.strip()) != (bare := number.removesuffix("%")):
@@ -71,3 +74,16 @@ def parse_value(column: Column, text: str, decimal_comma: bool = False) -> Any:
         points = column.parse(plain_number(column, bare or number, decimal_comma))
         return points if column.bounds[1] > 1 else column.parse(f"{points / 100:.15g}")
     return column.parse(plain_number(column, text, decimal_comma))
+
+
+def _iso_date(text: str) -> str:
+    """A date as a file may write it, such as 31/01/2024, if it can be read in only one way."""
+    if _ISO_START.match(text) or not re.search(r"\d{4}", text):
+        return text
+    import pyarrow as pa
+
+    from paribus.reading.dates import parse_dates
+
+    cells = pa.chunked_array([[text.strip()]])
+    readings = {parse_dates(cells, day_first)[0].as_py() for day_first in (True, False)} - {None}
+    return readings.pop().isoformat() if len(readings) == 1 else text

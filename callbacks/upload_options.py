@@ -20,16 +20,26 @@ def reader_options(view: View) -> dict[str, Any]:
         options["skip"] = skip
     if years := _whole_numbers(typed.get("first_year", "")):
         options["first_year"] = min(max(years[0], 1), 9900)
-    if codes := [code.strip() for code in typed.get("missing", "").split(",") if code.strip()]:
-        options["missing"] = codes
+    codes = {None: typed.get("missing", "")} | missing_codes(view)
+    if any(codes.values()):
+        options["missing"] = {name: _items(text) for name, text in codes.items()}
     kinds = {name: kind for name, kind in _under(view, "kind.").items() if kind in KINDS}
     if view.id_column not in (None, BY_POSITION):
         kinds[str(view.id_column)] = "text"
     return options | ({"kinds": kinds} if kinds else {})
 
 
+def _items(text: str) -> list[str]:
+    return [item.strip() for item in text.split(",") if item.strip()]
+
+
 def _whole_numbers(text: str) -> list[int]:
     return [int(number) for number in re.findall(r"[0-9]{1,9}", text)]
+
+
+def missing_codes(view: View) -> dict[str, str]:
+    """Those that hold for one column only, by its name."""
+    return _under(view, "missing.")
 
 
 def leaves_out_faults(view: View) -> bool:

@@ -38,6 +38,10 @@ class Extras(TypedDict, total=False):
     suggestions: Sequence[str]
     #: Pairs of a value and its label. A checklist also takes bare values.
     options: Sequence[str] | Sequence[tuple[str, str]]
+    #: For a select: whether a choice made with the arrow keys waits for Enter.
+    costly: bool
+    #: For a select: the observation that it has led to, for a link that names none.
+    leads_to: Change
     #: For a checklist: whether its label is visible.
     titled: bool
     #: For a switch: its value when on, if that is not "1".

@@ -41,6 +41,9 @@ def picker(
     if order != "file":
         among = f"{steps.place + 1:,} of" if steps.place >= 0 else "not among the"
         choice["hint"] = f"{among} {count(steps.total, 'row')}"
+    if order != "file" and steps.place == 0:
+        # Another model or filter has another first row, to which the edits must not pass.
+        choice["leads_to"] = {"row": steps.rows[0]}
     return [
         group([Controls("find", [find]), *arrows], "find"),
         Controls("order", [choice] if len(orders) > 1 else []),
@@ -58,9 +61,7 @@ def examples(names: Sequence[str], current: str | None, is_new: bool) -> Node:
 def paste_box(typical: int) -> Node:
     """`typical` counts the values that the user has not given."""
     how = "Cells or CSV, with or without a header, or JSON"
-    box = control(
-        "paste", "paste", "Paste the case, or type its values below", "", entry="paste", placeholder=how
-    )
+    box = control("paste", "paste", "Paste it, or type its values below", "", entry="paste", placeholder=how)
     state = (
         f"Typical so far, in italics: {count(typical, 'value')}." if typical else "All values are your own."
     )
@@ -81,7 +82,14 @@ def new_field(column: Column, original: Any, value: str, typical: bool, error: s
 
 
 def derived_field(name: str, label: str, value: Any, formula: str) -> Control:
-    return control("text", f"derived.{name}", label, value_text(value, 10), read_only=True, hint=formula)
+    return control(
+        "text",
+        f"derived.{name}",
+        label,
+        value_text(value, 10),
+        read_only=True,
+        hint=formula.removeprefix(f"{name} "),
+    )
 
 
 def _field(column: Column, prefix: str, original: Any, value: str, state: Extras) -> Control:

@@ -14,7 +14,7 @@ TASKS = {"regression": "a number", "classification": "classes"}
 TASK_LABEL = "The outcome is"
 #: The columns that say something of each row: the field's label, and what it shows without one.
 ABOUT_ROWS = {
-    "groups": ("Groups of rows", "find them, such as one person's"),
+    "groups": ("Same person or site", "work it out"),
     "time": ("Time of each row", "none"),
     "weights": ("Weight of each row", "none"),
     "exposure": ("Exposure", "none"),
@@ -33,7 +33,7 @@ REFIT: Change = {
 _RENAME: Change = {
     **REFIT,
     **dict.fromkeys(("target", "id", *(f"read.{key}" for key in ABOUT_ROWS))),
-    **dict.fromkeys(("read.kind.*", "read.use.*"), False),
+    **dict.fromkeys(("read.kind.*", "read.use.*", "read.missing.*"), False),
 }
 _CHOICES = {
     "header": ("First row", {"1": "names the columns", "0": "is a row like the others"}),
@@ -97,7 +97,9 @@ def roles(view: View, columns: Sequence[str], id_column: str | None) -> Node:
         ),
         select("read.task", TASK_LABEL, chosen.get("task", ""), {"": AUTOMATIC} | TASKS, also=REFIT),
     ]
-    target = select("target", "Predict", view.target or "", {"": "choose a column"} | listed, also=start)
+    target = select(
+        "target", "Predict", view.target or "", {"": "choose a column"} | listed, also=start, costly=True
+    )
     return group([Controls("roles", items), Controls("outcome", [target])])
 
 
@@ -120,5 +122,5 @@ def reading_options(view: View, is_open: bool) -> Node:
         for key, (label, hint) in _TEXTS.items()
     ]
     in_use = any(chosen.get(key) for key in (*_CHOICES, *_TEXTS))
-    content = [html.Summary("How to read the file"), Controls("reading", items)]
+    content: list[Node] = [html.Summary("How to read the file"), Controls("reading", items)]
     return html.Details(content, open=is_open or in_use or None, id="reading", disable_n_clicks=True)

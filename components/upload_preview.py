@@ -36,7 +36,7 @@ def preview(
     by_reason = defaultdict(list)
     for name, why in left_out.items():
         by_reason[why].append(name)
-    summary = [
+    summary: list[Node] = [
         html.B(f"{count(shape[0], 'row')}, {count(shape[1], 'column')}."),
         *(f" Left out, as {why}: {listing(names)}." for why, names in by_reason.items()),
     ]

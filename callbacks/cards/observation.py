@@ -29,7 +29,7 @@ def _render(results: PageResults) -> Node:
         shown = "" if is_new else selection.name
     else:
         shown = review.id_of(selection.position)
-    hint = "id, or #position" if review.has_ids else f"0 to {len(review.ids) - 1}"
+    hint = "id or #0" if review.has_ids else f"0 to {len(review.ids) - 1}"
     return [
         *observation.picker(shown, hint, error, _steps(results), view.order, results.orders),
         observation.examples(list(review.examples), shown if selection.position is None else None, is_new),

@@ -9,7 +9,7 @@ from paribus.callbacks.page_results import PageResults
 from paribus.callbacks.table_fields import choose_columns, table_fields
 from paribus.components import tables
 from paribus.components.tables import PAGE_ROWS
-from paribus.components.widgets import Node
+from paribus.components.widgets import Node, small
 
 _COMPUTED = ("prediction", "out-of-fold", "outcome", "residual", "error", "disagreement")
 _MAX_COLUMNS = 100
@@ -27,7 +27,7 @@ def _render(results: PageResults) -> Node:
         replace(field, unread=field.key in row_table.unread)
         for field in table_fields(results, [*_COMPUTED, *choice.keys], shown)
     ]
-    return tables.all_rows(
+    table = tables.all_rows(
         results.target,
         fields,
         shown.tolist(),
@@ -37,6 +37,10 @@ def _render(results: PageResults) -> Node:
         errors,
         choice,
     )
+    doubt = (
+        f"The errors are too small if {results.explainer.label} was fitted on these rows. Answer that above."
+    )
+    return [small(doubt), *table] if results.explainer.context.awaits_reference else table
 
 
 CARD = Card(

@@ -37,7 +37,7 @@ class Choice:
         explainer = review.explainers[0]
         if explainer.context.awaits_reference:
             note("For bias, error and the range, add --reference held-out or --reference training.")
-        edits = _values(review, dict(_assignment(review, change) for change in self.changes))
+        edits: dict[Any, Any] = _values(review, dict(_assignment(review, change) for change in self.changes))
         if self.row is None:
             known = (_pasted_values(review, self.case) if self.case is not None else {}) | edits
             obs = new_observation(review, {str(name): value for name, value in known.items()})

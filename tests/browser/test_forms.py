@@ -81,6 +81,14 @@ def test_a_slip_in_find_keeps_the_edits(board):
     assert not board.page.locator("#find-controls .error").count()
 
 
+def test_edits_stay_with_the_row_that_an_order_led_to(board, titanic, forest):
+    board.choose("order", "error")
+    worst = str(np.nanargmax(np.abs(forest.context.residuals.values)))
+    board.type("set.age", "8")
+    board.choose("model", titanic.labels[1])
+    assert board.link["row"] == [worst] and field(board, "find").input_value() == worst
+
+
 def test_a_note_stays_with_its_row(board, visit, titanic_url, tmp_path):
     board.unfold("Report")
     write(board, "note", "About five")

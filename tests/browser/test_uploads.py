@@ -45,6 +45,7 @@ def test_the_preview_says_what_was_read_and_all_of_it_can_be_changed(send):
     assert "names the rows" in board.text(".preview tbody tr:first-child")
     board.press("Read it as missing")
     assert board.text(".preview tr:has-text('age') .numeric") == "6"
+    assert board.link["read.missing.age"] == ["-999"] and "read.missing" not in board.link
     board.choose("read.kind.zip", "text")
     board.choose("read.use.age", "0")
     board.choose("read.use.country", "1")
@@ -72,7 +73,12 @@ def test_all_faulty_lines_are_named_and_one_click_leaves_them_out(send):
     ]
     assert not board.page.locator("[name=target]").count()
     board.press("Leave them out")
-    board.choose("target", "price")
+    board.page.locator("[name=target]").focus()
+    for key in ("ArrowDown", "End"):
+        board.page.keyboard.press(key)
+    assert "target" not in board.link
+    board.page.keyboard.press("Enter")
+    assert board.settle().link["target"] == ["price"]
     assert "118 rows" in board.text("#context")
 
 

@@ -37,6 +37,14 @@ def test_numbers_as_the_page_or_the_file_writes_them(values, decimal_comma, mean
     assert {text: read_value(column, text, decimal_comma) for text in meant} == meant
 
 
+def test_dates_as_a_file_writes_them_unless_they_could_mean_two_days():
+    column = describe("x", pd.Series(pd.to_datetime(["2020-01-01"])))
+    days = {read_value(column, text) for text in ("31/01/2024", "1/31/2024", "31 Jan 2024", "2024-01-31")}
+    assert days == {pd.Timestamp("2024-01-31")}
+    with pytest.raises(paribus.ParibusError, match="such as 2024-01-31"):
+        read_value(column, "01/02/2024")
+
+
 @pytest.mark.parametrize("text", ["1,2,3", "12k", "5 kg", "1.2.3", "%", "$", "1 2"])
 def test_what_is_no_number_is_refused(text):
     with pytest.raises(paribus.ParibusError):
