@@ -11,6 +11,8 @@
   let patience = REPLY_MS;
   let overdueAt = Infinity;
   let poller = null;
+  const REST_MS = 1500;
+  let isResting = false;
   let query = location.search.slice(1);
   let asked = 0;
   let width = 0;
@@ -63,6 +65,7 @@
 
   function request() {
     clearTimeout(poller);
+    isResting = false;
     overdueAt = performance.now() + patience;
     dash_clientside.set_props("request", { data: { query, width, page, painted: { ...painted }, polls: true, asked: ++asked } });
   }
@@ -138,9 +141,26 @@
     }
     body.dataset.busy = "some";
     if (!Object.keys(reply.sent).length) return poll();
+    if (reply.canWait && !pending.some(isInSight)) return requestAtRest();
     request();
     watchIn(500);
   }
+
+  function isInSight(name) {
+    const { top, bottom } = document.getElementById(name).getBoundingClientRect();
+    return top < innerHeight && bottom > 0;
+  }
+
+  // A crowded server is spared the cards out of sight until the user pauses or scrolls.
+  function requestAtRest() {
+    clearTimeout(poller);
+    poller = setTimeout(request, REST_MS);
+    isResting = true;
+    paribus.say("");
+    watchIn(REST_MS + 500);
+  }
+
+  addEventListener("scroll", () => isResting && request(), { passive: true });
 
   // Enter tries again after an error, even though the link is unchanged.
   addEventListener("keydown", (event) => {

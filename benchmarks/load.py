@@ -101,8 +101,9 @@ def shown_prediction(content):
 class User:
     """Asks as assets/link.js does: again and again, until it holds every section that is wanted."""
 
-    def __init__(self, url, name):
-        self.url, self.name = url, name
+    def __init__(self, url, name, hurried):
+        """A `hurried` user makes the next change before the page would ask for the cards that can wait."""
+        self.url, self.name, self.hurried = url, name, hurried
         self.web = requests.Session()
         self.web.trust_env = False  # no proxy from the environment
         self.painted, self.prediction = {}, math.nan
@@ -134,7 +135,7 @@ class User:
             times.append(time.perf_counter() - start)
             self.check(link, expected, reply, content)
             self.painted |= reply["sent"]
-            if reply["wanted"].items() <= self.painted.items():
+            if reply["wanted"].items() <= self.painted.items() or (self.hurried and reply.get("canWait")):
                 self.first_replies.append(times[0])
                 self.whole_pages.append(times[-1])
                 return
@@ -168,22 +169,25 @@ class User:
         return content.pop("reply")["data"], {name: one["children"] for name, one in content.items()}
 
 
-def run(scripts, gunicorn, seconds, folder=ROOT, python=sys.executable):
+def run(scripts, options, folder=ROOT, python=sys.executable):
     """The users when they are done, each second's count of changes and the server's memory, and its work."""
     port = processes.free_port()
     # The server ends first, so that after Ctrl-C the users have nothing left to wait for.
     with (
         ThreadPoolExecutor(len(scripts)) as pool,
-        processes.started(server_command(python, port, gunicorn), folder) as server,
+        processes.started(server_command(python, port, options.gunicorn), folder) as server,
     ):
         processes.await_port(server, port)
-        users = [User(f"http://{processes.HOST}:{port}/", f"user{number}") for number in range(len(scripts))]
+        users = [
+            User(f"http://{processes.HOST}:{port}/", f"user{number}", options.hurried)
+            for number in range(len(scripts))
+        ]
         # Each worker loads its compiled code and fits what it needs once. That is not timed.
         list(pool.map(User.warm_up, users, scripts))
         start, readings = time.monotonic(), []
         used = processes.processor_seconds(server)
         running = [
-            pool.submit(user.follow, steps[_WARM_UP:], start + seconds)
+            pool.submit(user.follow, steps[_WARM_UP:], start + options.seconds)
             for user, steps in zip(users, scripts, strict=True)
         ]
         while running:
@@ -227,6 +231,7 @@ def main():
     parser.add_argument("--changes", type=int, default=200, choices=range(1, 2001), metavar="1..2000")
     parser.add_argument("--seconds", type=float, default=1800, help="changes not made by then are errors")
     parser.add_argument("--gunicorn", action="store_true", help="with two workers, in place of waitress")
+    parser.add_argument("--hurried", action="store_true", help="users neither scroll nor pause")
     parser.add_argument("--against", metavar="COMMIT", help="also run this commit, and give the ratio")
     options = parser.parse_args()
     explainer = demos.load(DEMO).explainers[0]
@@ -235,7 +240,7 @@ def main():
     sides = {f"{server}, commit {options.against}": checkout(options.against)} if options.against else {}
     rates, failed = [], False
     for name, installation in (sides | {server: ()}).items():
-        users, readings, used = run(scripts, options.gunicorn, options.seconds, *installation)
+        users, readings, used = run(scripts, options, *installation)
         print(summary(users, readings, used, name), flush=True)
         seconds, done, _ = readings[-1]
         rates.append(done / seconds)

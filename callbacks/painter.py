@@ -18,7 +18,7 @@ from paribus.components import answer
 from paribus.components.view import TABS, View, parse_view
 from paribus.explain_core.utils.errors import ModelError, ParibusError
 
-#: With this many other pages active, one reply holds all cards but the slow and the last.
+#: With this many other pages active, all that is in sight comes in one reply, and the rest can wait.
 _CROWD = 3
 #: The places whose cards show the link itself, and so must follow it even when it can't be used.
 _FORMS = ("sidebar", "popover")
@@ -66,6 +66,7 @@ def _paint(state: AppState, request: Request, is_crowded: bool, is_superseded: I
             # While an entry can't be used, the last good result stays, and the page shows it as stale.
             cards = [card for card in cards if card.place in _FORMS or card.name not in request.painted]
         due = _paint_cards(painting, results, cards, is_crowded, is_superseded)
+        painting.state["canWait"] = is_crowded and all(card.priority >= Priority.BELOW_FOLD for card in due)
         painting.upcoming = None if blockers else upcoming(results, view, cards, due)
     painting.state |= {"tab": tab, "stale": bool(blockers), "empty": results is None}
     return painting
@@ -129,11 +130,11 @@ def _paint_cards(
 
 def _stage(results: PageResults, card: Card, is_crowded: bool) -> int:
     """The answer and whatever is ready come first, then the rest of what is in sight, then what is below."""
-    # On a crowded server each request waits in a queue, and may reach a worker that must start afresh.
-    if is_crowded and card.priority < Priority.LAST and not is_slow(results, card):
-        return 0
     if card.priority >= Priority.BELOW_FOLD:
         return 2
+    # On a crowded server each request waits in a queue, and may reach a worker that must start afresh.
+    if is_crowded and not is_slow(results, card):
+        return 0
     return int(is_slow(results, card) or (card.place in TABS and not is_finished(results, card)))
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from paribus.callbacks.card import Card
+from paribus.callbacks.card import Card, Priority
 from paribus.callbacks.page_results import PageResults
 from paribus.callbacks.rendering import is_slow, rendered
 from paribus.components.view import Case, View
@@ -34,7 +34,7 @@ def upcoming(results: PageResults, view: View, cards: list[Card], due: list[Card
     for position in _adjacent_rows(results):
         other = PageResults(results.workspace, replace(view, case=Case(row=str(position))))
         for card in sorted(cards, key=lambda card: card.priority):
-            if not is_slow(other, card, _MAX_GUESSED_SECONDS):
+            if card.priority < Priority.LAST and not is_slow(other, card, _MAX_GUESSED_SECONDS):
                 yield 0
                 _prepare(other, card)
 

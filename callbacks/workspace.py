@@ -44,8 +44,8 @@ class Workspace:
             step = data.size // _MAX_HASHED_CELLS + 1
             about = (context.predictor.fingerprint, context.reference, context.table.names, len(data))
             digest.update(repr(about).encode(errors="replace"))
-            for values in (data.iloc[::step], *([] if y is None else [y.iloc[::step]])):
-                digest.update(hash_pandas_object(values).to_numpy().tobytes())
+            for values in [data] if y is None else [data, y.to_frame()]:
+                digest.update(hash_pandas_object(values.iloc[::step]).to_numpy().tobytes())
         return digest.hexdigest()
 
     def postponing_walks(self) -> Self:

@@ -52,4 +52,5 @@ def compress_responses(server: Flask) -> None:
         response.direct_passthrough = False
         response.make_sequence()
         response.close()
-        return compressor.after_request(response)
+        compressed: Response = compressor.after_request(response)
+        return compressed

@@ -15,6 +15,7 @@ class ParibusDash(Dash):
     def interpolate_index(self, **parts: Any) -> str:  # type: ignore[override]
         # plotly.js loads while the server works on the first answer.
         parts["css"] += f'\n<script async src="{self.config.requests_pathname_prefix}{_PLOTLY}"></script>'
-        page: str = super().interpolate_index(**parts).replace("<html>", '<html lang="en">')
+        page: str = super().interpolate_index(**parts)  # type: ignore[no-untyped-call]
+        page = page.replace("<html>", '<html lang="en">')
         # The prefix also stands in JSON, where Dash escapes its slashes.
         return re.sub(rf"(/|\\u002f){self.RELATIVE_PREFIX.strip('/')}", ".", page)

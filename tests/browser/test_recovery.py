@@ -10,6 +10,7 @@ import pytest
 from sklearn.linear_model import LinearRegression
 
 import paribus
+from paribus.callbacks import painter
 from paribus.callbacks.review import Review
 from paribus.web.factory import build
 from paribus.web.server import Server, listen
@@ -119,6 +120,25 @@ def test_a_slow_refit_holds_up_neither_predictions_nor_health(visit, restart):
         release.set()
     for board in boards:
         assert "90% range: " in board.settle().text("#interval")
+
+
+def test_a_crowded_server_paints_what_is_out_of_sight_after_a_scroll(visit, restart, monkeypatch):
+    page = visit(restart(review()) + "?row=5").page
+    page.set_viewport_size({"width": 1440, "height": 500})
+    before = page.locator("#neighbours").inner_text()
+    monkeypatch.setattr(painter, "_CROWD", 0)
+    # Without this the pause would end before a slow machine could look.
+    page.evaluate(
+        "() => { const t = setTimeout; setTimeout = (f, ms, ...x) => ms !== 1500 && t(f, ms, ...x) }"
+    )
+    page.get_by_label("Find a row").fill("150")
+    with page.expect_response(lambda reply: "_dash-update" in reply.url and '"canWait":true' in reply.text()):
+        page.keyboard.press("Enter")
+    page.wait_for_timeout(1000)
+    assert page.locator("#neighbours.pending").inner_text() == before
+    page.mouse.move(900, 400)
+    page.mouse.wheel(0, 600)
+    assert Dashboard(page).settle().text("#neighbours") != before
 
 
 def test_a_copied_link_asks_for_the_token_and_leads_to_its_view(browser, restart):

@@ -29,12 +29,12 @@ def test_the_answer_comes_before_any_chart(page):
     assert "profiles" in in_sight and "neighbours" in below
 
 
-def test_a_crowded_server_sends_all_but_the_last_cards_at_once(page):
+def test_a_crowded_server_sends_all_that_is_in_sight_at_once(page):
     page.open("row=3")
     for name in "xyz":
         page.ask("row=3", page=name)
-    first, last = page.open("row=9").rounds
-    assert {"prediction", "profiles", "neighbours"} <= first and "flips" in last
+    assert page.ask("row=9")["canWait"]
+    assert {"prediction", "profiles"} <= page.rounds[-1] and "neighbours" not in page.rounds[-1]
 
 
 @pytest.mark.usefixtures("_plans_run_at_once")
@@ -47,8 +47,10 @@ def test_adjacent_rows_are_ready_unless_others_are_served(page, others, is_ready
         pass
     renders, as_data = [], rendering.as_data
     monkeypatch.setattr(rendering, "as_data", lambda content: renders.append(1) or as_data(content))
-    assert "secret-4" in page.open("row=4").content["prediction"]
-    assert "secret-2" in page.open("row=2").content["prediction"]
+    for row in (4, 2):
+        page.ask(f"row={row}")
+        assert f"secret-{row}" in page.content["prediction"]
+    assert ("profiles" in page.rounds[-1]) == is_ready
     assert (not renders) == is_ready
 
 

@@ -32,7 +32,7 @@ def answer_of(model: Any, method: str, table: Any) -> Any:
         return getattr(forest, method)(table)
     finite = "allow-nan" if takes_missing_values(trees[0]) else True
     array = validate_data(forest, table, dtype=np.float32, reset=False, ensure_all_finite=finite)
-    mean = sum(tree.tree_.predict(array) for tree in trees) / len(trees)
+    mean: Any = sum(tree.tree_.predict(array) for tree in trees) / len(trees)
     return mean[:, 0] if method == "predict" else mean
 
 
