@@ -18,7 +18,7 @@ from paribus.callbacks.dependencies import EVERYTHING, SOURCE
 from paribus.callbacks.review import Review
 from paribus.callbacks.uploads import Uploads
 from paribus.components.link_reader import LinkReader
-from paribus.components.view import TABS, View, parse_view
+from paribus.components.view import TABS, parse_view
 from paribus.web.factory import build
 from paribus.web.settings import Settings
 
@@ -49,7 +49,7 @@ def discovered_choices():
 
 
 def differs(view, name):
-    return getattr(view, name) != getattr(View(), name)
+    return getattr(view, name) != getattr(parse_view(""), name)
 
 
 #: Parts of a link that set each field of the view. A walk starts from the first of each.
