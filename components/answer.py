@@ -41,7 +41,9 @@ def others(target: Target, predictions: Mapping[str, float]) -> Node:
 
 def interval(ends: str | None, meaning: str, lines: Sequence[str]) -> Node:
     """`meaning` says what the range promises or, without `ends`, why there is none."""
-    text = "No 90% range can be given" if ends is None else ["90% range: ", html.B(ends)]
+    text: list[str | html.B] = (
+        ["No 90% range can be given"] if ends is None else ["90% range: ", html.B(ends)]
+    )
     return [
         html.P(text, className="fact", title=meaning),
         *(html.P(line, className="fact") for line in lines),

@@ -174,7 +174,10 @@ def _binned(features: Floats) -> Positions:
 
 def _leaf(features: Positions, cuts: Positions, bins: Positions) -> Positions:
     right = bins[np.arange(FOLDS), features] > cuts[:, :, None].astype(np.uint8)
-    return sum(side.view(np.uint8) << depth for depth, side in enumerate(right))
+    leaves: Positions = np.bitwise_or.reduce(
+        right.view(np.uint8) << np.arange(_DEPTH, dtype=np.uint8)[:, None, None]
+    )
+    return leaves
 
 
 def _walk(tree: _Tree, bins: Positions) -> Floats:

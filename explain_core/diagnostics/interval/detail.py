@@ -16,7 +16,8 @@ def allow_for_noisy_detail(here: Neighbourhoods, ends: Floats, of_neighbours: Fl
     """Extends a range towards that of the neighbours' own mean; all the way once half the detail is noise."""
     pull = min(1.0, 2 * _share_of_noise(here.context, here.metric))
     widest = np.array([np.minimum(ends[0], of_neighbours[0]), np.maximum(ends[1], of_neighbours[1])])
-    return ends + pull * (widest - ends)
+    extended: Floats = ends + pull * (widest - ends)
+    return extended
 
 
 @once_per_context

@@ -101,7 +101,8 @@ def _follow(
     luck = rng.normal(size=_SCENARIOS)
 
     def walk(ahead: Floats) -> Floats:
-        return luck * np.sqrt(rate * (1 + ahead - places[-1]))
+        steps: Floats = luck * np.sqrt(rate * (1 + ahead - places[-1]))
+        return steps
 
     if may_reset and (not best.fits or len(best.coefficients) > 2):
         start = means.mean() + (means[-1] - means.mean()) * rng.random(_SCENARIOS)

@@ -44,14 +44,17 @@ class _PlainRange:
 
     def ends(self, observations: Observations, predicted: Floats) -> Floats:
         groups, which = np.unique(self._sample.groups_at(observations.positions), return_inverse=True)
-        return predicted + np.array([self._tails(group) for group in groups])[which].T
+        tails: Floats = np.array([self._tails(group) for group in groups])[which].T
+        return predicted + tails
 
     def _tails(self, group: int) -> list[float]:
         sample = self._sample
         others = sample.groups != group
         residuals, weights = cap_wild_ends(sample.residuals[others]), sample.weights[others]
         size = effective_size(residuals, weights, sample.groups[others])
-        return [conformal_quantile(residuals, weights, tail, size, np.median(residuals)) for tail in TAILS]
+        return [
+            conformal_quantile(residuals, weights, tail, size, float(np.median(residuals))) for tail in TAILS
+        ]
 
 
 class _LearntRange:
@@ -144,7 +147,8 @@ class _LearntRange:
     def _scaled(self, values: Floats) -> Floats:
         """Rounded, so that the outcome's scale can't decide between two equally good splits."""
         fractions, exponents = np.frexp(values / self._unit)
-        return np.ldexp(fractions.round(11), exponents)
+        rounded: Floats = np.ldexp(fractions.round(11), exponents)
+        return rounded
 
 
 @once_per_context

@@ -33,12 +33,12 @@ def interval_remarks(
     """What else a reader should know of one observation's range, a short sentence each."""
     target, prediction = here.context.target, float(here.predictions[0])
     remarks = []
+    if decision and (crossing := _crossing(target, decision, prediction, interval, mean_interval)):
+        remarks.append(crossing)
     if mean_interval:
         remarks.append(f"The average for such cases is likely {ends_text(target, mean_interval)}.")
     if way := _direction(here, mean_interval or interval):
         remarks.append(f"Similar rows turned out {way} than predicted.")
-    if decision and (crossing := _crossing(target, decision, prediction, interval, mean_interval)):
-        remarks.append(crossing)
     return remarks
 
 
