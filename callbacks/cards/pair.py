@@ -47,10 +47,14 @@ def _render(results: PageResults) -> Node:
     before = _surface(results, results.unedited, surface.names) if has_levels else None
     figure = surface_figure(surface, kind, rows, results.review.name_of, view.width, before)
     x, y = map(str, surface.names)
-    names = [str(name) for name in results.ranked]
+    columns = results.explainer.context.table.columns
+
+    def all_but(taken: str) -> dict[str, str]:
+        return {str(name): columns[name].label for name in results.ranked if str(name) != taken}
+
     items = [
-        select("x", "Across", x, [name for name in names if name != y], default=None, also={"y": y}),
-        select("y", "Up", y, [name for name in names if name != x], default=None, also={"x": x}),
+        select("x", "Across", x, all_but(y), default=None, also={"y": y}),
+        select("y", "Up", y, all_but(x), default=None, also={"x": x}),
         switch("surface", "As a 3D surface", view.surface),
     ]
     return [reading(_READING), Controls("pair", items), CARD.chart(figure)]

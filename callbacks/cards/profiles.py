@@ -49,7 +49,9 @@ def _content(chart: ProfileChart, problems: Sequence[str], width: int, live: boo
         how_to_read += " Grey curves are similar rows; bars lead to their outcomes."
     elif chart.stability is not None:
         how_to_read += " Grey curves are similar rows."
-    footnotes = [*problems, *([chart.average.summary] if chart.average and chart.average.summary else [])]
+    footnotes = list(problems)
+    if chart.average is not None and chart.average.summary:
+        footnotes.append(f"About the average: {chart.average.summary}")
     if spreads := [f"{chart.label(name)} {size}" for name in chart.variables if (size := chart.spread(name))]:
         measure = "Non-additivity is how far, in shape," if chart.centred else "Spread is how far"
         footnotes.append(

@@ -6,6 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import paribus
+from paribus.callbacks.review import Review
+
 _CLIPPED_OR_OVERLAPPING = """() => [...document.querySelectorAll(".js-plotly-plot")].flatMap((plot) => {
     const frame = plot.getBoundingClientRect();
     const texts = [...plot.querySelectorAll("text")].filter((text) => text.getClientRects().length);
@@ -151,3 +154,59 @@ def test_the_average_of_all_rows_lies_under_the_curves(visit, titanic_url, fores
     expected = forest.average_profile("class").frame().set_index("value")["prediction"]
     assert line["x"] == board.traces(meta={"variable": "class"})[-1]["x"]
     np.testing.assert_allclose(line["y"], expected[line["x"]])
+
+
+def test_no_line_leads_from_a_narrow_range_to_a_dot_outside_it(visit, titanic_url):
+    board = visit(f"{titanic_url}?example=Johnny D&var=age&alone=1")
+    board.unfold("Settings")
+    board.choose("range", "50")
+    dot, line = board.traces(meta={"variable": "age"})[::-1]
+    assert dot["x"] == [8]
+    assert min(line["x"]) > 20
+    board.page.get_by_role("slider", name="age").press("ArrowRight")
+    board.page.wait_for_url("**set.age=*")
+    assert float(board.link["set.age"][0]) == pytest.approx(min(line["x"]))
+
+
+def test_the_csv_of_centred_curves_is_what_is_drawn(visit, titanic_url):
+    board = visit(f"{titanic_url}?row=7&var=sibsp&centred=1&k=5")
+    frame = pd.read_csv(board.download("CSV: download the numbers of What would change it"))
+    own = frame[frame["observation"] == "row 7"]
+    np.testing.assert_allclose(own["centred log-odds"], board.curves("sibsp")[0])
+    assert board.page.locator("#profiles").get_by_role("slider").count() == 0
+
+
+def test_a_claims_models_curves_fill_their_panels(visit, serve):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"age": rng.integers(18, 80, 900), "make": [f"make {n % 40}" for n in range(900)]})
+    table["power"] = rng.integers(50, 200, 900)
+
+    def claims(rows):
+        return 0.0002 * (80 - rows["age"]) + 0.0001 * rows["power"]
+
+    outcomes = pd.Series(rng.random(900) < 0.2, dtype=float, name="claims")
+    explainer = paribus.Explainer(claims, table, outcomes, reference="held-out")
+    board = visit(f"{serve(Review([explainer]))}?row=0", 390)
+    chart = board.page.locator("#profiles .js-plotly-plot")
+    low, high = chart.evaluate("(chart) => chart._fullLayout.yaxis.range")
+    assert np.ptp(board.curves("age")[0]) > 0.2 * (high - low)
+    assert board.traces(name="off the chart")
+    assert re.search(r"\d+ rare levels hidden", chart.text_content())
+    assert "μ" not in board.text("main")
+    assert board.page.evaluate(_CLIPPED_OR_OVERLAPPING) == []
+
+
+def test_a_tiny_edit_shows_with_enough_digits_and_a_refused_variable_is_named(visit, serve):
+    table = pd.DataFrame({"a": np.arange(60.0), "b": np.arange(60) % 7, "c": np.arange(60.0)[::-1]})
+
+    def model(rows):
+        if ((rows["c"] < 10) & (rows["a"] < 5)).any():
+            raise RuntimeError("both are too low")
+        return 51.5 + 1e-5 * rows["b"]
+
+    board = visit(f"{serve(Review([paribus.Explainer(model, table)]))}?row=0&k=3")
+    assert "There is no curve for c" in board.text("#profiles")
+    board.page.get_by_role("slider", name="b", exact=True).press("End")
+    board.page.wait_for_url("**set.b=6*")
+    assert float(board.settle().text("#prediction .figure")) > 51.5
+    assert board.text("#prediction .change").startswith("+6e−05 from 51.5")
