@@ -93,6 +93,7 @@
       if (!press.isDrag && Math.abs(event.clientX - press.x) <= SLOP) return;
       if (!press.isDrag) {
         press.isDrag = true;
+        press.target.setPointerCapture(event.pointerId); // the release counts even outside a notebook's frame
         paribus.claimPress({ clicks: false });
         Plotly.Fx.unhover(press.target.closest(".js-plotly-plot"));
         press.panel.handle.focus({ preventScroll: true, focusVisible: false });

@@ -3,8 +3,9 @@
   const paribus = (window.paribus = window.paribus || {});
   const states = new WeakMap();
 
-  const decoder = new DOMParser();
-  const asText = (markup) => decoder.parseFromString(markup.split("<br>")[0], "text/html").body.textContent;
+  // The first line of a hover, without its escapes. A textarea reads no tags.
+  const decoder = document.createElement("textarea");
+  const asText = (markup) => Object.assign(decoder, { innerHTML: markup.split("<br>")[0] }).value;
 
   // The values at which the main curve is known, from left to right. Its traces are first in the legend.
   function stopsOf(traces, xaxis, yaxis) {

@@ -2,7 +2,7 @@
 (function () {
   const paribus = (window.paribus = window.paribus || {});
   const h = React.createElement;
-  const CONFIG = { displayModeBar: false, showSendToCloud: false, doubleClick: false, scrollZoom: false };
+  const CONFIG = { displayModeBar: false, showSendToCloud: false, doubleClick: false, scrollZoom: false, showAxisDragHandles: false };
   // The class by which dcc.Graph says that it has yet to draw.
   const PENDING = "dash-graph--pending";
 

@@ -12,7 +12,17 @@ import psutil
 
 from benchmarks.speed.peers import PEERS, ROOT
 
-GROUPS = ("profiles", "contributions", "neighbours", "recourse", "bulk", "dashboards", "scale", "features")
+GROUPS = (
+    "profiles",
+    "contributions",
+    "neighbours",
+    "recourse",
+    "bulk",
+    "dashboards",
+    "drag",
+    "scale",
+    "features",
+)
 _LIBRARIES = (
     "paribus",
     "numpy",
