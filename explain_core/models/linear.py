@@ -53,16 +53,14 @@ class LinearModel:
             # The model's steps can raise anything, and its own predict will raise that again.
             _log.debug("These rows are left to the model's own predict: %r", error)
             return None
-        own, on_grids, place = terms[: len(rows)], terms[len(rows) :], rows.columns.get_loc
+        own, on_grids = terms[: len(rows)], terms[len(rows) :]
+        place = {name: at for at, name in enumerate(rows.columns.tolist())}
         with np.errstate(all="ignore"):
             margins, others = own.sum(axis=1, keepdims=True), _sums_without_each(own)
             curves = {}
             for name, grid in grids.items():
-                new, old, rest = (
-                    on_grids[: len(grid), place(name)],
-                    own[:, [place(name)]],
-                    others[:, [place(name)]],
-                )
+                at = place[name]
+                new, old, rest = on_grids[: len(grid), at], own[:, [at]], others[:, [at]]
                 # Where the term stays, so does the prediction, to the last digit.
                 curves[name] = self.predict(np.where(new == old, margins, rest + new), output)
             predictions = self.predict(margins[:, 0], output)

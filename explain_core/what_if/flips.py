@@ -122,6 +122,7 @@ def find_flips(
         context, observation, threshold, limits, names, lambda along: along.confirmed(along.candidates)
     )
     changes, goal = _changes(crossings.space, found), crossings.space.goal
+    row, distance, prediction = nearest_across(context, observation, goal)
     return Flips(
         context.label,
         context.target,
@@ -129,7 +130,9 @@ def find_flips(
         goal.start,
         crossings.caveats,
         changes,
-        *nearest_across(context, observation, goal),
+        row,
+        distance,
+        prediction,
         tuple(crossings.refused),
     )
 

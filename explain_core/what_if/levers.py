@@ -83,7 +83,7 @@ def _column_lever(
     steps = steps_of(context, name)
     column, codes = steps.column, steps.codes
     if limit.codes is not None:
-        ordinary = codes[np.isin(codes, limit.codes)] if column.is_category else []
+        ordinary = codes[np.isin(codes, limit.codes)] if column.is_category else np.empty(0)
         codes = np.append(ordinary, np.setdiff1d(limit.codes, ordinary))
     elif steps.is_continuous and limit is not FREE:
         codes = np.union1d(codes, list(_ends(steps, limit)))

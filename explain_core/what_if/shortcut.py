@@ -92,7 +92,8 @@ class TreeShortcut(Shortcut):
             table[:, self.encodings[place].places] = self.encodings[place](codes)
         starts = np.cumsum([0, *map(len, grids.values())])
         variable, shift = np.full(len(self.own), -1), np.zeros(len(self.own), np.int64)
-        values, categorical = [np.empty(0)], [np.empty(0, bool)]
+        values: list[Floats] = [np.empty(0)]
+        categorical = [np.empty(0, bool)]
         for moving, (place, codes) in enumerate(grids.items()):
             features = self.encodings[place].places
             variable[features] = moving

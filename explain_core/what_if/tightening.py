@@ -61,8 +61,9 @@ def _line(space: ChangeSpace, candidate: Candidate) -> Floats:
         low, high = sorted((closer[-1] if len(closer) else lever.own, code + way * _slack(lever, code)))
         low, high = max(low, lever.steps.codes[0]), min(high, lever.steps.codes[-1])
         tried.append(lever.steps.between(low, high, _FINE_POINTS).tolist() if low < high else [])
-    line: Floats = way * np.unique(way * np.concatenate(tried))
-    return line[way * line >= way * lever.own]
+    outwards = np.unique(way * np.concatenate(tried))
+    line: Floats = way * outwards[outwards >= way * lever.own]
+    return line
 
 
 def _closer(lever: Lever, code: float) -> Floats:

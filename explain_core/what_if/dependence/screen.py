@@ -35,7 +35,7 @@ class Screen:
         own = self._scores[2 * _BLOCK * block : 2 * _BLOCK * (block + 1)]
         sizes = np.abs(own @ self._scores.T) * np.float32(np.sqrt(own.shape[1]))
         sizes = np.maximum(sizes[::2], sizes[1::2])
-        picked = []
+        picked: list[Positions] = []
         for strengths in np.maximum(sizes[:, ::2], sizes[:, 1::2]):
             clear = np.flatnonzero(strengths > _MIN_Z)
             picked.append(clear[np.argsort(-strengths[clear], kind="stable")[:_MAX_PICKED]])
