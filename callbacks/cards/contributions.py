@@ -67,13 +67,11 @@ def _render(results: PageResults) -> Node:
 
 
 def _report(results: PageResults) -> Node:
-    """Against one row or a few, contributions would give away their values."""
-    view, found, name = results.view, _chosen(results), None
-    pin = _pins(results).get(view.against)
-    if not view.with_rows and (pin or view.k < _MIN_HIDDEN_ROWS):
-        found = against_all(results)
-    elif pin:
-        name = pin.name or results.find(pin.case).description
+    """Contributions against a few rows would give away their values. Pins of other rows are already gone."""
+    view, pin = results.view, _pins(results).get(results.view.against)
+    too_few = view.against == "neighbours" and view.k < _MIN_HIDDEN_ROWS and not view.with_rows
+    found = against_all(results) if too_few else _chosen(results)
+    name = None if pin is None else pin.name or results.find(pin.case).description
     return [
         reading(f"Compared with {name or found.compared_with}. {found.summary}"),
         CARD.chart(waterfall_figure(found, width=CHART_WIDTH, baseline=name)),
