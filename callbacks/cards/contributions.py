@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from paribus.callbacks.card import Card
+from paribus.callbacks.card import Card, Priority
 from paribus.callbacks.dependencies import CASE, NEIGHBOURS, cached_by
 from paribus.callbacks.page_results import PageResults
 from paribus.components.controls import Controls, select
@@ -92,4 +92,5 @@ CARD = Card(
     report=_report,
     numbers=_numbers,
     wide=True,
+    priority=Priority.LATE_IN_SIGHT,
 )

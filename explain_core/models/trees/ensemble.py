@@ -14,11 +14,12 @@ from paribus.explain_core.models.trees.nodes import Nodes, flatten
 from paribus.explain_core.utils.arrays import Floats, Positions
 
 #: About half a millisecond of work, which pays for starting a thread.
-WALKS_PER_THREAD = 2_000
+WALKS_PER_THREAD = 4_000
+_MAX_ROWS_BY_TREES = 128
 
 
 def on_cores(work: Callable[[slice], None], rows: int, most_threads: int) -> None:
-    """Share the rows out among threads, this one included."""
+    """Share the rows, or the trees, out among threads, this one included."""
     threads = max(1, min(most_threads, rows, os.cpu_count() or 1))
     first, *others = (slice(rows * at // threads, rows * (at + 1) // threads) for at in range(threads))
     with ThreadPoolExecutor(threads) as pool:
@@ -87,12 +88,34 @@ class Ensemble:
 
         trees, leaves, step = self.trees_of(output)
         nodes, roots = self.nodes, self.nodes.roots[trees]
+        sizes = int(nodes.sizes.max()), nodes.depth
         sums = np.zeros((len(sweep.rows), sweep.starts[-1] + 1), np.int64)
+        # Rows travel in groups, so a few rows share out the trees instead.
+        by_trees, parts = len(sums) <= _MAX_ROWS_BY_TREES, []
 
-        def walk_some(rows: slice) -> None:
-            walk(nodes.splits, nodes.listed, roots, leaves, sweep.rows[rows], *sweep[1:], sums[rows])
+        def walk_some(some: slice) -> None:
+            if not by_trees:
+                walk(
+                    nodes.splits,
+                    nodes.listed,
+                    roots,
+                    leaves,
+                    *sizes,
+                    sweep.rows[some],
+                    *sweep[1:],
+                    sums[some],
+                )
+                return
+            part = np.zeros_like(sums) if some.start else sums
+            walk(nodes.splits, nodes.listed, roots[some], leaves, *sizes, *sweep, part)
+            parts.extend([part] if some.start else [])
 
-        on_cores(walk_some, len(sums), len(sums) * len(roots) // WALKS_PER_THREAD)
+        walks = len(sums) * len(roots)
+        # With its own sums, a thread must also have more to walk than to add up.
+        threads = min(walks // WALKS_PER_THREAD, 1 + 10 * walks // sums.size if by_trees else walks)
+        on_cores(walk_some, len(roots) if by_trees else len(sums), threads)
+        for part in parts:
+            sums += part
         margin = sums * step
         margin += self.base[output] * self.slope
         return margin

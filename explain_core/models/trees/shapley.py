@@ -66,7 +66,7 @@ def _add_values(
     def add(some: slice) -> None:
         shapley(*model, rows[some], background, weights[some], shares, nodes.depth, found[some])
 
-    on_cores(add, len(rows), weights.size * len(trees) // (10 * WALKS_PER_THREAD))
+    on_cores(add, len(rows), weights.size * len(trees) // (5 * WALKS_PER_THREAD))
 
 
 @cache

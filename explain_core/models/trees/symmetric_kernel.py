@@ -48,11 +48,13 @@ def _sweep(
     """
     # For each quantity, its first question whose answer is no. For each tree, its leaf.
     first_no, leaf = starts_of.copy(), first_leaves.copy()
-    total = leaves[leaf].sum()
+    total = 0
+    for first in first_leaves:
+        total += leaves[first]
     last_keys, is_first = np.zeros(len(lookups), np.uint64), True
-    features, last = np.empty(rows.shape[1]), len(starts) - 1
+    last = len(starts) - 1
     for row in range(len(rows)):
-        features[:] = rows[row]
+        features = rows[row].copy()
         for turn in range(len(starts)):
             # The row itself goes first. After each grid, one more point takes the row's own values back.
             v = turn - 1 if turn else last

@@ -219,3 +219,13 @@ def test_building_silences_only_its_own_thread(fitted):
 
     assert tree_walk(each.model, each.data, predict, each.prepare) is not None
     assert warnings.filters == before
+
+
+@pytest.mark.parametrize("rows", [1, 2, 64, 65, 200])
+def test_rows_travel_in_groups_of_any_size(rows, subject, table, monkeypatch):
+    from lightgbm import LGBMRegressor
+
+    monkeypatch.setattr("paribus.explain_core.models.trees.ensemble.WALKS_PER_THREAD", 1)
+    data, y = table("categories")
+    model = LGBMRegressor(n_estimators=12, n_jobs=1, verbose=-1, min_child_samples=3, min_data_per_group=5)
+    subject(model.fit(data, y), data).assert_agrees(rows=data[:rows])
