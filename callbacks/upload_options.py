@@ -1,10 +1,14 @@
 """The `read.` keys of a link, as options of the reader and of the fit. Their fields are in `upload`."""
 
 import re
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from paribus.components.upload import ABOUT_ROWS, BY_POSITION, KINDS, TASKS
 from paribus.components.view import View
+from paribus.review_file.keys import VERSION, Declaration
+
+if TYPE_CHECKING:
+    from paribus.callbacks.upload_reading import Reading
 
 
 def _under(view: View, prefix: str = "") -> dict[str, str]:
@@ -57,3 +61,24 @@ def fit_settings(view: View) -> dict[str, Any]:
     if use := {name: text == "1" for name, text in _under(view, "use.").items()}:
         settings["use"] = use
     return settings
+
+
+def declaration(view: View, reading: "Reading", name: str, id_column: object) -> Declaration:
+    """The keys of a review file that opens the file with this name as the page did."""
+    options, settings = reader_options(view), fit_settings(view)
+    columns: dict[str, dict[str, Any]] = {}
+    for key, chosen in (("kind", options.pop("kinds", {})), ("use", settings.get("use", {}))):
+        for column, value in chosen.items():
+            columns.setdefault(column, {})[key] = value
+    codes = [*options.get("missing", {}).items(), *reading.strays.items()]
+    return {
+        "version": VERSION,
+        "data": name,
+        "target": view.target,
+        "id": id_column,
+        **{key: settings.get(key) for key in ("task", *ABOUT_ROWS)},
+        **options,
+        "skip": [*options.get("skip", ()), *reading.faults],
+        "missing": [code if of is None else f"{of}={code.strip()}" for of, own in codes for code in own],
+        "columns": columns,
+    }

@@ -10,7 +10,6 @@ from paribus.baselines.choices import why_left_out
 from paribus.baselines.slips import slips
 from paribus.explain_core.utils.caching import lazy
 from paribus.explain_core.utils.errors import listing
-from paribus.explain_core.utils.formatting import count
 from paribus.reading.notes import MAX_FAULTS, Note, ReadError
 
 #: The reader stops at one kind of fault: lines of another width, a row of units, or a row of totals.
@@ -25,6 +24,8 @@ class Reading:
     notes: list[Note] = field(default_factory=list)
     #: What is wrong with each line that the table can do without.
     faults: Mapping[int, str] = field(default_factory=dict)
+    #: The words that were taken out of columns that are said to hold numbers, dates or truth values.
+    strays: Mapping[str, list[str]] = field(default_factory=dict)
     error: Note | None = None
 
     @lazy
@@ -59,19 +60,19 @@ def read_upload(read: Callable[..., pd.DataFrame], options: dict[str, Any]) -> R
                 return Reading(None, error=error.note)
             faults |= lines
         else:
-            notes += _empty_strays(table, options.get("kinds", {}))
-            return Reading(table, notes, dict(sorted(faults.items())))
+            strays = _empty_strays(table, options.get("kinds", {}))
+            for name, words in strays.items():
+                notes.append(Note(f"In column {name!r}, {listing(words, most=5)} is read as missing."))
+            return Reading(table, notes, dict(sorted(faults.items())), strays)
 
 
-def _empty_strays(table: pd.DataFrame, kinds: Mapping[str, str]) -> list[Note]:
+def _empty_strays(table: pd.DataFrame, kinds: Mapping[str, str]) -> dict[str, list[str]]:
     """The reader keeps a word in a column that is said to hold numbers, which would make all of it text."""
-    notes = []
+    found = {}
     for name, kind in kinds.items():
         if kind != "text" and name in table and table[name].dtype == object:
             strays = table[name].map(lambda cell: isinstance(cell, str)).astype(bool)
-            words = listing(table[name][strays].unique(), most=5)
-            table[name] = table[name].mask(strays).infer_objects()
             if strays.any():
-                cells = count(int(strays.sum()), "cell")
-                notes.append(Note(f"In column {name!r}, {words} is read as missing ({cells})."))
-    return notes
+                found[name] = table[name][strays].unique().tolist()
+                table[name] = table[name].mask(strays).infer_objects()
+    return found

@@ -3,13 +3,13 @@
 import io
 import secrets
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from paribus.callbacks.review import Review
-from paribus.callbacks.upload_options import fit_settings, leaves_out_faults, reader_options
+from paribus.callbacks.upload_options import declaration, fit_settings, leaves_out_faults, reader_options
 from paribus.callbacks.workspace import Workspace
 from paribus.components.upload import TASK_LABEL
 from paribus.components.view import View
@@ -83,9 +83,10 @@ class Uploads:
         if reading.faults:
             notes.append(Note(f"Left out, as they are faulty: lines {listing(reading.faults)}."))
         try:
-            return self._review(
+            review = self._review(
                 reading.table, view.target, title=title, reading_notes=notes, **fit_settings(view)
             )
         except ReadError as error:  # its own message names options of the command line
             ways = f"To empty them, set its kind to number. Or set {TASK_LABEL!r} to classes."
             raise ParibusError(f"{error.note.text} {ways}") from None
+        return replace(review, declaration=declaration(view, reading, title, review.ids.name))
