@@ -18,7 +18,7 @@ def chart_numbers(chart: ProfileChart, name_row: Callable[[int], str]) -> pd.Dat
         frame = drawn.frame().astype({"model": object, "variable": object, "value": object})
         return frame.assign(part="curve")
 
-    frames = []
+    frames: list[pd.DataFrame] = []
     for line, name in zip(chart.lines, chart.names, strict=True):
         frame = points(line.profile)
         frames.append(
@@ -28,15 +28,17 @@ def chart_numbers(chart: ProfileChart, name_row: Callable[[int], str]) -> pd.Dat
         if (curve := chart.average_curve(variable)) is not None:
             drawn = {"value": curve.grid.values.to_numpy(object), "prediction": curve.predictions[0]}
             named = {"model": chart.lines[0].profile.model, "observation": AVERAGE, "part": "average"}
-            frames.append(pd.DataFrame(named | drawn).assign(variable=variable))
+            frames.append(pd.DataFrame(named | drawn | {"variable": [variable] * len(curve.grid)}))
     if (around := chart.stability) is not None:
         others = [points(around.profiles).query("observation >= 0")]
         if (bars := chart.residual_bars) is not None:
             shared = {"model": around.model, "observation": bars.rows, "part": "residual bar"}
             ends = {"prediction": bars.predicted, "residual": bars.residuals}
             others += [
-                pd.DataFrame(shared | ends | {"value": curves.own_values.to_numpy(object)[1:]}).assign(
-                    variable=name
+                pd.DataFrame(
+                    shared
+                    | ends
+                    | {"variable": [name] * len(bars.rows), "value": curves.own_values.to_numpy(object)[1:]}
                 )
                 for name, curves in around.profiles.curves.items()
             ]

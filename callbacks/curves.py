@@ -34,10 +34,22 @@ def _neighbours(results: PageResults, names: tuple[Hashable, ...]) -> Stability:
 
 
 def profile_chart(results: PageResults, in_full: bool = True) -> tuple[ProfileChart, list[str]]:
-    """The chart, and why any variable has no panel: one that the model refuses costs only its own.
+    """The chart, and why any part of it is missing.
 
     Unless it is wanted `in_full`, it lacks what needs other rows: the neighbours and the average.
     """
+    chart, problems = _accepted(results, in_full)
+    if in_full and results.view.average:
+        try:
+            average = results.explainer.average_profile(list(chart.variables), **results.grid_options)
+            chart = replace(chart, average=average)
+        except ParibusError as error:
+            problems.append(f"There is no average of all rows. {error}")
+    return chart, problems
+
+
+def _accepted(results: PageResults, in_full: bool) -> tuple[ProfileChart, list[str]]:
+    """A variable that the model refuses somewhere costs only its own panel."""
     try:
         return _chart(results, in_full), []
     except ModelError:
@@ -62,7 +74,6 @@ def _chart(results: PageResults, in_full: bool, names: tuple[Hashable, ...] = ()
     lines = [
         Line(profile, 0, pen) for (_, profile), pen in zip(curves, pens(curve_names(parts)), strict=True)
     ]
-    wants_average = view.average and in_full
     order_by = 0
     if results.selection.edits:
         before, order_by = _profile(results, results.unedited, names), len(lines)
@@ -78,9 +89,6 @@ def _chart(results: PageResults, in_full: bool, names: tuple[Hashable, ...] = ()
         order_by=order_by,
         labels={name: column.label for name, column in results.explainer.context.table.columns.items()},
         threshold=None if results.decision is None else results.decision.threshold,
-        average=results.explainer.average_profile(list(names), **results.grid_options)
-        if wants_average
-        else None,
     )
 
 

@@ -2,10 +2,8 @@
 
 from dataclasses import dataclass
 
-from dash import html
-
 from paribus.components.packing import packed
-from paribus.components.widgets import Node, Widget, action
+from paribus.components.widgets import Node, Widget, action, group
 from paribus.explain_core.plots.style import Spec
 
 
@@ -27,8 +25,4 @@ def chart(card: str, label: str, figure: Spec, part: str = "") -> Node:
         return action(text, name, card, "quiet", title=f"Download {what}", aria_label=described)
 
     tools = [download("PNG", "image", "the image"), download("CSV", "numbers", "the numbers")]
-    return html.Div(
-        [html.Div(tools, className="tools", disable_n_clicks=True), Plot(f"Chart: {label}", packed(figure))],
-        className="chart",
-        disable_n_clicks=True,
-    )
+    return group([group(tools, "tools"), Plot(f"Chart: {label}", packed(figure))], "chart")

@@ -28,8 +28,8 @@ def packed(figure: Spec) -> Spec:
         if not (is_array or isinstance(values, list)) or len(values) < _MIN_LENGTH:
             return values.tolist() if is_array else values
         values, repeats = _without_repeats(values) if is_array and values.ndim == 1 else (values, {})
-        sent = _numbers(values, trace.get(f"{key}hoverformat")) if is_array and key in ("x", "y") else None
-        sent = sent or (values.tolist() if is_array else values)
+        binary = _numbers(values, trace.get(f"{key}hoverformat")) if is_array and key in ("x", "y") else None
+        sent = binary or (values.tolist() if is_array else values)
         text = orjson.dumps(sent, option=orjson.OPT_SERIALIZE_NUMPY)
         return {"array": arrays.setdefault(text, (len(arrays), sent))[0]} | repeats
 

@@ -1,6 +1,6 @@
 """Puts one variable's values on a chart's axis."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -70,7 +70,7 @@ class Scale:
         """Which places stand apart, so that no line may lead to them."""
         return np.zeros(len(places), bool) if self.missing_at is None else places == self.missing_at
 
-    def texts(self, values: Sequence[object]) -> list[str]:
+    def texts(self, values: Iterable[object]) -> list[str]:
         """Values for a title or a hover, with their unit. They are not yet escaped."""
         digits, unit = digits_for(self.column), self.column.unit if self.column.kind == "number" else ""
         return [with_unit(value_text(value, digits), unit) for value in values]

@@ -44,7 +44,14 @@ def surface_figure(
         "title": {"text": clipped(title, 34 if narrow else 50), "side": "top" if narrow else "right"}
     } | style.NO_SI_PREFIXES
     bar |= _BAR_ON_TOP if narrow else {}
-    field = {"type": kind, "x": across.places, "y": up.places, "z": z, "colorscale": _SHADES, "colorbar": bar}
+    field: Spec = {
+        "type": kind,
+        "x": across.places,
+        "y": up.places,
+        "z": z,
+        "colorscale": _SHADES,
+        "colorbar": bar,
+    }
     first, second = across.labels, up.labels
     texts = [[f"{a}<br>{b}" for a in first] for b in second]
 
@@ -97,7 +104,7 @@ def _sides(surface: Surface, order_by: Surface) -> list[Side]:
 
 
 def _with_predictions(surface: Surface, z: Floats, texts: list[list[str]]) -> Objects:
-    write = style.writer(surface.target, np.nanmin(z), np.nanmax(z))
+    write = style.writer(surface.target, float(np.nanmin(z)), float(np.nanmax(z)))
     written = {value: plain(write(value)) for value in np.unique(z)}
     hovers = [
         [f"{written.get(value, '')}<br>{text}" for value, text in zip(values, line, strict=True)]

@@ -71,3 +71,17 @@ def test_the_csv_holds_the_average_as_it_is_drawn(page, explainer, centred):
     expected = explainer.average_profile("age").frame()["prediction"]
     drawn = frame.query("part == 'average'")["centred prediction" if centred else "prediction"]
     np.testing.assert_allclose(drawn, expected - centred * expected.mean(), atol=1e-9)
+
+
+def test_an_average_that_the_model_refuses_costs_no_panel(page_of):
+    table = pd.DataFrame({"a": np.arange(40), "b": np.arange(40) * 7 % 40})
+
+    def model(rows):
+        if ((rows["a"] > 30) & (rows["b"] == 7)).any():
+            raise RuntimeError("not with that b")
+        return rows["a"]
+
+    page = page_of(paribus.create_app(paribus.Explainer(model, table)))
+    content = page.open("row=0&var=a&alone=1&average=1").content["profiles"]
+    assert "There is no average of all rows" in content
+    assert "<b>a</b>" in content
