@@ -3,8 +3,8 @@
 import numpy as np
 
 from paribus.explain_core.context import Context, once_per_context
-from paribus.explain_core.diagnostics.checks.wording import differences, too_low_or_high
 from paribus.explain_core.diagnostics.prediction_errors import prediction_errors
+from paribus.explain_core.diagnostics.wording import differences, too_low_or_high
 from paribus.explain_core.statistics.errors import PredictionErrors, QuantileErrors
 from paribus.explain_core.statistics.errors.base import grouped_variance
 from paribus.explain_core.utils.arrays import Floats, Positions

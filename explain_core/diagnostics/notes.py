@@ -3,10 +3,10 @@
 from typing import Literal
 
 from paribus.explain_core.context import Context
-from paribus.explain_core.diagnostics.checks.wording import kind_of_average, levels, too_low_or_high
 from paribus.explain_core.diagnostics.drift import drift
 from paribus.explain_core.diagnostics.overall_bias import overall_bias
 from paribus.explain_core.diagnostics.prediction_errors import prediction_errors
+from paribus.explain_core.diagnostics.wording import kind_of_average, levels, too_low_or_high
 from paribus.explain_core.models.refusals import describe_set_aside
 from paribus.explain_core.statistics.errors import QuantileErrors
 from paribus.explain_core.utils.formatting import count, percent, value_text

@@ -11,17 +11,17 @@ from paribus.explain_core.diagnostics.checks.base import (
     Status,
     why_too_little_evidence,
 )
-from paribus.explain_core.diagnostics.checks.wording import (
+from paribus.explain_core.diagnostics.local_bias import LocalBias, local_bias
+from paribus.explain_core.diagnostics.neighbourhoods import Neighbourhoods
+from paribus.explain_core.diagnostics.overall_bias import OverallBias, overall_bias
+from paribus.explain_core.diagnostics.prediction_errors import prediction_errors
+from paribus.explain_core.diagnostics.wording import (
     differences,
     kind_of_average,
     levels,
     similar_cases,
     too_low_or_high,
 )
-from paribus.explain_core.diagnostics.local_bias import LocalBias, local_bias
-from paribus.explain_core.diagnostics.neighbourhoods import Neighbourhoods
-from paribus.explain_core.diagnostics.overall_bias import OverallBias, overall_bias
-from paribus.explain_core.diagnostics.prediction_errors import prediction_errors
 from paribus.explain_core.models.amounts import difference
 from paribus.explain_core.statistics.errors import NumberErrors, QuantileErrors, are_constant
 from paribus.explain_core.statistics.mean_test import ALPHA

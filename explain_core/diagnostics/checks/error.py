@@ -19,9 +19,9 @@ from paribus.explain_core.diagnostics.checks.base import (
     Status,
     why_too_little_evidence,
 )
-from paribus.explain_core.diagnostics.checks.wording import differences, similar_cases
 from paribus.explain_core.diagnostics.neighbourhoods import Neighbourhoods
 from paribus.explain_core.diagnostics.prediction_errors import prediction_errors
+from paribus.explain_core.diagnostics.wording import differences, similar_cases
 from paribus.explain_core.neighbours import Metric
 from paribus.explain_core.statistics.errors import PredictionErrors, are_constant
 from paribus.explain_core.statistics.mean_test import standard_deviations

@@ -8,8 +8,8 @@ import numpy as np
 from paribus.explain_core.context import Context, once_per_context
 from paribus.explain_core.diagnostics.baseline import NOTABLE_RATIO, baseline, is_unusual, rank, why_no_rank
 from paribus.explain_core.diagnostics.checks.base import Description, Findings, Status
-from paribus.explain_core.diagnostics.checks.wording import differences
 from paribus.explain_core.diagnostics.neighbourhoods import Neighbourhoods
+from paribus.explain_core.diagnostics.wording import differences
 from paribus.explain_core.neighbours import Metric
 from paribus.explain_core.statistics.levels import LevelCurve
 from paribus.explain_core.utils.arrays import Floats

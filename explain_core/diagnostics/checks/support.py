@@ -12,8 +12,8 @@ from paribus.explain_core.data.observations import Observations
 from paribus.explain_core.data.table import ReferenceTable
 from paribus.explain_core.diagnostics.baseline import UNUSUAL, baseline, rank, why_no_rank
 from paribus.explain_core.diagnostics.checks.base import Description, Findings, Status
-from paribus.explain_core.diagnostics.checks.wording import more_than
 from paribus.explain_core.diagnostics.neighbourhoods import Neighbourhoods
+from paribus.explain_core.diagnostics.wording import more_than
 from paribus.explain_core.utils.arrays import Floats, Mask, Positions
 from paribus.explain_core.utils.formatting import exact_text, number, value_text, with_unit
 from paribus.explain_core.what_if.plausible import row_test

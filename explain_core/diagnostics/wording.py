@@ -1,4 +1,4 @@
-"""Phrases that several checks use."""
+"""Phrases that the checks and the notes share."""
 
 from paribus.explain_core.context import Context
 from paribus.explain_core.models.amounts import amounts, size
