@@ -161,7 +161,7 @@ def _sampling(given: Arguments, data: pd.DataFrame, table: ReferenceTable, y: pd
         grouping = Grouping.of(labels, table.shuffled, "given", () if labels.name is None else (labels.name,))
         if grouping.count < 2:
             raise ParibusError("groups puts all rows in one group, so none is left to judge the model on.")
-    return Sampling(grouping, time and time.codes, weights, exposure, given.groups is None, time)
+    return Sampling(grouping, time.codes if time else None, weights, exposure, given.groups is None, time)
 
 
 def _counted_outcomes(y: pd.Series, target: Target, sampling: Sampling) -> pd.Series:

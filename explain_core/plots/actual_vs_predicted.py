@@ -33,7 +33,7 @@ def actual_vs_predicted_figure(result: ActualVsPredicted, width: int = 700) -> S
         wrapped(f"{one.name} ({count(len(one.rows), 'row')}): {one.finding(target)}", 44, 5) for one in groups
     ]
     x = predicted if result.by is None else list(range(len(groups)))
-    shared = {"type": "scatter", "x": x, "hovertext": hovers, "hoverinfo": "text"}
+    shared: Spec = {"type": "scatter", "x": x, "hovertext": hovers, "hoverinfo": "text"}
     ranges = {
         "type": "scatter",
         "mode": "lines",

@@ -29,7 +29,13 @@ def performance_figure(result: Performance) -> Spec:
     traces, axes, rows = [], {}, len(result.metrics)
     for place, one in enumerate(result.metrics):
         suffix, top = place + 1 if place else "", 1 - place / rows
-        on = {"type": "scatter", "mode": "markers", "xaxis": f"x{suffix}", "yaxis": f"y{suffix}", "y": [0]}
+        on: Spec = {
+            "type": "scatter",
+            "mode": "markers",
+            "xaxis": f"x{suffix}",
+            "yaxis": f"y{suffix}",
+            "y": [0],
+        }
         on |= {"hovertext": [plain(f"{one.title}: {one.text}")], "hoverinfo": "text", "showlegend": not place}
         span = {
             "array": [one.high - one.value],
@@ -53,7 +59,7 @@ def performance_figure(result: Performance) -> Spec:
             },
         ]
         axes[f"xaxis{suffix}"] = axis(anchor=f"y{suffix}", nticks=6)
-        labelled = {"tickvals": [0], "ticktext": [one.title], "ticklabelstandoff": 8}
+        labelled: Spec = {"tickvals": [0], "ticktext": [one.title], "ticklabelstandoff": 8}
         axes[f"yaxis{suffix}"] = axis(anchor=f"x{suffix}", domain=[top - 0.45 / rows, top], **labelled)
     return figure(traces, 40 + _ROW_PIXELS * rows, showlegend=True, **axes)
 

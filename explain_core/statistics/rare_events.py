@@ -97,7 +97,7 @@ class _Events:
 
         expected, critical = self._mean(0), float(ndtri(1 - ALPHA / 2))
         # Counts are whole, so each tail starts half an event further in.
-        half = self._rates @ self._steps**2 / (self._rates @ np.abs(self._steps)) / 2
+        half = float(self._rates @ self._steps**2 / (self._rates @ np.abs(self._steps))) / 2
         less, more = self._signed_root(expected + excess - half), self._signed_root(expected + excess + half)
         low = self._mean(_root(lambda tilt: critical - less(tilt))) - expected
         high = self._mean(_root(lambda tilt: -critical - more(tilt))) - expected

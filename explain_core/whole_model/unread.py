@@ -9,7 +9,7 @@ import pandas as pd
 from paribus.explain_core.context import Context, once_per_context
 from paribus.explain_core.data.columns import Column, describe
 from paribus.explain_core.data.groups import is_id_name
-from paribus.explain_core.utils.arrays import Floats
+from paribus.explain_core.utils.arrays import Floats, Positions
 from paribus.explain_core.utils.errors import ParibusError
 
 _SAMPLE_ROWS = 50_000
@@ -76,6 +76,8 @@ def _outcomes(context: Context) -> Iterator[Floats]:
 
 
 def _why_left_out(column: Column, outcomes: list[Floats], names_groups: bool) -> str | None:
+    if column.dtype.kind == "c":
+        return "complex numbers"
     values, sizes = np.unique(column.codes[~np.isnan(column.codes)], return_counts=True)
     if len(values) + column.has_gaps < 2:
         return "constant"
@@ -95,14 +97,14 @@ def _are_whole(column: Column) -> bool:
     return column.kind == "number" and not (column.codes % 1 > 0).any()
 
 
-def _are_too_many(sizes: Floats) -> bool:
+def _are_too_many(sizes: Positions) -> bool:
     """Whether levels with these numbers of rows could tell one person from another."""
     if len(sizes) < _MIN_IDS:
         return bool(2 * len(sizes) > sizes.sum())
     return bool(np.mean(sizes == 1) > 0.5 or 2 * sizes[sizes < _MIN_LEVEL_ROWS].sum() > sizes.sum())
 
 
-def _are_serial(values: Floats, sizes: Floats) -> bool:
+def _are_serial(values: Floats, sizes: Positions) -> bool:
     """Whole numbers that never repeat, though a measure of their range would, or that all have 7+ digits."""
     if len(values) < _MIN_IDS or sizes.max() > 1:
         return False

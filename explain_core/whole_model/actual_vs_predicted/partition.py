@@ -44,7 +44,8 @@ def partition(column: Column, rows: Positions, write: Callable[[float], str] | N
     missing = np.isnan(codes)
     if isinstance(column, CategoryColumn):
         return _levels(column, np.where(missing, len(column.levels), codes).astype(np.intp))
-    parts, cuts = [], np.empty(0)
+    parts: list[Part] = []
+    cuts: Floats = np.empty(0)
     if not missing.all():
         ascending = np.sort(codes[~missing])
         cuts, names = _periods(ascending) if column.kind == "date" else (_cuts(column, ascending), {})
@@ -79,7 +80,7 @@ def _levels(column: CategoryColumn, codes: Positions) -> Partition:
 
 def _cuts(column: Column, ascending: Floats) -> Floats:
     """Where each band but the first starts: at each value if there are few, or else near quantiles."""
-    distinct = ascending[np.append(True, np.diff(ascending) > 0)]
+    distinct: Floats = ascending[np.append(True, np.diff(ascending) > 0)]
     if len(distinct) <= _MAX_VALUES:
         return distinct[1:]
     bands, cuts = int(np.clip(len(ascending) // _ROWS_PER_BAND, 2, _MAX_BANDS)), []
@@ -100,14 +101,12 @@ def _periods(ascending: Floats) -> tuple[Floats, dict[float, str]]:
     first, last = np.floor(ascending[[0, -1]]).astype(np.int64).astype("datetime64[D]")
     days = float(ascending[-1] - ascending[0])
     unit = next((unit for unit, length in _PERIODS.items() if days <= 3 * most * length), "Y")
-    periods = pd.period_range(pd.Period(first, unit), pd.Period(last, unit))
-    starts = periods.asfreq("D", "start").asi8.astype(float)
-    names = dict(zip(starts.tolist(), map(str, periods), strict=True))
+    periods = pd.period_range(pd.Timestamp(first), pd.Timestamp(last), freq=unit)
     # Three months are a quarter, which reads better than a range of months.
     if unit in "MQ" and len(periods) > most:
-        coarser = periods.asfreq("Q" if unit == "M" else "Y").unique()
-        starts = coarser.asfreq("D", "start").asi8.astype(float)
-        names = dict(zip(starts.tolist(), map(str, coarser), strict=True))
+        periods = periods.asfreq("Q" if unit == "M" else "Y").unique()
+    starts = periods.asfreq("D", "S").asi8.astype(float)
+    names = dict(zip(starts.tolist(), map(str, periods), strict=True))
     return starts[:: -(-len(starts) // _MAX_PERIODS)][1:], names
 
 

@@ -48,7 +48,7 @@ class Contest:
 
     def rmse(self, model: int, rows: Positions) -> float:
         residuals = self.contexts[model].residuals.differences[rows] / self._unit
-        return self._unit * self.weighted(rows).mean(residuals**2) ** 0.5
+        return self._unit * float(np.sqrt(self.weighted(rows).mean(residuals**2)))
 
     def in_own_units(self, loss: float) -> float:
         return float(loss) * self._unit * (self._unit if self.quantile is None else 1)

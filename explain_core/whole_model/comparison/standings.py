@@ -49,7 +49,7 @@ def _event_rates(first: Context, *others: Context) -> Floats | None:
         np.mean([one.residuals.predicted for one in (first, *others)], axis=0),
     )
     if first.target.is_probability:
-        return np.minimum(predicted, 1 - predicted)
+        return np.asarray(np.minimum(predicted, 1 - predicted))
     if not 0 < residuals.share_off_mode < 0.5:
         return None
     heights = np.abs(predicted - np.nanmedian(residuals.observed))

@@ -30,6 +30,7 @@ def test_ids_and_free_text_are_left_out(rng, sort_out):
             [f"called on day {row}" if row % 20 == 0 else "all well" for row in range(ROWS)],
         ),
         "tags": ("lists", [[1]] * ROWS),
+        "phase": ("complex numbers", rng.random(ROWS) * 1j),
         "version": ("constant", 1),
     }
     usable = {
