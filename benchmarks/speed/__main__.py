@@ -19,6 +19,7 @@ GROUPS = (
     "recourse",
     "bulk",
     "dashboards",
+    "model_tab",
     "drag",
     "scale",
     "features",
