@@ -152,10 +152,12 @@
     const found = all.filter((one) => text(one).toLowerCase().includes(search.trim().toLowerCase()));
     const onChange = (event) => setSearch(event.target.value);
     const box = placeholder && h("input", { type: "search", value: search, placeholder, "aria-label": placeholder, onChange });
-    const hidden = found.length - MAX_LISTED;
+    // An edit or an error is never out of sight.
+    const first = found.filter((one, place) => place < MAX_LISTED || one.was || one.error);
+    const hidden = found.length - first.length;
     const remark = hidden > 0 ? `${hidden.toLocaleString("en")} more: search to find them` : "Nothing matches";
     const rest = placeholder && (hidden > 0 || !found.length) && h("p", { className: "small" }, remark);
-    return { box, rest, shown: placeholder ? found.slice(0, MAX_LISTED) : all };
+    return { box, rest, shown: placeholder ? first : all };
   }
 
   function Checklist({ item }) {

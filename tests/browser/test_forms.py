@@ -158,6 +158,16 @@ def test_each_model_is_asked_about_its_own_training_rows(visit, serve):
     assert "Was memory fitted" in board.text("#reference") and "line was not" in board.text("#reference")
 
 
+def test_an_edit_among_many_fields_stays_listed(visit, serve):
+    table = pd.DataFrame(np.random.default_rng(0).random((30, 45))).add_prefix("x")
+    board = visit(serve(Review([paribus.Explainer(lambda rows: rows["x0"], table)])) + "?tab=rows")
+    assert not field(board, "set.x44").count()
+    board.page.get_by_label("Search 45 values").fill("x44")
+    board.type("set.x44", "5")
+    board.page.get_by_label("Search 45 values").fill("")
+    assert field(board, "set.x44").input_value() == "5"
+
+
 def test_a_total_can_be_kept_and_let_go(visit, serve):
     table = pd.DataFrame(np.random.default_rng(0).integers(0, 99, (80, 2)), columns=["a", "b"])
     table.insert(0, "total", table["a"] + table["b"])
