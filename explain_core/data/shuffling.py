@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from paribus.explain_core.utils.arrays import Floats, Positions
 
 Hashes = NDArray[np.uint64]
-_MAX_CLASSES = 100
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -37,8 +36,9 @@ def content_order(columns: Iterable[Floats], length: int, outcomes: pd.Series | 
 def _outcome_keys(outcomes: pd.Series, hashes: Hashes) -> NDArray[Any]:
     """A number per outcome that depends neither on its scale nor on how a class is spelt."""
     ranks, distinct = outcomes.factorize(sort=outcomes.dtype.kind != "O", use_na_sentinel=False)
-    if len(distinct) > _MAX_CLASSES and outcomes.dtype.kind != "O":
-        return ranks
+    if len(distinct) > 2 and outcomes.dtype.kind != "O":
+        # Ranked among equal rows only, so that one wrong outcome moves no row that differs from its own.
+        return pd.Series(ranks).groupby(hashes, sort=False).rank("dense").to_numpy(np.uint64)
     of_class = np.zeros(len(distinct), dtype=np.uint64)
     np.add.at(of_class, ranks, hashes | np.uint64(1))
     return of_class.take(ranks)

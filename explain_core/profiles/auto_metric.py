@@ -28,6 +28,7 @@ _ALWAYS_MINOR = 0.1
 _MAX_ERROR_VARIABLES = 3
 #: How often a model whose errors depend on no variable gets one all the same.
 _FALSE_ALARMS = 0.01
+_WILD_FACTOR = 10
 _BANDS, _MIN_ROWS_OF_A_BAND = 20, 50
 
 
@@ -71,7 +72,10 @@ def _error_variables(table: ReferenceTable, predictions: Floats, observed: Float
     if len(rows) < _MIN_ROWS_OF_A_BAND:
         return []
     errors = observed[rows] - predictions[rows]
-    errors = errors.clip(*np.quantile(errors, [0.005, 0.995]))
+    low, high = np.quantile(errors, [0.005, 0.995])
+    # Even when clipped, a mistyped outcome could be the largest error of its band.
+    is_wild = (np.abs(errors) / _WILD_FACTOR > max(-low, high)) & (high > low)
+    errors = np.where(is_wild, np.median(errors), errors.clip(low, high))
     errors /= np.abs(errors).max() or 1.0
     # Errors grow with many predictions. Within bands of the prediction, that is no variable's doing.
     count = min(_BANDS, len(rows) // _MIN_ROWS_OF_A_BAND)
