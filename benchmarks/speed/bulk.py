@@ -46,7 +46,7 @@ def ratios(model):
     )
     work = f"scoring {ROWS:,} rows"
     return ours.calls[0], [
-        against(work, "scikit-learn, Manhattan", THINNING * alike.seconds, ours.seconds, 4),
+        against(work, "scikit-learn, Manhattan", THINNING * alike.seconds, ours.seconds),
         against(work, "scikit-learn, Euclidean (its default)", THINNING * default.seconds, ours.seconds),
     ]
 
@@ -75,7 +75,7 @@ def measure():
         markdown(RATIO_COLUMNS, rows, labels=2),
         f"`paribus score` from Parquet to Parquet, against {FEW_ROWS:,} reference rows:",
         markdown(
-            ("cost", f"{ROWS:,} rows", f"{10 * ROWS:,} rows", "ratio", "goal", "met"),
-            [within("peak memory", *peaks, megabytes, 1.25), within("time", *seconds, duration)],
+            ("cost", f"{ROWS:,} rows", f"{10 * ROWS:,} rows", "ratio"),
+            [within("peak memory", *peaks, megabytes), within("time", *seconds, duration)],
         ),
     )

@@ -41,7 +41,7 @@ def many_rows(name, model, with_woodelf):
 
     ours, theirs = race(batches, explain, lambda rows: peer.shap_values(rows, check_additivity=False))
     assert_same(ours.result, theirs.result)
-    ratios = [against(f"{ROWS} rows, {name}", "shap", theirs.seconds, ours.seconds, 3)]
+    ratios = [against(f"{ROWS} rows, {name}", "shap", theirs.seconds, ours.seconds)]
     if with_woodelf:
         woodelf = peers.ask("woodelf", model, BACKGROUND, ROWS, CALLS)
         assert_same(ours.result, np.array(woodelf.result))
@@ -59,7 +59,7 @@ def one_row(name, model):
     found = ours.result.set_index("variable")["contribution"]
     assert np.corrcoef(found, [dalex.result[variable] for variable in found.index])[0, 1] > 0.98
     first_calls = (name, duration(ours.calls[0]), duration(dalex.calls[0]))
-    return against(f"one row, {name}", "dalex", dalex.seconds, ours.seconds, 100), first_calls
+    return against(f"one row, {name}", "dalex", dalex.seconds, ours.seconds), first_calls
 
 
 def measure():

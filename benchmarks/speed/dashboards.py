@@ -93,15 +93,15 @@ def measure(starts=STARTS, changes=CHANGES):
         visits = time_changes(browser, ours | theirs, model.predict(reference), changes)
         sent = bytes_sent(browser, files.arguments, changes)
     ratios = []
-    for peer, stripped in VARIANTS.items():
+    for peer in VARIANTS:
         change = visits[peer].drawn
         works = [
-            ("command to first drawn page", opened[peer], opened["Paribus"], 3),
-            ("change of row: the answer's card", change, visits["with 50 neighbours"].answered, 5),
-            *((f"change of row, 6 panels: {name}", change, visits[name].drawn, 2.5) for name in ours),
+            ("command to first drawn page", opened[peer], opened["Paribus"]),
+            ("change of row: the answer's card", change, visits["with 50 neighbours"].answered),
+            *((f"change of row, 6 panels: {name}", change, visits[name].drawn) for name in ours),
         ]
-        for work, their, our, goal in works:
-            ratios.append(against(work, peer, their.seconds, our.seconds, None if stripped else goal))
+        for work, their, our in works:
+            ratios.append(against(work, peer, their.seconds, our.seconds))
     details = [
         (name, duration(visits[name].drawn.calls[0]), duration(visits[name].whole.seconds)) for name in ours
     ]

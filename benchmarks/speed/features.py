@@ -80,7 +80,7 @@ def through_page(browser, files):
 def reading(path, size):
     ours, theirs = race([path] * 4, paribus.read_table, pd.read_csv)
     pd.testing.assert_frame_equal(ours.result, theirs.result, check_dtype=False)
-    return against(f"reading {size} from CSV", "`pandas.read_csv`", theirs.seconds, ours.seconds, 2)
+    return against(f"reading {size} from CSV", "`pandas.read_csv`", theirs.seconds, ours.seconds)
 
 
 def measure():

@@ -10,7 +10,6 @@ import paribus
 from benchmarks.speed import data
 from benchmarks.speed.timing import duration, figure, markdown, megabytes
 
-MAX_TIME, MAX_MEMORY = 15, 10
 #: Rows and columns, before and after.
 SHAPES = {"rows": ((10_000, 20), (100_000, 20)), "columns": ((3_000, 200), (3_000, 2_000))}
 MODELS = {"ridge": Ridge, "booster": lambda: HistGradientBoostingRegressor(max_iter=30, random_state=0)}
@@ -64,21 +63,15 @@ def lines(model, axis, calls, traced=True):
         slower, larger = more_seconds / seconds, more_peak / peak
         times = (duration(seconds), duration(more_seconds), f"{figure(slower)}×")
         sizes = (megabytes(peak), megabytes(more_peak), f"{figure(larger)}×")
-        yield (
-            name,
-            model,
-            *times,
-            *sizes,
-            "yes" if slower <= MAX_TIME and larger <= MAX_MEMORY else "**no**",
-        )
+        yield name, model, *times, *sizes
 
 
 def tables():
-    columns = ("call", "model", "time", "at 10×", "ratio", "peak memory", "at 10×", "ratio", "met")
+    columns = ("call", "model", "time", "at 10×", "ratio", "peak memory", "at 10×", "ratio")
     for axis, (small, large) in SHAPES.items():
         yield (
             "Ten times the {}: from {:,} × {:,} to {:,} × {:,}. ".format(axis, *small, *large)
-            + f"The goal is at most {MAX_TIME}× the time and {MAX_MEMORY}× the memory. Each call is the "
+            + "Each call is the "
             "first on a new explainer, and `score` takes 200 rows. Memory is what Python and numpy allocate."
         )
         yield markdown(columns, [line for model in MODELS for line in lines(model, axis, list(CALLS))], 2)

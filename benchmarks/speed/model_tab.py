@@ -62,9 +62,9 @@ def beside_peer(browser, rows, starts):
             for variant, timing in theirs.items():
                 timing.calls += time_start(browser, partial(peer_command, files, variant), SUMMARY)
     return [
-        against(f"{rows:,} rows: {part}", variant, theirs[variant].seconds, ours.seconds, goal)
-        for (variant, goal), (part, ours) in product(
-            [("as it comes", 3), ("stripped", None)],
+        against(f"{rows:,} rows: {part}", variant, theirs[variant].seconds, ours.seconds)
+        for variant, (part, ours) in product(
+            ["as it comes", "stripped"],
             [("up to the weak spots", figures), ("the whole tab", whole)],
         )
     ]
@@ -76,7 +76,7 @@ def growth(browser, sizes):
         with data.saved(reference(rows), model) as files:
             [seconds[rows]] = time_start(browser, partial(serve_command, files), WHOLE_TAB)
     return [
-        within(f"{few:,} to {many:,} rows", seconds[few], seconds[many], duration, many / few)
+        within(f"{few:,} to {many:,} rows", seconds[few], seconds[many], duration)
         for few, many in pairwise(sizes)
     ]
 
@@ -93,5 +93,5 @@ def measure(sizes=SIZES, long_sizes=LONG_SIZES, starts=STARTS):
         markdown(RATIO_COLUMNS, ratios, labels=2),
         f"The whole tab for HistGradientBoosting, on a Parquet file with {UNREAD} more columns that the "
         "model doesn't read. One start each.",
-        markdown(("growth", "fewer rows", "more rows", "ratio", "goal", "met"), grown),
+        markdown(("growth", "fewer rows", "more rows", "ratio"), grown),
     )

@@ -41,9 +41,9 @@ def compare(size):
 
     work = f"{size:,} rows"
     ratios = [
-        against(work, "scikit-learn, Manhattan", alike.seconds, ours.seconds, 5),
+        against(work, "scikit-learn, Manhattan", alike.seconds, ours.seconds),
         against(work, "scikit-learn, Euclidean (its default)", default.seconds, ours.seconds),
-        against(work, "gower", gower.seconds, ours.seconds, 100),
+        against(work, "gower", gower.seconds, ours.seconds),
     ]
     return ratios, (work, *map(duration, ours.calls[:2]))
 

@@ -24,35 +24,23 @@ _KEYS = ["observation", "variable", "value"]
 
 
 def cases():
-    """Name, model, text columns, and the goals against dalex and against `predict`."""
-    yield "random forest", ensemble.RandomForestRegressor(random_state=0), 0, 30, 10
-    yield "random forest classifier", ensemble.RandomForestClassifier(random_state=0), 0, 30, 10
-    yield (
-        "random forest, one-hot pipeline",
-        data.one_hot(ensemble.RandomForestRegressor(random_state=0)),
-        4,
-        30,
-        10,
-    )
-    yield "HistGradientBoosting", ensemble.HistGradientBoostingRegressor(random_state=0), 0, 100, 10
-    yield "GradientBoosting", ensemble.GradientBoostingRegressor(random_state=0), 0, 100, 10
-    yield "XGBoost", XGBRegressor(), 0, 100, 10
-    yield "LightGBM", LGBMRegressor(verbose=-1), 0, 100, 10
-    yield "XGBoost, 1,000 trees", XGBRegressor(n_estimators=1000, learning_rate=0.05), 0, 100, None
-    yield "LightGBM, 1,000 trees", LGBMRegressor(n_estimators=1000, verbose=-1), 0, 100, None
-    quiet = {"verbose": 0, "allow_writing_files": False}
-    yield "CatBoost, 1,000 trees", CatBoostRegressor(**quiet), 0, 100, None
-    yield (
-        "CatBoost, 1,000 trees, text",
-        CatBoostRegressor(cat_features=[16, 17, 18, 19], **quiet),
-        4,
-        100,
-        None,
-    )
-    yield "ridge, one-hot pipeline", data.one_hot(Ridge()), 4, 30, None
+    """Name, model, the number of text columns, and whether dalex is timed too."""
+    forest, quiet = ensemble.RandomForestRegressor, {"verbose": 0, "allow_writing_files": False}
+    yield "random forest", forest(random_state=0), 0, True
+    yield "random forest classifier", ensemble.RandomForestClassifier(random_state=0), 0, True
+    yield "random forest, one-hot pipeline", data.one_hot(forest(random_state=0)), 4, True
+    yield "HistGradientBoosting", ensemble.HistGradientBoostingRegressor(random_state=0), 0, True
+    yield "GradientBoosting", ensemble.GradientBoostingRegressor(random_state=0), 0, True
+    yield "XGBoost", XGBRegressor(), 0, True
+    yield "LightGBM", LGBMRegressor(verbose=-1), 0, True
+    yield "XGBoost, 1,000 trees", XGBRegressor(n_estimators=1000, learning_rate=0.05), 0, True
+    yield "LightGBM, 1,000 trees", LGBMRegressor(n_estimators=1000, verbose=-1), 0, True
+    yield "CatBoost, 1,000 trees", CatBoostRegressor(**quiet), 0, True
+    yield "CatBoost, 1,000 trees, text", CatBoostRegressor(cat_features=[16, 17, 18, 19], **quiet), 4, True
+    yield "ridge, one-hot pipeline", data.one_hot(Ridge()), 4, True
     network = MLPRegressor(hidden_layer_sizes=(256, 128), max_iter=10, random_state=0)
-    yield "neural network", network, 0, None, 1 / 1.2
-    yield "quadratic ridge", make_pipeline(PolynomialFeatures(), Ridge()), 0, None, 1 / 1.2
+    yield "neural network", network, 0, False
+    yield "quadratic ridge", make_pipeline(PolynomialFeatures(), Ridge()), 0, False
 
 
 def batch_of(reference, rows):
@@ -75,7 +63,7 @@ def assert_has(curves, expected):
     np.testing.assert_allclose(found["prediction"], expected["prediction"], rtol=1e-5, atol=1e-5)
 
 
-def compare(name, model, text, dalex_goal, predict_goal):
+def compare(name, model, text, with_dalex):
     reference, model = data.table(ROWS, text=text), data.fitted(model, text=text)
     positions = np.arange(CALLS * OBSERVATIONS).reshape(CALLS, -1)
     building = Timing().time(paribus.Explainer, model, reference)
@@ -87,12 +75,12 @@ def compare(name, model, text, dalex_goal, predict_goal):
         batched.time(data.predictions, model, batch)
     expected = points.astype({"value": object}).assign(prediction=batched.result)
     assert_has(ours.result, expected)
-    ratios = [against(name, "one batched `predict`", batched.seconds, ours.seconds, predict_goal)]
-    if dalex_goal:
+    ratios = [against(name, "one batched `predict`", batched.seconds, ours.seconds)]
+    if with_dalex:
         dalex = peers.ask("dalex", model, ROWS, text, positions[-DALEX_CALLS:].tolist(), POINTS)
         assert_has(pd.DataFrame(dalex.result, columns=[*_KEYS, "prediction"]), expected)
-        ratios.insert(0, against(name, "dalex", dalex.seconds, ours.seconds, dalex_goal))
-    theirs = duration(dalex.calls[0]) if dalex_goal else ""
+        ratios.insert(0, against(name, "dalex", dalex.seconds, ours.seconds))
+    theirs = duration(dalex.calls[0]) if with_dalex else ""
     return ratios, (name, duration(building.calls[0]), duration(ours.calls[0]), theirs)
 
 
@@ -105,7 +93,7 @@ def measure():
         "With a pipeline or text, four variables are text with 8 levels. "
         f" Medians of {CALLS - 1} calls ({DALEX_CALLS - 1} for dalex) after "
         "a warm-up, on new rows each time. Paribus's time includes `.frame()`; `predict` is handed its rows "
-        "ready made. A goal of 0.833× is to take at most 1.2 times as long.",
+        "ready made.",
         markdown(RATIO_COLUMNS, [row for rows in ratios for row in rows], labels=2),
         "The first call imports and checks the trees. That of the first model also loads numba.",
         markdown(("model", "`Explainer()`", "first call", "dalex's first call"), first_calls),

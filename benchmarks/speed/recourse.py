@@ -65,10 +65,9 @@ def compared(name, model, reference, y, cases=CASES):
     found = [sum(size is not None for size in sizes) for sizes in (theirs, mine)]
     both = [pair for pair in zip(theirs, mine, strict=True) if None not in pair]
     big, small = (median(sizes) for sizes in zip(*both, strict=True))
-    met = "yes" if found[1] >= found[0] and big / small >= 3 else "**no**"
     counts = (f"{count} of {len(declined)}" for count in found)
-    return (name, *counts, figure(big), figure(small), f"{figure(big / small)}×", met), [
-        against(name, "DiCE", dice.seconds, timing.seconds, 5),
+    return (name, *counts, figure(big), figure(small), f"{figure(big / small)}×"), [
+        against(name, "DiCE", dice.seconds, timing.seconds),
         against(
             "the same, with each option's verdict", "DiCE", dice.seconds, timing.seconds + judging.seconds
         ),
@@ -83,15 +82,7 @@ def measure():
         compared(name, data.one_hot(model).fit(rows[:half], y[:half]), reference, outcomes)
         for name, model in MODELS.items()
     ]
-    columns = (
-        "model",
-        "DiCE found",
-        "Paribus found",
-        "DiCE's size",
-        "Paribus's",
-        "ratio",
-        "as often, 3× smaller",
-    )
+    columns = ("model", "DiCE found", "Paribus found", "DiCE's size", "Paribus's", "ratio")
     return section(
         "Recourse",
         f"{CASES} declined applicants of modeldata's credit_data, with {len(FREE)} free variables and "

@@ -51,16 +51,16 @@ def kilobytes(size):
     return f"{size / 1e3:,.0f} kB"
 
 
-def page_growth(small, other, name, change_goal=None, bytes_goal=None):
+def page_growth(small, other, name):
     rows = [
         within("command to first drawn page", small.first_page, other.first_page, duration),
         within("the same, until all is painted", small.whole_first_page, other.whole_first_page, duration),
-        within("change of row, with neighbours", small.change, other.change, duration, change_goal),
+        within("change of row, with neighbours", small.change, other.change, duration),
         within("the same, until all is painted", small.whole_change, other.whole_change, duration),
-        within("sent per change", small.bytes_per_change, other.bytes_per_change, kilobytes, bytes_goal),
+        within("sent per change", small.bytes_per_change, other.bytes_per_change, kilobytes),
         within("server's peak memory", small.peak, other.peak, megabytes),
     ]
-    return markdown(("cost", "10,000 × 50", name, "ratio", "goal", "met"), rows)
+    return markdown(("cost", "10,000 × 50", name, "ratio"), rows)
 
 
 def measure():
@@ -69,13 +69,13 @@ def measure():
     with chromium() as browser:
         small, long = (costs(browser, narrow, rows, 50) for rows in (10_000, 1_000_000))
         wide = costs(browser, broad, 10_000, 1_000)
-    memory = within("1,000,000 × 50", long.table, long.peak, megabytes, 3)
+    memory = within("1,000,000 × 50", long.table, long.peak, megabytes)
     return section(
         "Long and wide tables",
         "`paribus serve` on a Parquet file, with HistGradientBoosting. One start, and the median of "
         f"{CHANGES} changes after a warm-up. Memory is the whole process's, libraries included.",
-        page_growth(small, long, "1,000,000 × 50", change_goal=2, bytes_goal=1.1),
-        markdown(("table", "its size", "server's peak memory", "ratio", "goal", "met"), [memory]),
+        page_growth(small, long, "1,000,000 × 50"),
+        markdown(("table", "its size", "server's peak memory", "ratio"), [memory]),
         page_growth(small, wide, "10,000 × 1,000"),
         *growth.tables(),
     )

@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass, field
 from statistics import median
 
-RATIO_COLUMNS = ("work", "peer", "peer's time", "Paribus", "ratio", "goal", "met")
+RATIO_COLUMNS = ("work", "peer", "peer's time", "Paribus", "ratio")
 
 
 @dataclass
@@ -48,16 +48,14 @@ def megabytes(size):
     return f"{size / 1e6:,.0f} MB"
 
 
-def against(work, peer, theirs, ours, goal=None):
-    """A row that says how many times faster Paribus is, and whether that is at least `goal`."""
-    verdict = ("", "") if goal is None else (f"{goal:.3g}×", "yes" if theirs / ours >= goal else "**no**")
-    return (work, peer, duration(theirs), duration(ours), f"{figure(theirs / ours)}×", *verdict)
+def against(work, peer, theirs, ours):
+    """A row that says how many times faster Paribus is."""
+    return (work, peer, duration(theirs), duration(ours), f"{figure(theirs / ours)}×")
 
 
-def within(work, base, grown, show, most=None):
-    """A row that says how far a cost grew, and whether that is at most `most` times."""
-    verdict = ("", "") if most is None else (f"≤ {most:g}×", "yes" if grown / base <= most else "**no**")
-    return (work, show(base), show(grown), f"{figure(grown / base)}×", *verdict)
+def within(work, base, grown, show):
+    """A row that says how far a cost grew."""
+    return (work, show(base), show(grown), f"{figure(grown / base)}×")
 
 
 def markdown(columns, rows, labels=1):

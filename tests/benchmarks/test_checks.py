@@ -17,12 +17,11 @@ def benchmarks(monkeypatch):
     return lambda name: import_module(f"benchmarks.{name}")
 
 
-def test_a_goal_is_judged_without_the_warm_up(benchmarks):
+def test_a_ratio_is_taken_without_the_warm_up(benchmarks):
     timing = benchmarks("speed.timing")
     ours = timing.Timing([9.0, 0.1, 0.25, 0.3]).seconds
-    assert timing.against("work", "peer", 1.0, ours, 4)[2:] == ("1.00 s", "250 ms", "4.00×", "4×", "yes")
-    assert timing.against("work", "peer", 0.99, ours, 4)[-1] == "**no**"
-    assert [timing.within("work", 10, grown, str, 2)[-1] for grown in (20, 21)] == ["yes", "**no**"]
+    assert timing.against("work", "peer", 1.0, ours)[2:] == ("1.00 s", "250 ms", "4.00×")
+    assert timing.within("work", 10, 21, str) == ("work", "10", "21", "2.10×")
 
 
 def test_curves_must_have_every_point_right(benchmarks):
