@@ -91,7 +91,7 @@ def measure():
         f"Profiles of {OBSERVATIONS} rows × 20 variables × {POINTS} points",
         f"Trees have their default settings, unless their number is given, and are fitted on {ROWS:,} rows. "
         "With a pipeline or text, four variables are text with 8 levels. "
-        f" Medians of {CALLS - 1} calls ({DALEX_CALLS - 1} for dalex) after "
+        f"Medians of {CALLS - 1} calls ({DALEX_CALLS - 1} for dalex) after "
         "a warm-up, on new rows each time. Paribus's time includes `.frame()`; `predict` is handed its rows "
         "ready made.",
         markdown(RATIO_COLUMNS, [row for rows in ratios for row in rows], labels=2),

@@ -9,6 +9,7 @@ import pandas as pd
 
 from paribus.explain_core.context import Context, once_per_context
 from paribus.explain_core.contributions.background import reference_background
+from paribus.explain_core.contributions.explain import explain
 from paribus.explain_core.contributions.methods import calls_the_model, contributions_of
 from paribus.explain_core.data.observations import Observations
 from paribus.explain_core.profiles.importance import ranked
@@ -74,6 +75,8 @@ def mean_contributions(context: Context) -> MeanContributions:
         background, step = everyone.thinned_to(_CALLED_BACKGROUND), 1
     else:
         sample, background, step = everyone.thinned_to(_ROWS), everyone, _BATCH_ROWS
+        if explain(context, Observations(context.table, sample.rows.iloc[:1])).method == "sampled":
+            background = everyone.thinned_to(_CALLED_BACKGROUND)
     values = []
     for first in track(range(0, len(sample), step), "Ranking the variables"):
         some = slice(first, first + step)
