@@ -96,10 +96,13 @@ def _paint_cards(
 ) -> list[Card]:
     """Paint one stage, and stop before a card that would hold up those that are ready. Gives the rest."""
     painting.wanted |= {card.name: key_of(results, card.depends_on) for card in cards}
-    due = [card for card in cards if painting.is_due(card.name)]
+    due = sorted((card for card in cards if painting.is_due(card.name)), key=lambda card: card.priority)
     slow = {card for card in due if is_slow(results, card)}
     stages = {card: _stage(results, card, is_crowded) for card in due}
-    due.sort(key=lambda card: (stages[card], card.priority))
+    # A card may be quick only because a slow one before it has done its work, such as a refit.
+    for card in dropwhile(lambda card: card not in slow, due):
+        stages[card] = max(stages[card], 1)
+    due.sort(key=stages.__getitem__)
     previous = None
     while due and not is_superseded():
         card = due[0]

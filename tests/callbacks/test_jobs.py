@@ -5,6 +5,7 @@ import time
 
 import pandas as pd
 import pytest
+from sklearn.linear_model import LinearRegression
 
 import paribus
 from paribus.callbacks import jobs
@@ -97,3 +98,17 @@ def test_another_worker_repaints_only_for_another_model_or_data(page_of, people,
     second = page(other)
     second.painted = page("nothing").open("row=3").painted
     assert ("prediction" in second.open("row=3").repainted) == (other != "nothing")
+
+
+def test_no_card_that_comes_with_the_prediction_waits_for_a_refit(page_of, people, release):
+    table, y = people[0][["age"]], people[1]
+
+    class Slow(LinearRegression):
+        def fit(self, rows, outcomes):
+            if len(rows) < len(table):
+                release.wait(120)
+            return super().fit(rows, outcomes)
+
+    page = page_of(paribus.create_app(paribus.Explainer(Slow().fit(table, y), table, y))).open("row=0")
+    until_answered(lambda: "prediction" in page.ask("row=1&reference=training", polls=True).get("sent", ()))
+    assert "secret-1" in page.content["prediction"]
