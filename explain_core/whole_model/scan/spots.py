@@ -15,7 +15,7 @@ from paribus.explain_core.whole_model.unread import unread_columns
 
 #: The most that the chance of a false spot can be, for each search. The unread columns have their own, so
 #: that the variables lose no power to them.
-_BIAS_ALPHA, _ERROR_ALPHA, _UNREAD_ALPHA = 0.04, 0.01, 0.005
+_BIAS_ALPHA, _ERROR_ALPHA, _UNREAD_ALPHA = 0.04, 0.03, 0.005
 #: Among groups a search nearly always finds some rule to test, so all of its chance is used.
 _GROUPED_BIAS_ALPHA = 0.02
 
