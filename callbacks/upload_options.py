@@ -3,9 +3,9 @@
 import re
 from typing import TYPE_CHECKING, Any
 
+from paribus.callbacks.declaration import REVIEW_FILE_VERSION, Declaration
 from paribus.components.upload import ABOUT_ROWS, BY_POSITION, KINDS, TASKS
 from paribus.components.view import View
-from paribus.review_file.keys import VERSION, Declaration
 
 if TYPE_CHECKING:
     from paribus.callbacks.upload_reading import Reading
@@ -72,7 +72,7 @@ def declaration(view: View, reading: "Reading", name: str, id_column: object) ->
             columns.setdefault(column, {})[key] = value
     codes = [*options.get("missing", {}).items(), *reading.strays.items()]
     return {
-        "version": VERSION,
+        "version": REVIEW_FILE_VERSION,
         "data": name,
         "target": view.target,
         "id": id_column,

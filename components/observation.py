@@ -16,7 +16,7 @@ _MAX_OPTIONS = 100
 _SEARCH_FROM = 13
 
 
-class Steps(NamedTuple):
+class NearbyRows(NamedTuple):
     #: A few rows each way in the chosen order, so that quick clicks need not wait for an answer.
     rows: list[int]
     #: The places in that order of the first of them and of the observation, which has -1 if it is not there.
@@ -26,7 +26,7 @@ class Steps(NamedTuple):
 
 
 def picker(
-    shown: str, hint: str, error: str | None, steps: Steps, order: str, orders: Sequence[str]
+    shown: str, hint: str, error: str | None, steps: NearbyRows, order: str, orders: Sequence[str]
 ) -> list[Node]:
     """A search box, and buttons that step to the rows before and after in the chosen order."""
     find = control("text", "find", "Find a row", shown, entry="find", placeholder=hint, error=error)

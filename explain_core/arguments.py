@@ -140,7 +140,8 @@ def _validated(given: Arguments) -> tuple[Predictor, pd.Series | None, Target]:
         )
 
     named = [column_name(one) for one in (given.groups, given.time, given.weights, given.exposure)]
-    if isinstance(given.data, pd.DataFrame) and given.data.columns.isin(named).any():
+    named = [name for name in named if name is not None]
+    if isinstance(given.data, pd.DataFrame) and any(name in given.data for name in named):
         try:
             return validate(given.data.drop(columns=named, errors="ignore"))
         except ParibusError:

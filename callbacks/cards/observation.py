@@ -43,13 +43,13 @@ def _render(results: PageResults) -> Node:
     ]
 
 
-def _steps(results: PageResults) -> observation.Steps:
+def _steps(results: PageResults) -> observation.NearbyRows:
     """A case that is not in the chosen order counts as coming before its first row."""
     order = results.stepping_order
     found = np.flatnonzero(order == results.selection.position)
     place = int(found[0]) if len(found) else -1
     start = max(place - _STEPS_AHEAD, 0)
-    return observation.Steps(order[start : place + 1 + _STEPS_AHEAD].tolist(), start, place, len(order))
+    return observation.NearbyRows(order[start : place + 1 + _STEPS_AHEAD].tolist(), start, place, len(order))
 
 
 def _fields(results: PageResults) -> list[Control]:

@@ -43,7 +43,8 @@ class Relation:
     def total(self, rows: pd.DataFrame) -> Floats:
         """What the first column must be, given the others."""
         others = rows[list(self.names[1:])].to_numpy(float, na_value=np.nan)
-        return self.constant - others @ self.coefficients[1:]
+        total: Floats = self.constant - others @ self.coefficients[1:]
+        return total
 
     @property
     def expression(self) -> str:

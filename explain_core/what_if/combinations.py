@@ -12,7 +12,7 @@ from paribus.explain_core.utils.arrays import Floats, Mask, Positions
 from paribus.explain_core.utils.errors import ModelError
 from paribus.explain_core.what_if.crossings import Crossings, most_promising, thinned
 from paribus.explain_core.what_if.space import ChangeSpace
-from paribus.explain_core.what_if.tightening import Candidate
+from paribus.explain_core.what_if.tightening import Proposal
 
 MAX_CHANGES = 6
 MAX_OPTIONS = 5
@@ -26,7 +26,7 @@ _RANDOM_POINTS = 3_000
 _WORTH_A_CHANGE = 0.05
 
 
-def smallest_options(crossings: Crossings, max_changes: int) -> list[Candidate]:
+def smallest_options(crossings: Crossings, max_changes: int) -> list[Proposal]:
     """Confirmed options, smallest first. No two move the same variables."""
     space, found = crossings.space, list(crossings.candidates)
     if max_changes > 1 and len(space.levers) > 1:
@@ -42,13 +42,13 @@ def smallest_options(crossings: Crossings, max_changes: int) -> list[Candidate]:
     return _best(space, crossings.confirmed(_best(space, found, _MAX_TIGHTENED)), MAX_OPTIONS)
 
 
-def _beam_search(crossings: Crossings, levers: list[int], max_changes: int) -> list[Candidate]:
+def _beam_search(crossings: Crossings, levers: list[int], max_changes: int) -> list[Proposal]:
     space = crossings.space
     codes = {at: _worth_trying(crossings, at, _POINTS_PER_ROW // len(levers)) for at in levers}
     points = np.vstack([space.along(space.origin, at, space.levers[at].codes) for at in levers])
     predictions = np.concatenate([crossings.curves[at] for at in levers])
     last = np.full(len(points), -1)
-    found: list[Candidate] = []
+    found: list[Proposal] = []
     for changes in range(1, min(max_changes, len(levers)) + 1):
         known = [one.point for one in (*crossings.candidates, *found)]
         # Beyond twice the smallest option, another is of little interest.
@@ -119,7 +119,7 @@ def _progress(space: ChangeSpace, predictions: Floats) -> Floats:
     return progress
 
 
-def _random_search(space: ChangeSpace, levers: list[int], max_changes: int) -> list[Candidate]:
+def _random_search(space: ChangeSpace, levers: list[int], max_changes: int) -> list[Proposal]:
     """Finds changes that help only together, where the profiles are flat and give the beam no lead."""
     rng, points = np.random.default_rng(0), np.tile(space.origin, (_RANDOM_POINTS, 1))
     picked = rng.random((_RANDOM_POINTS, len(levers))).argsort(axis=1) < max_changes
@@ -136,12 +136,12 @@ def _random_search(space: ChangeSpace, levers: list[int], max_changes: int) -> l
 
 def _smallest_of_each_set(
     space: ChangeSpace, points: Floats, reached: Mask, last: Positions
-) -> list[Candidate]:
+) -> list[Proposal]:
     """The lever that moved `last` went no further than it had to, so the others are pulled back first."""
     points, last = points[reached], last[reached]
     order = np.argsort(space.sizes(points), kind="stable")
     return [
-        Candidate(points[at], sorted(np.flatnonzero(space.moved(points[at])).tolist(), key=last[at].__eq__))
+        Proposal(points[at], sorted(np.flatnonzero(space.moved(points[at])).tolist(), key=last[at].__eq__))
         for at in _first_of_each(order, _sets(space, points))[: 4 * _MAX_TIGHTENED]
     ]
 
@@ -158,7 +158,7 @@ def _first_of_each(order: Positions, sets: Positions) -> Positions:
     return order[np.sort(np.unique(sets[order], return_index=True)[1])]
 
 
-def _best(space: ChangeSpace, candidates: list[Candidate], count: int) -> list[Candidate]:
+def _best(space: ChangeSpace, candidates: list[Proposal], count: int) -> list[Proposal]:
     """The smallest, without those that only add a change to another. One with the fewest changes stays."""
     if not candidates:
         return []

@@ -11,7 +11,7 @@ from paribus.explain_core.utils.caching import lazy
 from paribus.explain_core.utils.errors import ModelChangedError, ModelError, listing
 from paribus.explain_core.what_if.levers import Lever
 from paribus.explain_core.what_if.space import ChangeSpace
-from paribus.explain_core.what_if.tightening import Candidate, tighten
+from paribus.explain_core.what_if.tightening import Proposal, tighten
 
 #: A wider table is first tried at a few values of each variable, and only this many are searched.
 MAX_SEARCHED = 100
@@ -58,11 +58,11 @@ class Crossings:
         return notes + self.notes
 
     @lazy
-    def candidates(self) -> list[Candidate]:
+    def candidates(self) -> list[Proposal]:
         """For each lever, the closest coarse value that crosses on either side, or its commonest levels."""
         return [one for at in range(len(self.curves)) for one in self._candidates(at)]
 
-    def _candidates(self, at: int) -> Iterator[Candidate]:
+    def _candidates(self, at: int) -> Iterator[Proposal]:
         space, lever = self.space, self.space.levers[at]
         codes = lever.codes[space.goal.is_met(self.curves[at])]
         if not len(codes):
@@ -73,9 +73,9 @@ class Crossings:
             chosen = list(points[:_LEVELS_CHECKED])
         else:
             chosen = [*points[points[:, at] > lever.own][:1], *points[points[:, at] < lever.own][-1:]]
-        yield from (Candidate(point, [at], bracketed={at}) for point in chosen)
+        yield from (Proposal(point, [at], bracketed={at}) for point in chosen)
 
-    def confirmed(self, candidates: Sequence[Candidate]) -> list[Candidate]:
+    def confirmed(self, candidates: Sequence[Proposal]) -> list[Proposal]:
         """The smallest for each set of levers, smallest first. Of equal ones, the furthest across leads."""
         space = self.space
         found, failed = _together_or_apart(lambda some: tighten(space, some), candidates)
@@ -86,7 +86,7 @@ class Crossings:
         )
         self.refused.extend(name for name in dict.fromkeys(names) if name not in self.refused)
         size = {one: round(float(space.sizes(one.point[None])[0]), 12) for one in found}
-        best: dict[bytes, Candidate] = {}
+        best: dict[bytes, Proposal] = {}
         for one in sorted(found, key=size.__getitem__):
             best.setdefault(space.moved(one.point).tobytes(), one)
         threshold = space.goal.threshold

@@ -17,7 +17,7 @@ from paribus.explain_core.what_if.limits import assumed_limits
 from paribus.explain_core.what_if.search import search
 from paribus.explain_core.what_if.space import ChangeSpace
 from paribus.explain_core.what_if.threshold_result import NOT_CAUSES, ThresholdResult
-from paribus.explain_core.what_if.tightening import Candidate
+from paribus.explain_core.what_if.tightening import Proposal
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -137,7 +137,7 @@ def find_flips(
     )
 
 
-def _changes(space: ChangeSpace, found: list[Candidate]) -> tuple[Change, ...]:
+def _changes(space: ChangeSpace, found: list[Proposal]) -> tuple[Change, ...]:
     if not found:
         return ()
     points = np.array([one.point for one in found])

@@ -16,7 +16,7 @@ from paribus.explain_core.what_if.goal import Goal
 from paribus.explain_core.what_if.levers import find_levers
 from paribus.explain_core.what_if.shortcut import shortcut_for
 from paribus.explain_core.what_if.space import ChangeSpace
-from paribus.explain_core.what_if.tightening import Candidate
+from paribus.explain_core.what_if.tightening import Proposal
 
 #: A model that adds in single precision passes.
 _TOLERANCE = 1e-5
@@ -28,8 +28,8 @@ def search(
     threshold: float | None,
     limits: Mapping[Hashable, Limit],
     names: Sequence[Hashable],
-    find: Callable[[Crossings], list[Candidate]],
-) -> tuple[Crossings, list[Candidate]]:
+    find: Callable[[Crossings], list[Proposal]],
+) -> tuple[Crossings, list[Proposal]]:
     """What `find` makes of the profiles. Every prediction in the result is the model's own."""
     goal = Goal.checked(context.target, threshold, np.nan)
     levers = find_levers(context, observation.codes[0], limits, names)
@@ -45,7 +45,7 @@ def search(
     return crossings, find(crossings)
 
 
-def _confirmed(crossings: Crossings, found: list[Candidate]) -> tuple[Crossings, list[Candidate]] | None:
+def _confirmed(crossings: Crossings, found: list[Proposal]) -> tuple[Crossings, list[Proposal]] | None:
     """With the model's own predictions, or None if they differ from the shortcut's in a way that matters."""
     space, goal = replace(crossings.space, shortcut=None), crossings.space.goal
     estimates = np.array([goal.start, *(one.prediction for one in found)])

@@ -19,7 +19,7 @@ _SHARE_OF_RANGE = 0.002
 
 
 @dataclass(eq=False)
-class Candidate:
+class Proposal:
     """A point that seems to be across the threshold."""
 
     point: Floats
@@ -31,7 +31,7 @@ class Candidate:
     bracketed: set[int] = field(default_factory=set)
 
 
-def tighten(space: ChangeSpace, candidates: Sequence[Candidate]) -> list[Candidate]:
+def tighten(space: ChangeSpace, candidates: Sequence[Proposal]) -> list[Proposal]:
     """The confirmed candidates. All move in step, so that they share each call of the model."""
     while active := [one for one in candidates if one.pending]:
         lines = [_line(space, one) for one in active]
@@ -46,7 +46,7 @@ def tighten(space: ChangeSpace, candidates: Sequence[Candidate]) -> list[Candida
     return [one for one in candidates if not np.isnan(one.prediction)]
 
 
-def _line(space: ChangeSpace, candidate: Candidate) -> Floats:
+def _line(space: ChangeSpace, candidate: Proposal) -> Floats:
     """The codes to try for the next lever, from its own value outwards."""
     at = candidate.pending[0]
     lever, code = space.levers[at], float(candidate.point[at])
@@ -77,7 +77,7 @@ def _slack(lever: Lever, code: float) -> float:
 
 
 def _settle(
-    space: ChangeSpace, candidate: Candidate, line: Floats, reached: Mask, predictions: Floats
+    space: ChangeSpace, candidate: Proposal, line: Floats, reached: Mask, predictions: Floats
 ) -> None:
     at = candidate.pending.pop(0)
     if not reached.any():

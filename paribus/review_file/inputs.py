@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, cast
 
+from paribus.callbacks.declaration import REVIEW_FILE_VERSION, Declaration
 from paribus.explain_core.utils.errors import ParibusError, listing
-from paribus.review_file.keys import READ_KEYS, VERSION, Declaration, read_declaration
+from paribus.review_file.keys import READ_KEYS, read_declaration
 
 if TYPE_CHECKING:
     from paribus.callbacks.review import Review
@@ -20,8 +21,8 @@ _SETTINGS = (
     *("target_class", "reference", "task", "groups", "time", "weights", "exposure", "transform"),
     *("threshold", "decision"),
 )
-#: The argument of `Explainer` that gathers each key of the columns' sections.
-_BY_COLUMN = {"label": "labels", "unit": "units", "limit": "limits", "derived": "derived"}
+#: The argument of `review_table` that gathers each key of the columns' sections.
+_BY_COLUMN = {"label": "labels", "unit": "units", "limit": "limits", "derived": "derived", "use": "use"}
 
 
 def open_review(path: str | os.PathLike[str]) -> "Review":
@@ -155,7 +156,11 @@ class Inputs:
             return model | {"path": Path(os.path.relpath(path, self.data.parent)).as_posix()}
 
         models = [moved(model) for model in self.keys["models"]]
-        return {"version": VERSION, "data": ""} | self.keys | {"data": self.data.name, "models": models}
+        return (
+            {"version": REVIEW_FILE_VERSION, "data": ""}
+            | self.keys
+            | {"data": self.data.name, "models": models}
+        )
 
 
 def read_options_of(keys: Mapping[str, Any]) -> "ReadOptions":

@@ -4,14 +4,11 @@ import tomllib
 from collections.abc import Callable, Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
+from paribus.callbacks.declaration import REVIEW_FILE_VERSION, Declaration
 from paribus.explain_core.utils.errors import ParibusError, listing
 
-#: A review file's content, with keys spelt as here.
-Declaration: TypeAlias = dict[str, Any]
-
-VERSION = 1
 _MAX_BYTES = 5_000_000
 
 
@@ -87,6 +84,7 @@ COLUMN_KEYS = {
     "unit": _TEXT,
     "limit": _of('a word such as "fixed", two bounds, or a list of levels', str, list),
     "derived": _TEXT,
+    "use": _FLAG,
     "kind": _one_of("number", "boolean", "date", "text"),
 }
 
@@ -109,8 +107,10 @@ def read_declaration(path: Path) -> Declaration:
 
 
 def _checked(document: Mapping[str, Any]) -> Declaration:
-    if document.get("version", VERSION) != VERSION:
-        raise ParibusError(f"It has version {document['version']!r}, but this Paribus reads {VERSION}.")
+    if document.get("version", REVIEW_FILE_VERSION) != REVIEW_FILE_VERSION:
+        raise ParibusError(
+            f"It has version {document['version']!r}, but this Paribus reads {REVIEW_FILE_VERSION}."
+        )
     keys = _section(document, KEYS, "")
     if "data" not in keys:
         raise ParibusError('It names no table. Add a line such as data = "loans.csv" at its top.')

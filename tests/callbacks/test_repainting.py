@@ -81,6 +81,7 @@ CHOICES = discovered_choices() | {
     "width": ["", "width=500"],  # not a key of the link: `show` passes it on
     "problems": ["", "pin.9=row%3D1&records=maybe"],
 }
+del CHOICES["k_is_default"]  # the choices for k cover it
 START = {name: parts[0] for name, parts in CHOICES.items()}
 
 # More variables than forms and tables list in the file's order, and three classes.

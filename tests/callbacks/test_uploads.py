@@ -17,7 +17,7 @@ def test_a_saved_review_opens_the_upload_as_the_page_did(tmp_path):
     (tmp_path / "mine.csv").write_text("\n".join([*lines[:9], "1,2", *lines[9:]]))
     uploads = browser_uploads()
     key = uploads.add("me", File("mine.csv", (tmp_path / "mine.csv").read_bytes()))
-    options = "faulty=skip&kind.a=number&kind.zip=text&missing.a=999&weights=w&task=regression"
+    options = "faulty=skip&kind.a=number&kind.zip=text&missing.a=999&weights=w&task=regression&use.leak=0"
     view = parse_view(f"data={key}&target=y&read." + options.replace("&", "&read."))
     results = PageResults(uploads.workspace("me", view), view)
     (tmp_path / "review.toml").write_text(review_file_text(results))

@@ -51,7 +51,7 @@ class LinkedAdapter(Adapter):
 
     def own_rows(self, rows: pd.DataFrame) -> pd.DataFrame:
         """What the wrapped model reads."""
-        return self.align(self.filled(rows)[self._own.columns]) if self.formulas else rows
+        return self.align(self.filled(rows)[self._own.columns or []]) if self.formulas else rows
 
     def call(self, rows: pd.DataFrame) -> Any:
         answer = self._own.call(self.own_rows(rows))

@@ -94,7 +94,8 @@ def _splits(trees: Trees) -> Any:
     """The column and threshold of each split, and whether it sends missing values left."""
     names = ("left_children", "split_indices", "split_conditions", "default_left")
     children, *fields = (np.concatenate([tree[name] for tree in trees]) for name in names)
-    return np.rec.fromarrays(fields, names="column,threshold,left")[children >= 0]
+    layout = [(name, one.dtype) for name, one in zip(("column", "threshold", "left"), fields, strict=True)]
+    return np.rec.fromarrays(fields, np.dtype(layout))[children >= 0]
 
 
 def _deviance(tree: Mapping[str, Any], leaves: Any) -> float:
