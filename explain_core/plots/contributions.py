@@ -96,7 +96,8 @@ def waterfall_figure(
         f"{value}axis": value_axis(result.target, range=[low - room, high + room], visible=width is None),
     }
     height = 140 if across else 40 + _ROW_PIXELS * (last + 1)
-    return figure([bars, lines, dots], height, bargap=0.35, margin={"l": 4, "r": 4, "t": 11, "b": 2}, **axes)
+    margin = {"l": 4, "r": 4 if across else 28, "t": 11, "b": 2}
+    return figure([bars, lines, dots], height, bargap=0.35, margin=margin, **axes)
 
 
 def _steps(reasons: list[Reason], most: int) -> list[_Step]:

@@ -84,7 +84,7 @@ def threshold_figure(result: Performance) -> Spec:
         traces,
         250,
         xaxis=value_axis(result.target, "threshold", showspikes=False),
-        yaxis=axis(tickformat=".0%", range=[-0.02, 1.02]),
+        yaxis=axis(tickformat=".0%", range=[-0.02, 1.02], ticklabelstandoff=10),
         shapes=[]
         if result.threshold is None
         else [mark | {"line": {"color": GREY, "width": 2, "dash": "dash"}}],
