@@ -101,7 +101,7 @@ def _periods(ascending: Floats) -> tuple[Floats, dict[float, str]]:
     first, last = np.floor(ascending[[0, -1]]).astype(np.int64).astype("datetime64[D]")
     days = float(ascending[-1] - ascending[0])
     unit = next((unit for unit, length in _PERIODS.items() if days <= 3 * most * length), "Y")
-    periods = pd.period_range(pd.Timestamp(first), pd.Timestamp(last), freq=unit)
+    periods = pd.period_range(str(first), str(last), freq=unit)
     # Three months are a quarter, which reads better than a range of months.
     if unit in "MQ" and len(periods) > most:
         periods = periods.asfreq("Q" if unit == "M" else "Y").unique()
