@@ -40,7 +40,7 @@ def test_a_user_under_load_notices_what_is_wrong(benchmarks):
     explainer = paribus.Explainer(lambda rows: 100.0 * rows["rooms"] + rows["floor"], flats)
     server = make_server("127.0.0.1", 0, paribus.create_app(explainer).server)
     Thread(target=server.serve_forever, daemon=True).start()
-    user = load.User(f"http://127.0.0.1:{server.port}/", "someone")
+    user = load.User(f"http://127.0.0.1:{server.port}/", "someone", hurried=False)
     try:
         user.follow(load.script(explainer, 0, 4), float("inf"))
         assert not user.faults and len(user.whole_pages) == 4
