@@ -7,8 +7,8 @@ from dash import html
 from paribus.callbacks.cards.contributions import against_all
 from paribus.callbacks.page_results import PageResults
 from paribus.components.widgets import Node
-from paribus.explain_core.models.amounts import amounts
-from paribus.explain_core.models.headline import side, with_target_unit
+from paribus.explain_core.models.amounts import amounts, span
+from paribus.explain_core.models.headline import side
 from paribus.explain_core.utils.errors import ParibusError
 from paribus.explain_core.utils.progress import track
 
@@ -23,16 +23,15 @@ def pack_summary(cases: Sequence[PageResults]) -> Node:
 def _line(number: int, results: PageResults) -> dict[str, Node]:
     found, target, decision = results.diagnosis, results.target, results.decision
     value, *_ = amounts(target, found.prediction, *([decision.threshold] if decision else []))
-    ends = [with_target_unit(target, end) for end in amounts(target, *found.interval or ())]
     line: dict[str, Node] = {
         "Case": html.A(f"{number}. {results.selection.description}", href=f"#answer-{number}"),
-        f"{target.title[0].upper()}{target.title[1:]}": with_target_unit(target, value),
-        "90% range": " to ".join(ends) or "None",
+        f"{target.title[0].upper()}{target.title[1:]}": value,
+        "90% range": span(target, *found.interval) if found.interval else "None",
     }
     if decision:
         line["Decision"] = side(found.prediction, decision)
     try:
-        line["Why"] = against_all(results).summary
+        line["Why"] = against_all(results).summary_for(decision)
     except ParibusError as error:
         line["Why"] = str(error)
     return line | {"Can it be trusted?": html.Span(found.verdict.summary, className=found.verdict.status)}

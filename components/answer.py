@@ -7,7 +7,6 @@ from dash import html
 from paribus.components.view import TABS
 from paribus.components.widgets import Node, attributes, button, group
 from paribus.explain_core.models.amounts import amount, amounts, difference
-from paribus.explain_core.models.headline import with_target_unit
 from paribus.explain_core.models.target import Target
 
 
@@ -17,8 +16,7 @@ def summary(sentences: Sequence[Node]) -> Node:
 
 def prediction(target: Target, heading: str, value: float, before: float | None) -> Node:
     """`before` is the prediction without the user's edits, if there are any."""
-    now, *then = amounts(target, value, *([] if before is None else [before]))
-    text = with_target_unit(target, now)
+    text, *then = amounts(target, value, *([] if before is None else [before]))
     parts = [
         html.P(heading, className="eyebrow"),
         # assets/drag.js changes the text while the dot moves, and then puts it back.
@@ -34,7 +32,7 @@ def prediction(target: Target, heading: str, value: float, before: float | None)
 def others(target: Target, predictions: Mapping[str, float]) -> Node:
     """What other models, or other classes, get."""
     return [
-        html.P([f"{name}: ", html.B(with_target_unit(target, amount(target, value)))], className="fact")
+        html.P([f"{name}: ", html.B(amount(target, value))], className="fact")
         for name, value in predictions.items()
     ]
 

@@ -88,7 +88,7 @@ def _group_row(result: ActualVsPredicted, one: Segment, change: Change | None) -
     if one.is_off:
         size = html.B([size, ", clearly off"], className="positive" if gap > 0 else "negative")
     ends = [
-        difference(target, end).removesuffix(" pts") if np.isfinite(end) else "any"
+        difference(target, end, bare=True).removesuffix(" pts") if np.isfinite(end) else "any"
         for end in (one.low, one.high)
     ]
     cells = [

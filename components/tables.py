@@ -90,18 +90,18 @@ def _cell(target: Target, field: TableField, value: Any) -> str | StyledCell:
         return ""
     match key:
         case "prediction" | "out-of-fold":
-            return amount(target, value)
+            return amount(target, value, bare=True)
         case "residual":
             return {
-                "text": difference(target, value),
+                "text": difference(target, value, bare=True),
                 "style": "positive" if value > 0 else "negative" if value < 0 else "",
             }
         case "error" | "disagreement":
-            return size(target, value)
+            return size(target, value, bare=True)
         case "distance":
             return f"{value:.3f}"
         case "outcome":
-            return observed(target, value)
+            return observed(target, value, bare=True)
         case "id":
             return exact_text(value)
     return value_text(value, field.digits)
@@ -134,7 +134,9 @@ def neighbours(
                 row["cells"][place] = {"text": own_cell, "style": "same"}
     header: list[Heading] = [{"label": field.label, "numeric": field.numeric} for field in fields]
     observation: TableRow = {"position": None, "cells": ["This one", *first[1:]], "current": True}
-    about = "The rows that the checks rest on, nearest first. Values that match this observation are faded."
+    about = (
+        "The rows most like this one, nearest first. Values that match this observation are faded."
+    )
     return [
         reading(about),
         group(column_search("neighbour-columns", choice), "paging"),

@@ -73,7 +73,7 @@ def _report(results: PageResults) -> Node:
     found = against_all(results) if too_few else _chosen(results)
     name = None if pin is None else pin.name or results.find(pin.case).description
     return [
-        reading(f"Compared with {name or found.compared_with}. {found.summary}"),
+        reading(f"Compared with {name or found.compared_with}. {found.summary_for(results.decision)}"),
         CARD.chart(waterfall_figure(found, width=CHART_WIDTH, baseline=name)),
         small(f"{METHOD_NOTES[found.method]} {_CAVEAT}"),
     ]

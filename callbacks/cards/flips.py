@@ -14,7 +14,7 @@ from paribus.components.controls import Controls, control
 from paribus.components.view import Change
 from paribus.components.widgets import Node, action, button, group, reading, small
 from paribus.explain_core.diagnostics.recourse import Recourse, RecourseOption
-from paribus.explain_core.models.amounts import amounts, difference
+from paribus.explain_core.models.amounts import beside_threshold, difference
 from paribus.explain_core.utils.errors import ModelError, ParibusError
 from paribus.explain_core.utils.formatting import exact_text
 from paribus.explain_core.what_if.edits import Edit
@@ -22,7 +22,7 @@ from paribus.explain_core.what_if.flips import nearest_across
 from paribus.explain_core.what_if.goal import Goal, usual_threshold
 from paribus.explain_core.what_if.limits import assumed_limits
 
-_READING = "The smallest plausible changes, up to three together, that cross the threshold."
+_READING = "The smallest plausible changes, up to three together, that take it across the limit."
 _CAVEAT = "These describe the model, not causes in the world."
 
 
@@ -127,7 +127,7 @@ def _nearest(results: PageResults, result: Recourse, name_row: Callable[[int], s
         return [html.P("No real row is predicted on the other side.")]
     if name_row is None:
         return []
-    nearest = f"{name_row(row)}, at {amounts(result.target, result.threshold, prediction)[1]}"
+    nearest = f"{name_row(row)}, at {beside_threshold(result.target, result.threshold, prediction)[1]}"
     link = action("Open it", "open", row, "link")
     return [html.P([f"The nearest real row on the other side is {nearest}. ", link])]
 

@@ -7,8 +7,8 @@ from paribus.callbacks.dependencies import NEIGHBOURS
 from paribus.callbacks.page_results import PageResults
 from paribus.components import answer
 from paribus.components.widgets import Node
-from paribus.explain_core.diagnostics.interval import ends_text, interval_meaning, interval_remarks
-from paribus.explain_core.models.amounts import observed
+from paribus.explain_core.diagnostics.interval import interval_meaning, interval_remarks
+from paribus.explain_core.models.amounts import observed, span
 
 
 def _outcome(results: PageResults) -> str:
@@ -26,9 +26,7 @@ def _render(results: PageResults) -> Node:
         return answer.interval(None, found.interval_message, [outcome])
     here = found.neighbourhoods
     remarks = interval_remarks(here, found.interval, found.mean_interval, results.decision)
-    return answer.interval(
-        ends_text(found.target, found.interval), interval_meaning(here), [*remarks, outcome]
-    )
+    return answer.interval(span(found.target, *found.interval), interval_meaning(here), [*remarks, outcome])
 
 
 def _draft(results: PageResults) -> Node:

@@ -13,7 +13,7 @@ from paribus.components.controls import Controls, control
 from paribus.components.model_tables import confusion_table, metrics_table
 from paribus.components.view import MODEL_TAB
 from paribus.components.widgets import Node, action, group, reading, small
-from paribus.explain_core.models.amounts import amount
+from paribus.explain_core.models.amounts import beside_threshold
 from paribus.explain_core.plots.performance import threshold_figure
 from paribus.explain_core.utils.errors import ParibusError
 from paribus.explain_core.utils.formatting import count, exact_text
@@ -73,7 +73,8 @@ def _decisions(results: PageResults, *, on_page: bool) -> Node:
     if threshold is None:
         return field
     found = _of_each_model(results, threshold)
-    own, decision, level = found[results.explainer.label], results.decision, amount(target, threshold)
+    own, decision = found[results.explainer.label], results.decision
+    [level] = beside_threshold(target, threshold)
     if target.is_probability:
         outcomes = [f'Not "{exact_text(target.target_class)}"', f'"{exact_text(target.target_class)}"']
     else:

@@ -18,7 +18,6 @@ from paribus.explain_core.utils.errors import listing
 from paribus.explain_core.utils.formatting import count
 from paribus.explain_core.whole_model.scan import UNREAD_CAVEAT, Spot
 
-_KINDS = {"bias": "Biased", "error": "Large errors"}
 _READING = "Regions where predictions are off, or where errors are large for such predictions."
 
 
@@ -53,7 +52,7 @@ def _listed(results: PageResults, spots: Sequence[Spot], on_page: bool) -> Node:
     for spot in spots:
         rows = link(count(len(spot.rows), "row"), rows_meeting(results, spot.conditions) if on_page else None)
         parts = [
-            html.Span(_KINDS[spot.kind], className=f"badge {spot.kind}"),
+            html.Span(spot.title, className=f"badge {spot.kind}"),
             html.Div([html.B(spot.rule), html.P(spot.finding[0].upper() + spot.finding[1:])]),
             html.Span(rows, className="size"),
         ]

@@ -17,7 +17,7 @@ def _decision(results: PageResults) -> Node:
 
 def _reasons(results: PageResults) -> Node:
     try:
-        return against_all(results).summary
+        return against_all(results).summary_for(results.decision)
     except ParibusError:  # the card of contributions says why
         return None
 
@@ -54,6 +54,6 @@ def _sentence(name: str, render: Render, depends_on: Dependencies, priority: Pri
 
 
 DECISION = _sentence("decision", _decision, (*CASE, "threshold"), Priority.FIRST)
-REASONS = _sentence("reasons", _reasons, CASE, Priority.LATE_IN_SIGHT)
+REASONS = _sentence("reasons", _reasons, (*CASE, "threshold"), Priority.LATE_IN_SIGHT)
 TRUST = _sentence("trust", _trust, NEIGHBOURS, Priority.NORMAL)
 DISSENT = _sentence("dissent", _dissent, (*CASE, "threshold"), Priority.LATE_IN_SIGHT)

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from paribus.explain_core.contributions.methods import Method
-from paribus.explain_core.contributions.wording import because, cell_text
+from paribus.explain_core.contributions.wording import because, both_ways, cell_text
 from paribus.explain_core.data.columns import Column
+from paribus.explain_core.models.decision import Decision
 from paribus.explain_core.result import Result
 from paribus.explain_core.utils.arrays import Floats, Positions
 from paribus.explain_core.utils.caching import lazy
@@ -113,7 +114,16 @@ class Contributions(Result):
     @property
     def summary(self) -> str:
         """The first observation's main reasons, as a sentence."""
-        return because(self.target, [(reason.label, reason.contribution) for reason in self.reasons()])
+        return self.summary_for(self.target.decision)
+
+    def summary_for(self, decision: Decision | None) -> str:
+        """The summary that follows this decision. It never gives what opposes the decision as its reason."""
+        reasons = [(reason.label, reason.contribution) for reason in self.reasons()]
+        if decision and reasons and self.against == "all":
+            is_above = decision.is_above(self.predictions[0])
+            if sum(size for _, size in reasons) * (1 if is_above else -1) < 0:
+                return both_ways(self.target, reasons, self.baselines[0], is_above)
+        return because(self.target, reasons)
 
     def frame(self) -> pd.DataFrame:
         """observation, variable, value, contribution and baseline; and error, if the values are sampled."""

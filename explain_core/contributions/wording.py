@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from paribus.explain_core.data.columns import Column
-from paribus.explain_core.models.amounts import difference, digits_for
+from paribus.explain_core.models.amounts import amount, difference, digits_for
 from paribus.explain_core.models.target import Target
 from paribus.explain_core.utils.formatting import number, value_text, with_unit
 
@@ -35,15 +35,40 @@ def because(target: Target, reasons: Sequence[tuple[str, float]]) -> str:
     way = total or reasons[0][1]
     along = [reason for reason in reasons if reason[1] * way > 0]
     opposed = [one for one in reasons if one[1] * way < 0 and abs(one[1]) >= _MIN_OPPOSED_SHARE * largest][:1]
-    main = [one for one in along if abs(one[1]) >= _MIN_SHARE * abs(along[0][1])][: _MAX_NAMED - len(opposed)]
-    texts = [f"{label} ({_size(target, size, at == 0)})" for at, (label, size) in enumerate(main + opposed)]
-    *first, last = texts[: len(main)]
-    named = f"{', '.join(first)} and {last}" if first else last
+    main = _main(along, _MAX_NAMED - len(opposed))
+    named = _named(target, main, is_first=True)
+    despite = f", despite {_named(target, opposed)}" if opposed else ""
     # Many small reasons can outweigh the few that are named.
     most = abs(sum(size for _, size in main)) >= abs(sum(size for _, size in along)) / 2
+    return f"{'Mostly' if most else 'Partly'} because of {named}{despite}."
+
+
+def both_ways(target: Target, reasons: Sequence[tuple[str, float]], baseline: float, is_above: bool) -> str:
+    """For a prediction between the threshold and the average, whose main reasons oppose the decision.
+
+    >>> both_ways(Target("probability"), [("income", -0.11), ("debt", 0.07)], 0.28, is_above=True)
+    'Raised most by debt (+7 points), though income (−11) keeps it below the average of 28.0%.'
+    """
+    along = _main([one for one in reasons if (one[1] > 0) == is_above], 2)
+    opposed = _main([one for one in reasons if (one[1] > 0) != is_above], 2)
+    average = f"{'below' if is_above else 'above'} the average of {amount(target, baseline)}"
+    if not along:
+        return f"No value {'raises' if is_above else 'lowers'} it: it is {average}."
     return (
-        f"{'Mostly' if most else 'Partly'} because of {named}{f', despite {texts[-1]}' if opposed else ''}."
+        f"{'Raised' if is_above else 'Lowered'} most by {_named(target, along, is_first=True)}, "
+        f"though {_named(target, opposed)} keep{'s' * (len(opposed) == 1)} it {average}."
     )
+
+
+def _main(reasons: Sequence[tuple[str, float]], most: int) -> list[tuple[str, float]]:
+    return [one for one in reasons[:most] if abs(one[1]) >= _MIN_SHARE * abs(reasons[0][1])]
+
+
+def _named(target: Target, reasons: Sequence[tuple[str, float]], is_first: bool = False) -> str:
+    *first, last = (
+        f"{label} ({_size(target, size, is_first and not at)})" for at, (label, size) in enumerate(reasons)
+    )
+    return f"{', '.join(first)} and {last}" if first else last
 
 
 def written(target: Target, contribution: float, error: float = 0) -> str:
@@ -52,11 +77,10 @@ def written(target: Target, contribution: float, error: float = 0) -> str:
     >>> written(Target("probability"), 0.112, 0.002), written(Target("value", unit="$"), -1200)
     ('+11.2 ± 0.4 pts', '−$1,200')
     """
-    text = difference(target, contribution).removesuffix(" pts")
+    text = difference(target, contribution, bare=True).removesuffix(" pts")
     if error:
         text += f" ± {number(2 * error * (100 if target.is_probability else 1), digits=2)}"
-    in_units = target.output == "value" and not target.score_name
-    return with_unit(text, "pts" if target.is_probability else target.unit if in_units else "")
+    return with_unit(text, "pts" if target.is_probability else target.output_unit)
 
 
 def cell_text(column: Column, value: Any) -> str:

@@ -6,7 +6,8 @@ from paribus.explain_core.context import Context
 from paribus.explain_core.diagnostics.drift import drift
 from paribus.explain_core.diagnostics.overall_bias import overall_bias
 from paribus.explain_core.diagnostics.prediction_errors import prediction_errors
-from paribus.explain_core.diagnostics.wording import kind_of_average, levels, too_low_or_high
+from paribus.explain_core.diagnostics.wording import kind_of_average, too_low_or_high
+from paribus.explain_core.models.amounts import amounts
 from paribus.explain_core.models.refusals import describe_set_aside
 from paribus.explain_core.statistics.errors import QuantileErrors
 from paribus.explain_core.utils.formatting import count, percent, value_text
@@ -41,7 +42,7 @@ def _overall_bias(context: Context) -> str | None:
         gap = "{} of outcomes exceed their prediction, where {} should".format(*shares)
     else:
         level = float(errors.level(errors.rows))
-        predicted, observed = levels(context.target, level, level + overall.size)
+        predicted, observed = amounts(context.target, level, level + overall.size)
         gap = f"they average {predicted}, against {observed} observed{kind_of_average(context)}"
     if overall.is_everywhere:
         return f"Predictions run {direction} throughout the data: {gap}. {overall.likely_cause}"

@@ -1,26 +1,17 @@
 """Phrases that the checks and the notes share."""
 
 from paribus.explain_core.context import Context
-from paribus.explain_core.models.amounts import amounts, size
+from paribus.explain_core.models.amounts import size
 from paribus.explain_core.models.target import Target
-from paribus.explain_core.utils.formatting import number, with_unit
-
-
-def levels(target: Target, *values: float) -> list[str]:
-    """Predictions or mean outcomes that are read together, each with its unit."""
-    return [_in_units(target, text) for text in amounts(target, *values)]
+from paribus.explain_core.utils.formatting import number
 
 
 def differences(target: Target, first: float, *others: float) -> list[str]:
     """Sizes of differences between predictions. For probabilities, the first names the unit of all."""
     if not target.is_probability:
-        return [_in_units(target, size(target, value)) for value in (first, *others)]
+        return [size(target, value) for value in (first, *others)]
     texts = [number(100 * abs(value), digits=2) for value in (first, *others)]
     return [f"{texts[0]} percentage points", *texts[1:]]
-
-
-def _in_units(target: Target, text: str) -> str:
-    return with_unit(text, target.unit) if target.output == "value" and not target.score_name else text
 
 
 def kind_of_average(context: Context) -> str:

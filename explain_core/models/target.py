@@ -64,6 +64,11 @@ class Target:
         return self.output == "probability"
 
     @property
+    def output_unit(self) -> str:
+        """Probabilities and scores are not in the outcome's unit."""
+        return self.unit if self.output == "value" and not self.score_name else ""
+
+    @property
     def title(self) -> str:
         """What the number is, in the user's words: 'predicted price', 'chance of Churn = "Yes"'."""
         if self.score_name:

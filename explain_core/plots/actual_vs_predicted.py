@@ -14,7 +14,6 @@ from paribus.explain_core.plots.style import (
     figure,
     plain,
     titled,
-    unit_of,
     value_axis,
     wrapped,
 )
@@ -62,7 +61,7 @@ def actual_vs_predicted_figure(result: ActualVsPredicted, width: int = 700) -> S
             "mode": "lines",
             "line": {"color": OWN, "width": 1.5, "dash": "dash"},
         }
-        across, room = value_axis(target, plain(titled("mean prediction", unit_of(target)))), 0
+        across, room = value_axis(target, plain(titled("mean prediction", target.output_unit))), 0
     else:
         dash = {
             "symbol": "line-ew",
@@ -80,7 +79,9 @@ def actual_vs_predicted_figure(result: ActualVsPredicted, width: int = 700) -> S
             **ticks.settings,
         )
         room = ticks.room - 14
-    up = value_axis(target, plain(titled("mean outcome", unit_of(target))), zeroline=True, zerolinecolor=GREY)
+    up = value_axis(
+        target, plain(titled("mean outcome", target.output_unit)), zeroline=True, zerolinecolor=GREY
+    )
     return figure([ranges, line, actual], _HEIGHT + room, xaxis=across, yaxis=up, showlegend=True)
 
 

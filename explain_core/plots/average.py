@@ -21,7 +21,6 @@ from paribus.explain_core.plots.style import (
     fixed_format,
     plain,
     titled,
-    unit_of,
     writer,
 )
 from paribus.explain_core.profiles.profile import Curves
@@ -64,10 +63,10 @@ def average_figure(result: AverageProfile, width: int = 900) -> Spec:
     floor, ceiling = fitted_range(heights, [], np.empty(0))
     write, y_format = writer(target, floor, ceiling), fixed_format(floor, ceiling, target.is_probability)
     panels = [
-        _panel(curve, one, Canvas(one.scale, floor, ceiling, write, y_format, unit_of(target)))
+        _panel(curve, one, Canvas(one.scale, floor, ceiling, write, y_format, target.output_unit))
         for curve, one in zip(result.curves.values(), shown, strict=True)
     ]
-    title = clipped(titled("average prediction", unit_of(target)), 30)
+    title = clipped(titled("average prediction", target.output_unit), 30)
     return lay_out(panels, y_axis(title, floor, ceiling, target.is_probability), width)
 
 

@@ -15,7 +15,6 @@ from paribus.explain_core.plots.style import (
     figure,
     plain,
     titled,
-    unit_of,
     wrapped,
 )
 from paribus.explain_core.utils.formatting import numbers
@@ -72,7 +71,7 @@ def bias_figure(result: "BiasByK") -> Spec:
             "number of neighbours", type="log", tickvals=ticks, tickformat=",d", tickangle=0, showgrid=False
         ),
         yaxis=axis(
-            plain(titled("mean residual", "points" if in_points else unit_of(result.target))),
+            plain(titled("mean residual", "points" if in_points else result.target.output_unit)),
             zeroline=True,
             zerolinecolor=NEUTRAL,
             rangemode="tozero",

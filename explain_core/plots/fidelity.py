@@ -13,7 +13,6 @@ from paribus.explain_core.plots.style import (
     figure,
     plain,
     titled,
-    unit_of,
     value_axis,
 )
 from paribus.explain_core.utils.formatting import numbers, with_unit
@@ -23,7 +22,7 @@ def fidelity_figure(fidelity: Fidelity) -> Spec:
     """Two histograms on the same bins, back to back: the neighbours up, and the other rows down."""
     bins, edges, target = fidelity.frame(), fidelity.bins, fidelity.target
     middles = (edges[1:] + edges[:-1]) / 2
-    scale, unit = (100, "points") if target.is_probability else (1, unit_of(target))
+    scale, unit = (100, "points") if target.is_probability else (1, target.output_unit)
     ranges = [
         plain(with_unit(" to ".join(numbers(scale * a, scale * b)), unit))
         for a, b in zip(bins["low"], bins["high"], strict=True)
@@ -55,7 +54,7 @@ def fidelity_figure(fidelity: Fidelity) -> Spec:
     corner = {"xref": "paper", "yref": "paper", "x": 0, "xanchor": "left", "showarrow": False}
     known = len(fidelity.residuals.ascending)
     custom = fidelity.residuals.function is not None
-    title = "residual" if custom else plain(titled("residual: observed − predicted", unit_of(target)))
+    title = "residual" if custom else plain(titled("residual: observed − predicted", target.output_unit))
     return figure(
         data,
         240,

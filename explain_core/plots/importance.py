@@ -11,7 +11,6 @@ from paribus.explain_core.plots.style import (
     hover_value,
     plain,
     titled,
-    unit_of,
     value_axis,
 )
 from paribus.explain_core.profiles.importance import Importance
@@ -30,7 +29,7 @@ def importance_figure(importance: Importance) -> Spec:
         "marker": {"color": OWN},
         "hovertemplate": f"%{{y}}: {hover_value(target, 'x', sizes)}<extra></extra>",
     }
-    title = f"oscillation: typical change in the {plain(titled(target.title, unit_of(target)))}"
+    title = f"oscillation: typical change in the {plain(titled(target.title, target.output_unit))}"
     return figure(
         [bars],
         80 + 24 * len(shown),

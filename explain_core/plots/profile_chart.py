@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from paribus.explain_core.models.amounts import amount, difference, size
+from paribus.explain_core.models.amounts import amount, beside_threshold, difference, size
 from paribus.explain_core.models.target import Target
 from paribus.explain_core.plots import context_traces as context
 from paribus.explain_core.plots.context_traces import ResidualBars
@@ -23,13 +23,12 @@ from paribus.explain_core.plots.style import (
     fixed_format,
     plain,
     titled,
-    unit_of,
     writer,
 )
 from paribus.explain_core.profiles.profile import Curves, Profile
 from paribus.explain_core.utils.arrays import Objects
 from paribus.explain_core.utils.caching import lazy
-from paribus.explain_core.utils.formatting import exact_text, number, with_unit
+from paribus.explain_core.utils.formatting import exact_text, number
 
 if TYPE_CHECKING:
     from paribus.explain_core.diagnostics.stability import Stability
@@ -109,7 +108,7 @@ class ProfileChart:
             return None
         target = around.target
         hovers = [
-            f"{name}<br>predicted {plain(amount(target, start))}, residual {difference(target, miss)}"
+            f"{name}<br>predicted {plain(amount(target, start))}, residual {plain(difference(target, miss))}"
             for name, start, miss in zip(names, around.predicted, around.residuals, strict=True)
         ]
         return ResidualBars(around.rows, np.array(hovers, dtype=object), around.predicted, around.residuals)
@@ -121,7 +120,7 @@ class ProfileChart:
             return None
         if self.centred:
             return number(around.non_additivity(name), digits=2)
-        return with_unit(size(around.target, around.spread(name)), unit_of(around.target))
+        return size(around.target, around.spread(name))
 
     def figure(self, width: int = 900) -> Spec:
         target, pixels = self.target, panel_width(len(self.variables), width)
@@ -136,7 +135,7 @@ class ProfileChart:
             optional = np.concatenate([optional, bars.predicted, bars.predicted + bars.residuals])
         floor, ceiling = fitted_range(own, around, optional[np.isfinite(optional)])
 
-        as_percent, unit = target.is_probability and not self.centred, unit_of(target)
+        as_percent, unit = target.is_probability and not self.centred, target.output_unit
         y_format = fixed_format(floor, ceiling, as_percent)
         write = number if self.centred else writer(target, floor, ceiling)
         panels = [
@@ -150,10 +149,12 @@ class ProfileChart:
     def _title(self) -> str:
         target = self.target
         if self.centred:
-            return "log-odds, centred" if target.is_probability else plain(titled("centred", unit_of(target)))
+            return (
+                "log-odds, centred" if target.is_probability else plain(titled("centred", target.output_unit))
+            )
         if any(line.profile.target_class != target.target_class for line in self.lines):
             return f"{target.output} of each class"
-        title = titled(target.title, unit_of(target))
+        title = titled(target.title, target.output_unit)
         # The outcome's name goes before the class does.
         if len(title) > _MAX_TITLE_LETTERS and target.classes and not target.given_label:
             title = replace(target, name=None, given_label=None).title
@@ -217,7 +218,7 @@ class ProfileChart:
 
 def _rule(target: Target, threshold: float, floor: float, ceiling: float) -> Rule:
     """A threshold far from the curves would flatten them, so it is named but not drawn."""
-    name = f"threshold {with_unit(amount(target, threshold), unit_of(target))}"
+    name = f"limit {beside_threshold(target, threshold)[0]}"
     if floor <= threshold <= ceiling:
         return Rule(name, threshold)
     sign, side = (1, "above") if threshold > ceiling else (-1, "below")

@@ -131,18 +131,13 @@ def fixed_format(low: float, high: float, as_percent: bool) -> str:
 
 def hover_value(target: Target, field: str, values: Floats) -> str:
     """The part of a hover template that shows a prediction, which Plotly has as `field`."""
-    return with_unit(f"%{{{field}:{value_format(target, values)}}}", plain(unit_of(target)))
+    return with_unit(f"%{{{field}:{value_format(target, values)}}}", plain(target.output_unit))
 
 
 def writer(target: Target, low: float, high: float) -> Callable[[float], str]:
     """Writes a prediction with its unit, and with enough digits for a chart from `low` to `high`."""
     extra = digits_between(low, high) - 5 if high > low else 0
-    return lambda value: with_unit(amount(target, value, extra), unit_of(target))
-
-
-def unit_of(target: Target) -> str:
-    """Probabilities and scores are not in the outcome's unit."""
-    return target.unit if target.output == "value" and not target.score_name else ""
+    return lambda value: amount(target, value, extra)
 
 
 def titled(label: str, unit: str) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from paribus.explain_core.plots import style
-from paribus.explain_core.plots.style import NEUTRAL, OWN, Spec, clipped, figure, plain, titled, unit_of
+from paribus.explain_core.plots.style import NEUTRAL, OWN, Spec, clipped, figure, plain, titled
 from paribus.explain_core.plots.surface_axes import BLANK, Side
 from paribus.explain_core.plots.windows import spelt
 from paribus.explain_core.utils.arrays import Floats, Objects, Positions
@@ -38,7 +38,7 @@ def surface_figure(
     target, (across, up) = surface.target, _sides(surface, order_by or surface)
     heights = surface.predictions[np.ix_(across.points, up.points)].T
     z = np.where((up.points == BLANK)[:, None] | (across.points == BLANK), np.nan, heights)
-    title, narrow = titled(target.title, unit_of(target)), width < _MIN_WIDTH_FOR_SIDE_BAR
+    title, narrow = titled(target.title, target.output_unit), width < _MIN_WIDTH_FOR_SIDE_BAR
     bar = {"thickness": 12, "outlinewidth": 0, "tickformat": style.value_axis(target).get("tickformat", "")}
     bar |= {
         "title": {"text": clipped(title, 34 if narrow else 50), "side": "top" if narrow else "right"}

@@ -12,7 +12,7 @@ from pandas.api.types import is_float, is_integer
 MISSING = "(missing)"
 #: Numbers that agree in this many further digits differ only by floating-point noise.
 _MAX_EXTRA_DIGITS = 11
-_CURRENCY_SIGNS = ("$", "£", "€", "¥", "₹")
+CURRENCY_SIGNS = ("$", "£", "€", "¥", "₹")
 
 
 def number(value: float, *, signed: bool = False, digits: int = 3) -> str:
@@ -26,6 +26,18 @@ def number(value: float, *, signed: bool = False, digits: int = 3) -> str:
     whole = 10 ** (digits - 1) <= abs(value) < 1e15
     text = format(value + 0.0, ("+" if signed and value else "") + (",.0f" if whole else f",.{digits}g"))
     return text.replace("-", "−")
+
+
+def money(value: float, extra: int = 0, *, signed: bool = False) -> str:
+    """Whole from 100 up and with cents below, and `extra` more digits.
+
+    >>> money(126.13), money(126.13, 1), money(-28.8), money(0), money(0.00312)
+    ('126', '126.13', '−28.80', '0', '0.00312')
+    """
+    if not 0.1 <= abs(value) < 1e15:
+        return number(value, signed=signed, digits=3 + extra)
+    decimals = 2 + extra if abs(value) < 100 else extra + bool(extra)
+    return format(value, f"{'+' * signed},.{decimals}f").removesuffix(".00").replace("-", "−")
 
 
 def percent(share: float, extra: int = 0) -> str:
@@ -107,11 +119,9 @@ def value_text(value: Any, digits: int = 5) -> str:
     if pd.isna(value):
         return MISSING
     if isinstance(value, float | np.floating):
-        return (
-            f"{value:.{digits}g}"
-            if abs(float(value)) < 10 ** (digits - 1)
-            else exact_text(round(float(value), 1))
-        )
+        if abs(size := float(value)) < 10 ** (digits - 1):
+            return f"{value:.{digits}g}"
+        return exact_text(size if round(size, 2) == size else round(size, 1))  # cents are kept
     return exact_text(value)
 
 
@@ -127,7 +137,7 @@ def change_text(before: Any, after: Any, unit: str = "") -> str:
         way = np.sign(float(before) - end)
         texts = (value_text(before, digits) for digits in range(5, 18) if not np.isnan(way))
         old = next((text for text in texts if np.sign(float(text) - end) == way), old)
-    return f"{with_unit(old, unit) if unit in _CURRENCY_SIGNS else old} → {with_unit(new, unit)}"
+    return f"{with_unit(old, unit) if unit in CURRENCY_SIGNS else old} → {with_unit(new, unit)}"
 
 
 def with_unit(text: str, unit: str) -> str:
@@ -135,12 +145,15 @@ def with_unit(text: str, unit: str) -> str:
 
     >>> with_unit("61", "m²"), with_unit("−1,200", "$"), with_unit("4.5", "%"), with_unit(MISSING, "kg")
     ('61 m²', '−$1,200', '4.5%', '(missing)')
+    >>> with_unit("13748.76", "€")
+    '€13,748.76'
     """
     if not unit or text == MISSING:
         return text
-    if unit in _CURRENCY_SIGNS:
+    if unit in CURRENCY_SIGNS:
         size = text.lstrip("+-−")
-        return text.removesuffix(size) + unit + size
+        grouped = re.sub(r"^\d{4,}(?=\.|$)", lambda whole: f"{int(whole[0]):,}", size)
+        return text.removesuffix(size) + unit + grouped
     return text + unit if unit == "%" else f"{text} {unit}"
 
 

@@ -26,7 +26,8 @@ def assumed_limits(context: Context) -> Mapping[Hashable, Limit]:
 def describe_limits(context: Context, limits: Mapping[Hashable, Limit]) -> list[str]:
     """A sentence for the stated limits, and one for the assumed ones."""
     sentences, columns = [], {**context.table.columns, **context.predictor.derived_columns}
-    for assumed, lead in ((False, "Limits"), (True, "Assumed from the names, unless you set a limit")):
+    leads = {False: "What may change", True: "Assumed from the names, unless you say otherwise"}
+    for assumed, lead in leads.items():
         by_rule: dict[str, list[str]] = {}
         for name, limit in limits.items():
             if limit.assumed == assumed and limit != FREE:

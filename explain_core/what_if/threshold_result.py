@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from dataclasses import dataclass
 
-from paribus.explain_core.models.amounts import amounts
+from paribus.explain_core.models.amounts import beside_threshold
 from paribus.explain_core.result import Result
 from paribus.explain_core.utils.caching import lazy
 
@@ -25,7 +25,7 @@ class ThresholdResult(Result):
     def written(self) -> dict[float, str]:
         """The threshold and each prediction as text, with enough digits to show which side it is on."""
         values = [self.threshold, self.prediction, *self.other_predictions]
-        return dict(zip(values, amounts(self.target, *values, from_first=True), strict=True))
+        return dict(zip(values, beside_threshold(self.target, *values), strict=True))
 
     @property
     def destination(self) -> str:

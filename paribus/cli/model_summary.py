@@ -11,7 +11,7 @@ from paribus.cli.averages import averages_json, averages_text
 from paribus.cli.summaries import about_json
 from paribus.cli.text import heading, json_cell, plain, wrapped
 from paribus.explain_core.explainer import compare
-from paribus.explain_core.models.amounts import amount, difference
+from paribus.explain_core.models.amounts import amount, beside_threshold, difference
 from paribus.explain_core.utils.errors import ParibusError
 from paribus.explain_core.utils.formatting import count, number, percent
 from paribus.explain_core.what_if.goal import usual_threshold
@@ -81,10 +81,16 @@ class ModelSummary:
     def _decisions(self) -> Iterator[str]:
         threshold, confusion = self.performance.threshold, self.performance.confusion
         if threshold is not None and confusion is not None:
-            level = amount(self.performance.target, threshold)
+            level = beside_threshold(self.performance.target, threshold)[0]
             rows = [[f"{name}s", *(f"{size:,}" for size in sizes)] for name, sizes in confusion.iterrows()]
-            yield from _aligned([["rows", f"below {level}", "above"], *rows])
+            yield from _aligned([["rows", *self._sides(level)], *rows])
             yield from self._metrics(of_threshold=True)
+
+    def _sides(self, level: str) -> list[str]:
+        decision = self.performance.target.decision
+        words = (decision.below, decision.above) if decision else (None, None)
+        sides = zip((f"below {level}", "above"), words, strict=True)
+        return [f"{side} ({word})" if word else side for side, word in sides]
 
     def _spots(self) -> Iterator[str]:
         yield wrapped(self.scan.summary, "  ")
@@ -92,7 +98,7 @@ class ModelSummary:
         for place, spot in enumerate(self.scan.spots, 1):
             yield from [wrapped(UNREAD_CAVEAT, "  ")] * (spot is first_unread)
             sentences = f"{spot.message} A typical case is {self.review.name_of(spot.typical_row)}."
-            yield wrapped(sentences, f"{place:>3}. {spot.kind.capitalize():<7}", bold=True)
+            yield wrapped(sentences, f"{place:>3}. {spot.title:<14}", bold=True)
         yield wrapped(self.scan.scope, "  ")
 
     def _comparison(self) -> Iterator[str]:
@@ -140,7 +146,9 @@ def _group_lines(result: ActualVsPredicted, with_rates: bool = True) -> Iterator
     rows[0] += ["above", "false +", "false −", "ratio above", "below"] * with_rates
     for one in result.groups:
         span = (
-            "n/a" if pd.isna(one.low) else " to ".join(difference(target, end) for end in (one.low, one.high))
+            "n/a"
+            if pd.isna(one.low)
+            else " to ".join(difference(target, end, bare=True) for end in (one.low, one.high))
         )
         means = amount(target, one.actual), amount(target, one.predicted)
         rows.append(

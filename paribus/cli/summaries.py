@@ -9,12 +9,16 @@ from paribus.cli.reasons import reasons_json, reasons_text
 from paribus.cli.recourse import recourse_json, recourse_text
 from paribus.cli.text import heading, json_cell, wrapped
 from paribus.explain_core.context import Context
+from paribus.explain_core.contributions.wording import cell_text
+from paribus.explain_core.data.columns import Column
 from paribus.explain_core.diagnostics.diagnosis import Diagnosis
 from paribus.explain_core.diagnostics.notes import notes
 from paribus.explain_core.explainer import Explainer
+from paribus.explain_core.models.amounts import amount, observed, span
+from paribus.explain_core.models.target import Target
 from paribus.explain_core.profiles.profile import Curves
 from paribus.explain_core.statistics.two_sample import Significance
-from paribus.explain_core.utils.formatting import count, number, p_value, value_text
+from paribus.explain_core.utils.formatting import count, p_value, value_text
 
 _MARKS = {"ok": ("✓", "green"), "warn": ("!", "yellow"), "unknown": ("?", "cyan")}
 _TESTS = {"ks": "Kolmogorov-Smirnov", "wilcoxon": "Wilcoxon", "bias": "mean against 0"}
@@ -39,17 +43,16 @@ def diagnosis_text(
 
 
 def _answer(explainer: Explainer, position: int | None, found: Diagnosis, *, edited: bool) -> Iterator[str]:
-    if found.target.decision:
-        yield wrapped(found.headline, "  ")
-    yield wrapped(f"{found.target.title}: {number(found.prediction)}", "  ")
+    plain = f"{found.target.title}: {amount(found.target, found.prediction)}"
+    yield wrapped(found.headline if found.target.decision else plain, "  ")
     if found.interval:
-        yield wrapped("90% range: {} to {}".format(*map(number, found.interval)), "  ")
+        yield wrapped(f"90% range: {span(found.target, *found.interval)}", "  ")
         yield wrapped(found.interval_message, "    ")
     else:
         yield wrapped(f"no 90% range. {found.why_no_interval}", "  ")
     if explainer.context.y is not None and position is not None:
-        observed = value_text(explainer.context.y.iloc[position])
-        yield wrapped(f"observed{', before the changes' if edited else ''}: {observed}", "  ")
+        outcome = observed(found.target, explainer.context.y.iloc[position])
+        yield wrapped(f"observed{', before the changes' if edited else ''}: {outcome}", "  ")
 
 
 def _checks(found: Diagnosis) -> Iterator[str]:
@@ -77,16 +80,20 @@ def _levers(explainer: Explainer, found: Diagnosis) -> Iterator[str]:
         yield "  No single variable does."
         return
     curves = explainer.profile(own, names).curves
-    labels = {name: f"  {name} = {value_text(curves[name].own_values.iloc[0])}  " for name in names}
+    columns = explainer.context.table.columns
+    labels = {
+        name: f"  {columns[name].label} = {cell_text(columns[name], curves[name].own_values.iloc[0])}  "
+        for name in names
+    }
     width = min(max(map(len, labels.values())), 40)
     for name, label in labels.items():
-        yield wrapped(_extremes(curves[name]), label.ljust(width))
+        yield wrapped(_extremes(found.target, columns[name], curves[name]), label.ljust(width))
 
 
-def _extremes(curves: Curves) -> str:
+def _extremes(target: Target, column: Column, curves: Curves) -> str:
     heights, values = curves.predictions[0], curves.grid.values
     ends = (
-        f"{number(heights[at])} at {value_text(values.iloc[at])}"
+        f"{amount(target, heights[at])} at {cell_text(column, values.iloc[at])}"
         for at in (heights.argmin(), heights.argmax())
     )
     return "from {} to {}".format(*ends)

@@ -133,7 +133,7 @@ def test_the_typed_threshold_is_a_line_across_every_panel(visit, titanic_url):
     assert board.page.locator("#profiles .js-plotly-plot").evaluate(lines) == []
     board.type("threshold", "60%")
     assert board.page.locator("#profiles .js-plotly-plot").evaluate(lines) == [0.6, 0.6]
-    assert "threshold 60.0%" in board.page.locator("#profiles .legend").text_content()
+    assert "limit 60%" in board.page.locator("#profiles .legend").text_content()
 
 
 def test_the_tree_metric_falls_back_for_a_linear_model(visit, titanic_url, titanic):

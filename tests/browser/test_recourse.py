@@ -16,7 +16,7 @@ def test_limits_are_set_kept_in_the_link_and_tried(serve, visit):
 
     board.press("Find ways that leave debt as it is")
     assert board.link["limit.debt"] == ["fixed"] and "income 40 → 81" in board.text("#flips")
-    board.unfold("Limits")
+    board.unfold("Set what may change")
     board.type("limit.debt", "lower")
     assert 'Use "fixed"' in board.text("#limits-controls")
     board.type("limit.debt", "75..")

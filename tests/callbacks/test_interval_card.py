@@ -19,5 +19,5 @@ def test_the_range_is_fitted_only_after_the_rest_of_the_first_screen(page, monke
 def test_the_card_follows_the_typed_threshold(page, people):
     age = people[0]["age"].iloc[30]
     assert "threshold" not in page.open("row=30").content["interval"]
-    assert "reaches above the threshold" in page.open(f"row=30&threshold={age + 0.5}").content["interval"]
+    assert "reaches above the limit" in page.open(f"row=30&threshold={age + 0.5}").content["interval"]
     assert "threshold" not in page.open(f"row=30&threshold={age + 25}").content["interval"]

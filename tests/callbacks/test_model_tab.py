@@ -87,7 +87,7 @@ def test_the_tab_opens_on_the_column_that_is_off_and_follows_the_threshold(page_
     assert {"groups", "decisions"} <= page.repainted
     assert not {"performance", "calibration", "spots"} & page.repainted
     assert "Hillfolk" not in page.content["groups"]
-    assert "each side of 30.0%" in page.content["decisions"]
+    assert "each side of 30%" in page.content["decisions"]
     assert "no column 'ref' to group by" in page.open("tab=spots&group=ref").content["groups"]
 
 

@@ -18,11 +18,10 @@ from paribus.explain_core.diagnostics.prediction_errors import prediction_errors
 from paribus.explain_core.diagnostics.wording import (
     differences,
     kind_of_average,
-    levels,
     similar_cases,
     too_low_or_high,
 )
-from paribus.explain_core.models.amounts import difference
+from paribus.explain_core.models.amounts import amounts, difference
 from paribus.explain_core.statistics.errors import NumberErrors, QuantileErrors, are_constant
 from paribus.explain_core.statistics.mean_test import ALPHA
 from paribus.explain_core.utils.arrays import Floats, Positions
@@ -95,7 +94,7 @@ def _local_text(near: Neighbourhoods, figures: Mapping[str, float]) -> str:
 
 def _true_level(near: Neighbourhoods, bias: float) -> str:
     own = float(near.predictions[0])
-    predicted, actual = levels(near.context.target, own, own + bias)
+    predicted, actual = amounts(near.context.target, own, own + bias)
     if isinstance(prediction_errors(near.context), QuantileErrors):
         return f"where it predicts {predicted}, the true quantile is about {actual}"
     return f"cases predicted at {predicted} really average about {actual}{kind_of_average(near.context)}"
@@ -134,7 +133,7 @@ def _as_levels(near: Neighbourhoods, figures: Mapping[str, float]) -> str:
     # A limit of 0 must not show the rounding of this sum.
     means = [level + figures[name] for name in ("mean", "low", "high")]
     means = [mean if mean > 1e-8 * abs(level) else 0.0 for mean in means]
-    predicted, observed, low, high = levels(near.context.target, level, *means)
+    predicted, observed, low, high = amounts(near.context.target, level, *means)
     return (
         f"they were predicted at {predicted} on average, and came to {observed} (95% range {low} to {high})"
     )

@@ -5,12 +5,11 @@ import numpy as np
 from paribus.explain_core.diagnostics.interval.mean import has_mean_interval, mean_intervals
 from paribus.explain_core.diagnostics.interval.outcome import outcome_intervals
 from paribus.explain_core.diagnostics.interval.probability import probability_intervals
-from paribus.explain_core.diagnostics.interval.wording import ends_text, interval_meaning, interval_remarks
+from paribus.explain_core.diagnostics.interval.wording import interval_meaning, interval_remarks
 from paribus.explain_core.diagnostics.neighbourhoods import MIN_FOR_INTERVAL, Neighbourhoods
 from paribus.explain_core.utils.arrays import Floats
 
 __all__ = [
-    "ends_text",
     "has_mean_interval",
     "interval_meaning",
     "interval_remarks",

@@ -4,16 +4,11 @@ import numpy as np
 
 from paribus.explain_core.diagnostics.interval.outcome import outcome_space
 from paribus.explain_core.diagnostics.neighbourhoods import Neighbourhoods
-from paribus.explain_core.models.amounts import amounts
+from paribus.explain_core.models.amounts import beside_threshold, span
 from paribus.explain_core.models.decision import Decision
 from paribus.explain_core.models.target import Target
 
 Ends = tuple[float, float]
-
-
-def ends_text(target: Target, ends: Ends) -> str:
-    """'3 to 8', or '0' if both ends are 0."""
-    return " to ".join(amounts(target, *dict.fromkeys(ends)))
 
 
 def interval_meaning(here: Neighbourhoods) -> str:
@@ -36,7 +31,7 @@ def interval_remarks(
     if decision and (crossing := _crossing(target, decision, prediction, interval, mean_interval)):
         remarks.append(crossing)
     if mean_interval:
-        remarks.append(f"The average for such cases is likely {ends_text(target, mean_interval)}.")
+        remarks.append(f"The average for such cases is likely {span(target, *mean_interval)}.")
     if way := _direction(here, mean_interval or interval):
         remarks.append(f"Similar rows turned out {way} than predicted.")
     return remarks
@@ -80,6 +75,6 @@ def _crossing(
     side = "above" if decision.is_above(across[0]) else "below"
     if across[-1 if side == "above" else 0] == decision.threshold:
         side = "up to" if subject.endswith("reaches") else "at"
-    threshold = amounts(target, decision.threshold, prediction, *across, from_first=True)[0]
+    threshold = beside_threshold(target, decision.threshold, prediction, *across)[0]
     word = decision.word_for(across[0])
-    return f"{subject} {side} the threshold of {threshold}{f', which means “{word}”' if word else ''}."
+    return f"{subject} {side} the limit of {threshold}{f', which means “{word}”' if word else ''}."

@@ -50,7 +50,11 @@ def actual_vs_predicted(
         segments = _with_rates(context, segments, threshold)
     is_unread = by is not None and by not in context.table.columns and by not in context.table.derived
     notes = tuple(_notes(errors, segments))
-    return ActualVsPredicted(context.label, context.target, by, is_unread, tuple(segments), threshold, notes)
+    overall = _segment(context, parts[0][0], errors.rows, _BANDS_ALPHA) if by is None and parts else None
+    means = (overall.actual, overall.predicted) if overall and overall.is_off else None
+    return ActualVsPredicted(
+        context.label, context.target, by, is_unread, tuple(segments), threshold, notes, means
+    )
 
 
 @once_per_context
@@ -59,6 +63,8 @@ def groups_off(context: Context, names: tuple[Hashable, ...]) -> list[Segment]:
     errors, suspects = prediction_errors(context), []
     for name in track(names, "Looking at each column's groups"):
         parts = _parts(context, _column(context, name), False)
+        if len(parts) < 2:
+            continue  # its one group is all the rows, which says nothing of this column
         ranked = sorted(
             ((_suspicion(errors, rows), part, rows) for part, rows in parts), key=lambda one: -one[0]
         )

@@ -98,9 +98,20 @@ class ActualVsPredicted(Result):
     groups: tuple[Segment, ...]
     threshold: float | None
     notes: tuple[str, ...]
+    #: With bands: the actual and the predicted mean of all rows, if those are clearly apart.
+    overall_gap: tuple[float, float] | None = None
 
     @property
     def summary(self) -> str:
+        if self.overall_gap is None:
+            return self._groups_off
+        actual, predicted = amounts(self.target, *self.overall_gap)
+        way = "low" if self.overall_gap[0] > self.overall_gap[1] else "high"
+        overall = f"Over all rows, predictions run too {way}: {actual} actual against {predicted} predicted."
+        return f"{overall} {self._groups_off}" if any(one.is_off for one in self.groups) else overall
+
+    @property
+    def _groups_off(self) -> str:
         kind = "band" if self.by is None else "group"
         off = sorted((one for one in self.groups if one.is_off), key=lambda one: one.pvalue)
         if not off:

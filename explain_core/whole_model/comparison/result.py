@@ -119,9 +119,8 @@ class Comparison(Result):
         name = "a root mean squared error" if self.quantile is None else "a pinball loss"
         if self.target.is_probability:
             return "{} of {} against {} percentage points".format(name, *numbers(100 * own, 100 * other))
-        return "{} of {} against {}".format(
-            name, *(with_unit(one, self.target.unit) for one in numbers(own, other))
-        )
+        texts = (with_unit(one, self.target.output_unit) for one in numbers(own, other))
+        return "{} of {} against {}".format(name, *texts)
 
     def region_message(self, region: Advantage) -> str:
         return f"Where {region.rule} ({count(len(region.rows), 'row')}), {self.finding(region)}"

@@ -1,6 +1,7 @@
 """Chooses the metrics that suit a model, and adds those of its threshold."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -45,7 +46,10 @@ def _metrics(context: Context) -> tuple[PerformanceMetric, ...]:
     (rows, observed, predicted), errors = _rows(context), prediction_errors(context)
     if context.target.is_probability:
         return tuple(metrics.probability_metrics(rows, observed, predicted))
-    plain = tuple(metrics.number_metrics(rows, observed, predicted))
+    plain = tuple(
+        replace(one, unit=context.target.output_unit) if one.metric in ("rmse", "mae") else one
+        for one in metrics.number_metrics(rows, observed, predicted)
+    )
     if isinstance(errors, QuantileErrors):
         return *metrics.quantile_metrics(rows, observed, predicted, errors.quantile), *plain
     if metrics.are_counts(observed, context.target.per_unit):

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from paribus.explain_core.result import Result
-from paribus.explain_core.utils.formatting import count, number, percent
+from paribus.explain_core.utils.formatting import count, number, percent, with_unit
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -42,6 +42,8 @@ class PerformanceMetric:
     high: float
     #: What the best constant prediction scores. NaN where that says nothing.
     baseline: float = np.nan
+    #: The outcome's unit, for a metric that is in it.
+    unit: str = ""
 
     @property
     def title(self) -> str:
@@ -62,7 +64,8 @@ class PerformanceMetric:
         if self.metric in ("auc", "r2") and abs(value) < 99:
             return f"{value:z.3f}".replace("-", "−")
         # Trailing zeros stay, so that the figures of a table line up.
-        return f"{value:z#.3g}".replace("-", "−") if 1e-4 <= abs(value) < 99 else number(value)
+        text = f"{value:z#.3g}".replace("-", "−") if 1e-4 <= abs(value) < 99 else number(value)
+        return with_unit(text, self.unit)
 
     @property
     def range_text(self) -> str:

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 import pandas as pd
 
+from paribus.explain_core.models.amounts import difference
 from paribus.explain_core.models.target import Target
 from paribus.explain_core.result import Result
 from paribus.explain_core.utils.arrays import Positions
 from paribus.explain_core.utils.errors import listing
-from paribus.explain_core.utils.formatting import count, number, with_unit
+from paribus.explain_core.utils.formatting import count, number
 from paribus.explain_core.whole_model.subset import ALL_ROWS, Subset
 
 if TYPE_CHECKING:
@@ -52,6 +53,11 @@ class Spot:
     unread: bool
 
     @property
+    def title(self) -> str:
+        """Not "biased", which beside a group of people reads as a finding of discrimination."""
+        return "Large errors" if self.kind == "error" else "Too low" if self.effect > 0 else "Too high"
+
+    @property
     def message(self) -> str:
         where = f"Where {self.rule}" if self.rule != ALL_ROWS else "Over all"
         return f"{where} ({count(len(self.rows), 'row')}), {self.finding}"
@@ -62,9 +68,7 @@ class Spot:
         sign, usual = 1 if self.effect > 0 else -1, self.usual or 0.0
         low, high = sorted([sign * self.low, sign * self.high])
         size = self._amount(usual + abs(self.effect))
-        size = (
-            f"{size} percentage points" if self.target.is_probability else with_unit(size, self.target.unit)
-        )
+        size += " percentage points" * self.target.is_probability
         span = f"95% range {self._amount(usual + low)} " + (
             f"to {self._amount(usual + high)}" if np.isfinite(high) else "or more"
         )
@@ -73,7 +77,9 @@ class Spot:
         return f"predictions run {size} too {'low' if sign > 0 else 'high'} ({span})."
 
     def _amount(self, value: float) -> str:
-        return number(100 * value, digits=2) if self.target.is_probability else number(value)
+        if self.target.is_probability:
+            return number(100 * value, digits=2)
+        return difference(self.target, value).removeprefix("+")
 
     def __repr__(self) -> str:
         return self.message

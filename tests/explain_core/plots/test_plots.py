@@ -131,8 +131,8 @@ def test_the_threshold_is_a_line_unless_it_would_flatten_the_curves(homes, prici
     )
     assert [(shape.y0, shape.y1) for shape in near.layout.shapes] == [(1700, 1700)] * 3
     assert near.layout.yaxis.range[1] > 1700
-    assert [shape.name for shape in near.layout.shapes if shape.showlegend] == ["threshold 1,700"]
-    assert far.layout.shapes[0].name == "threshold 90,000, far above"
+    assert [shape.name for shape in near.layout.shapes if shape.showlegend] == ["limit 1,700"]
+    assert far.layout.shapes[0].name == "limit 90,000, far above"
     assert far.layout.shapes[0].y0 > far.layout.yaxis.range[1] < 2000
 
 

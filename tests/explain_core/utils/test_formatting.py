@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import paribus
-from paribus.explain_core.models.amounts import amounts, difference
+from paribus.explain_core.models.amounts import amounts, beside_threshold, difference
 from paribus.explain_core.models.target import Target
 from paribus.explain_core.utils.formatting import change_text, numbers, percent
 
@@ -26,12 +26,12 @@ def test_probabilities_stay_on_their_side_of_a_threshold(rng):
     for _ in range(500):
         threshold = rng.choice([0.5, 0.0001, 0.9999, rng.uniform(0.01, 0.99)])
         values = threshold + rng.choice([-1, 1], 3) * 10 ** rng.uniform(-10, -4.5, 3)
-        line, *others = map(read, amounts(PROBABILITY, threshold, *values, from_first=True))
+        line, *others = map(read, beside_threshold(PROBABILITY, threshold, *values))
         assert np.array_equal(np.sign(np.array(others) - line), np.sign(values - threshold))
 
 
 def test_no_more_digits_than_needed():
-    assert amounts(PROBABILITY, 0.5, 0.31001, 0.31002, from_first=True) == ["50.0%", "31.0%", "31.0%"]
+    assert beside_threshold(PROBABILITY, 0.5, 0.31001, 0.31002) == ["50%", "31.0%", "31.0%"]
     assert amounts(PROBABILITY, 0.3, 0.1 + 0.2) == ["30.0%", "30.0%"]
     assert amounts(PROBABILITY, 0.00012, 0.0004) == ["0.01%", "0.04%"]
 
@@ -62,4 +62,4 @@ def test_a_flip_that_barely_crosses_says_so():
     explainer = paribus.Explainer(
         lambda rows: np.where(rows["x"] < 40, 0.49996, 0.7), table, task="classification"
     )
-    assert "below 50.0% is x: 60 → 39.\n  x: 60 → 39 gives 49.996%" in repr(explainer.flips({"x": 60}, 0.5))
+    assert "below 50% is x: 60 → 39.\n  x: 60 → 39 gives 49.996%" in repr(explainer.flips({"x": 60}, 0.5))

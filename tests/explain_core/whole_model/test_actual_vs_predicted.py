@@ -4,7 +4,7 @@ import pytest
 from sklearn.linear_model import LinearRegression, QuantileRegressor
 
 import paribus
-from paribus.explain_core.whole_model.actual_vs_predicted import grouping_columns, groups_off
+from paribus.explain_core.whole_model.actual_vs_predicted import columns_off, grouping_columns, groups_off
 
 
 @pytest.mark.parametrize("weighted", [False, True])
@@ -112,3 +112,13 @@ def test_an_unknown_column_is_refused_with_the_choices(loans, held_out):
         held_out(*loans).actual_vs_predicted("race")
     with pytest.raises(paribus.ParibusError, match="one column"):
         held_out(*loans).actual_vs_predicted(["a", "b"])
+
+
+def test_a_column_that_makes_one_group_is_not_blamed_for_the_whole_models_bias():
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame({"x": rng.normal(size=500), "cover": np.r_[[0.5] * 3, [1.0] * 497]})
+    y = rows["x"] + 1 + rng.normal(size=500)
+    model = LinearRegression().fit(rows[["x"]], rows["x"])
+    explainer = paribus.Explainer(model, rows, y, reference="held-out")
+    assert len(explainer.actual_vs_predicted("cover").groups) == 1
+    assert "cover" not in columns_off(explainer.context)

@@ -1,6 +1,7 @@
 import pytest
 
-from paribus.explain_core.diagnostics.interval import ends_text, interval_remarks
+from paribus.explain_core.diagnostics.interval import interval_remarks
+from paribus.explain_core.models.amounts import span
 from paribus.explain_core.models.decision import Decision
 
 
@@ -22,11 +23,11 @@ def test_mostly_zero_amounts_are_never_said_to_turn_out_the_other_way(make):
     [
         ((3, 8), None, 9, None),
         ((3, 8), None, 3, None),
-        ((3, 8), None, 7, "The range reaches above the threshold of 7, which means “Declined”."),
-        ((3, 8), None, 8, "The range reaches up to the threshold of 8, which means “Declined”."),
-        ((3, 8), None, 4, "The range reaches below the threshold of 4, which means “Approved”."),
-        ((1, 3), None, 4, "The whole range is below the threshold of 4, which means “Approved”."),
-        ((0, 9), (4, 7), 6, "Even the average may be above the threshold of 6, which means “Declined”."),
+        ((3, 8), None, 7, "The range reaches above the limit of 7, which means “Declined”."),
+        ((3, 8), None, 8, "The range reaches up to the limit of 8, which means “Declined”."),
+        ((3, 8), None, 4, "The range reaches below the limit of 4, which means “Approved”."),
+        ((1, 3), None, 4, "The whole range is below the limit of 4, which means “Approved”."),
+        ((0, 9), (4, 7), 6, "Even the average may be above the limit of 6, which means “Declined”."),
     ],
 )
 def test_it_says_when_the_range_reaches_across_the_threshold(
@@ -36,7 +37,7 @@ def test_it_says_when_the_range_reaches_across_the_threshold(
     found = held_out(lambda rows: rows["a"], table, table["b"]).diagnose({"a": 5.0, "b": 0.5, "c": 0.5})
     decision = Decision(threshold, below="Approved", above="Declined")
     remarks = interval_remarks(found.neighbourhoods, interval, mean, decision)
-    assert [remark for remark in remarks if "threshold" in remark] == ([said] if said else [])
+    assert [remark for remark in remarks if "limit" in remark] == ([said] if said else [])
 
 
 def test_the_explainers_own_threshold_is_in_the_message(make):
@@ -44,9 +45,9 @@ def test_the_explainers_own_threshold_is_in_the_message(make):
     plain = make(rows=100).diagnose(case)
     assert "threshold" not in plain.interval_message
     found = make(rows=100, threshold=plain.prediction + 0.5).diagnose(case)
-    assert "The range reaches above the threshold" in found.interval_message
+    assert "The range reaches above the limit" in found.interval_message
 
 
 def test_equal_ends_are_written_once(make):
     target = make(rows=30).context.target
-    assert (ends_text(target, (0.0, 0.0)), ends_text(target, (3.0, 8.0))) == ("0", "3 to 8")
+    assert (span(target, 0.0, 0.0), span(target, 3.0, 8.0)) == ("0", "3 to 8")

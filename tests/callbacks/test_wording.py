@@ -1,0 +1,67 @@
+"""The cards agree with each other on units, and the reasons agree with the decision."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import paribus
+from paribus.explain_core.models.amounts import amounts
+from paribus.explain_core.models.target import Target
+
+
+@pytest.fixture(scope="module")
+def policies():
+    rng = np.random.default_rng(0)
+    return pd.DataFrame({"power": rng.integers(0, 101, 1000), "bonus": rng.integers(0, 101, 1000)})
+
+
+def premium(rows):
+    return 200.13 + rows["power"] - rows["bonus"]
+
+
+def explain(policies, shift=0, **options):
+    y = premium(policies) + shift + np.random.default_rng(1).normal(0, 30, len(policies))
+    options |= {"reference": "held-out", "units": {"cost": "$"}}
+    return paribus.Explainer(premium, policies, y.rename("cost"), **options)
+
+
+def test_every_amount_of_a_report_has_its_unit(policies, tmp_path):
+    explainer = explain(policies, threshold=180)
+    paribus.report(explainer, explainer.row(0), tmp_path / "r.html", with_model=True)
+    text = re.sub(r"<[^>]+>", "", (tmp_path / "r.html").read_text("utf-8"))
+    for pattern in (
+        r"90% range: \$\d+ to \$\d+",
+        r"Observed: \$\d+",
+        r"To take it (below|up to) \$180:",
+        r"\$\d+ \([+−]\$[\d.]+\)",
+        r"RMSE\$\d+",
+    ):
+        assert re.search(pattern, text), pattern
+
+
+def test_money_is_whole_or_has_two_decimals():
+    dollars = Target("value", unit="$")
+    assert amounts(dollars, 126.13, 28.8, 12_000.4) == ["$126", "$28.80", "$12,000"]
+    assert amounts(dollars, 126.1, 126.4) == ["$126.10", "$126.40"]
+
+
+@pytest.mark.parametrize(
+    ("threshold", "power", "bonus", "start"),
+    [
+        (150, 70, 90, r"Raised most by power \(\+\$.*though bonus .* keeps it below the average of \$"),
+        (250, 90, 70, r"Lowered most by bonus \(−\$.*though power .* keeps it above the average of \$"),
+        (150, 40, 60, "No value raises it: it is below the average"),
+        (190, 70, 90, "Mostly because of bonus"),
+    ],
+)
+def test_what_opposes_the_decision_is_never_given_as_its_reason(policies, threshold, power, bonus, start):
+    found = explain(policies, threshold=threshold).contributions({"power": power, "bonus": bonus})
+    assert re.match(start, found.summary)
+
+
+def test_a_model_that_is_off_everywhere_is_said_to_be(policies):
+    assert "Over all rows" not in explain(policies).actual_vs_predicted().summary
+    explainer = explain(policies, shift=6)
+    assert explainer.actual_vs_predicted().summary.startswith("Over all rows, predictions run too low: $2")
