@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterator
 from contextlib import contextmanager, suppress
 from threading import Condition, Thread
 
+from paribus.explain_core.models.change import as_one_question
 from paribus.explain_core.utils.progress import listening
 
 #: Other pages count as active for this long after a reply.
@@ -50,7 +51,7 @@ class Lookahead:
 
     def _follow(self, plan: Iterator[float]) -> None:
         # A request for the same work meets the same error, and reports it.
-        with listening(lambda *_: None), suppress(Exception):
+        with listening(lambda *_: None), suppress(Exception), as_one_question():
             for idle_seconds in plan:
                 with self._changed:
                     self._changed.wait_for(lambda: self._plan is not plan, idle_seconds)

@@ -16,6 +16,7 @@ from paribus.callbacks.rendering import is_finished, is_slow, key_of, rendered, 
 from paribus.callbacks.upcoming import upcoming
 from paribus.components import answer
 from paribus.components.view import TABS, View, parse_view
+from paribus.explain_core.models.change import as_one_question
 from paribus.explain_core.utils.errors import ModelError, ParibusError
 
 #: With this many other pages active, all that is in sight comes in one reply, and the rest can wait.
@@ -26,7 +27,7 @@ _FORMS = ("sidebar", "popover")
 
 def paint(state: AppState, request: Request, is_superseded: IsSuperseded = lambda: False) -> Painting:
     others = state.lookahead.other_pages(request.page)
-    with state.lookahead.serving(request.page):
+    with state.lookahead.serving(request.page), as_one_question():
         painting = _paint(state, request, others >= _CROWD, is_superseded)
     if painting.upcoming and request.polls and not others and not is_superseded():
         state.lookahead.start(painting.upcoming)

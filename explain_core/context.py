@@ -76,7 +76,14 @@ class Context:
         """The explained output, from the model's own method."""
         if not len(rows):
             return np.empty(0)
+        if (known := rows.outputs.find(self.target)) is not None:
+            return known.copy()
         return self.target.pick(rows.outputs.get(None, lambda: self.predictor.matrix(rows.rows))).copy()
+
+    def with_prediction(self, row: Observations, prediction: float) -> Observations:
+        """The row, which now keeps an answer that the model has already given for it."""
+        row.outputs.get(self.target, lambda: np.array([prediction]))
+        return row
 
     @lazy
     def reference_predictions(self) -> Floats:

@@ -44,7 +44,7 @@ class Observations:
     @lazy
     def outputs(self) -> Cache[Floats]:
         """Keeps the model's answer, so that several questions about these rows ask it once."""
-        return Cache(1)
+        return Cache(4)
 
     @lazy
     def codes(self) -> Floats:

@@ -145,7 +145,14 @@ def find_recourse(
     # A changed reference row stays that row, so that it is not its own neighbour.
     changed = Observations(context.table, space.rows(points), observation.positions.repeat(len(found)))
     options = tuple(
-        RecourseOption(changes, one.prediction, float(size), edits, changed.take(np.array([at])), context)
+        RecourseOption(
+            changes,
+            one.prediction,
+            float(size),
+            edits,
+            context.with_prediction(changed.take(np.array([at])), one.prediction),
+            context,
+        )
         for at, (one, size, (edits, changes)) in enumerate(
             zip(found, space.sizes(points), describe_points(space, points, changed.rows), strict=True)
         )

@@ -2,7 +2,9 @@
 
 import hashlib
 import math
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from time import perf_counter
 from typing import Any
 
@@ -23,6 +25,18 @@ _QUICK_SECONDS = 0.002
 _MAX_SHARE_OF_TIME = 0.1
 #: Beyond this many rows, another call costs less than copying them.
 _MAX_JOINED_ROWS = 20_000
+
+_confirmed: "ContextVar[set[ChangeWatch]]" = ContextVar("confirmed")
+
+
+@contextmanager
+def as_one_question() -> Iterator[None]:
+    """Within it, a model that has shown itself unchanged is not asked again for the probes alone."""
+    token = _confirmed.set(set())
+    try:
+        yield
+    finally:
+        _confirmed.reset(token)
 
 
 class ChangeWatch:
@@ -67,6 +81,8 @@ class ChangeWatch:
 
     def check_if_due(self) -> None:
         """As `check`, unless a slow model has just been checked and shows no sign of another fit."""
+        if self in _confirmed.get(()):
+            return
         now = list(map(id, self._current_attributes()))
         if perf_counter() > self._trusted_until or now != list(map(id, self._attributes)):
             self.check()
@@ -94,6 +110,8 @@ class ChangeWatch:
         trusted = same and self._is_slow
         self._trusted_until = perf_counter() + self._seconds / _MAX_SHARE_OF_TIME if trusted else -math.inf
         self._attributes = self._current_attributes()
+        if same and (confirmed := _confirmed.get(None)) is not None:
+            confirmed.add(self)
         return same
 
     def _current_attributes(self) -> list[object]:

@@ -41,7 +41,9 @@ class OutcomeTransform:
     def check(self, answers: Floats, outcomes: Floats) -> None:
         """Refuse outcomes that the model can't have been fitted on in this way."""
         self.require_in_domain(outcomes)
-        level, own, transformed = (float(np.nanmean(one)) for one in (answers, outcomes, self.forward(outcomes)))
+        level, own, transformed = (
+            float(np.nanmean(one)) for one in (answers, outcomes, self.forward(outcomes))
+        )
         if 4 * abs(level - own) < abs(level - transformed) > np.nanstd(self.forward(outcomes)) / 2:
             raise ParibusError(
                 f'With transform="{self.name}", the model should predict about {number(transformed)}, the '
