@@ -55,7 +55,7 @@ def _effects(profiler: Profiler, target: Target, predictions: Floats) -> Floats:
     table = profiler.table
     ranked = np.arange(len(table.names))
     if len(ranked) > _MAX_PROFILED_VARIABLES:
-        rows = table.shuffled[:_MAX_ROWS]
+        rows = profiler.predictor.shuffled[:_MAX_ROWS]
         scores = standardised(pd.Series(predictions[rows]).rank().to_numpy(), np.zeros_like(rows))
         ranked = np.argsort(-associations(scores, _binned(table, rows)), kind="stable")
     profiled = ranked[:_MAX_PROFILED_VARIABLES]

@@ -23,7 +23,7 @@ def global_importance(profiler: Profiler, target: Target) -> Floats:
 
 def profile_effects(profiler: Profiler, target: Target, names: Sequence[Hashable], budget: int) -> Floats:
     """How far each of these variables moves the prediction, from about `budget` predictions at most."""
-    table = profiler.table
+    table = profiler.predictor.usable_table
     per_variable = budget // len(names)
     points = int(np.clip(np.sqrt(per_variable), *_POINTS))
     rows = table.data.take(table.shuffled[: np.clip(per_variable // points, *_ROWS)])

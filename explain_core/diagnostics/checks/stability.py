@@ -45,6 +45,7 @@ def measure(neighbourhoods: Neighbourhoods) -> Findings:
 def _usual_spread(context: Context, metric: Metric, size: int) -> _UsualSpread:
     sampled, predictions = baseline(context, metric, size), context.reference_predictions
     levels, spreads = predictions[sampled.sample], sampled.spread(size)
+    predictions = predictions[context.predictor.usable]
     least = _MIN_USUAL * float(np.abs(predictions - predictions.mean()).mean())
     by_level = LevelCurve(
         levels,

@@ -84,3 +84,32 @@ def test_a_broken_model_is_not_asked_row_by_row():
     with pytest.raises(paribus.ModelError, match="ZeroDivisionError"):
         paribus.Explainer(lambda rows: calls.append(1) or 1 / 0, X)
     assert len(calls) < 8
+
+
+def with_and_without_refused_rows(width, refused):
+    """Two explainers of a model that gives NaN for a missing `last`, and the rows that it takes."""
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame(rng.random((600, width))).add_prefix("x").assign(last=rng.random(600))
+    y = np.exp(3 * rows["last"]) + rng.normal(size=600)
+    rows.loc[: refused - 1, "last"] = np.nan
+    explainers = [
+        paribus.Explainer(lambda rows: np.exp(3 * rows["last"]), rows[at:], y[at:], reference="held-out")
+        for at in (0, refused)
+    ]
+    return *explainers, rows[refused:]
+
+
+def test_a_row_set_aside_leaves_the_usual_spread_at_extreme_predictions():
+    with_refused, without, rows = with_and_without_refused_rows(1, 1)
+    extremes = rows.sort_values("last").iloc[[0, -1]]
+    with pytest.warns(UserWarning, match="Set aside 1 reference row"):
+        found = with_refused.score(extremes)["stability_usual"]
+    assert found.tolist() == pytest.approx(without.score(extremes)["stability_usual"].tolist())
+
+
+@pytest.mark.parametrize("metric", ["auto", "weighted"])
+def test_rows_set_aside_leave_a_wide_table_its_weights(metric):
+    with_refused, _, rows = with_and_without_refused_rows(60, 28)
+    with pytest.warns(UserWarning, match="Set aside 28 reference rows"):
+        found = with_refused.diagnose(rows.iloc[0], metric=metric).neighbours.metric
+    assert found.weights[-1] == 1 and max(found.weights[:-1]) == 0
