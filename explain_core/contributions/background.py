@@ -9,7 +9,7 @@ import pandas as pd
 from paribus.explain_core.context import Context, once_per_context
 from paribus.explain_core.data.observations import Observations
 from paribus.explain_core.statistics.association import bins_of
-from paribus.explain_core.utils.arrays import Floats, Positions
+from paribus.explain_core.utils.arrays import Floats, Positions, magnitude
 from paribus.explain_core.utils.caching import Cache, lazy
 from paribus.explain_core.utils.errors import ParibusError
 
@@ -89,7 +89,7 @@ class Background:
 
         Balancing a variable's mean instead would favour rows near it, and so narrow its spread.
         """
-        scaled = self.predictions / (np.abs(self.predictions).max() or 1)  # so that squares fit a float
+        scaled = self.predictions / magnitude(self.predictions)
         traits: list[Any] = [_PREDICTION_WEIGHT * (scaled - scaled.mean()) / (scaled.std() or 1)]
         columns = self.observations.table.columns.values()
         if len(columns) <= _MAX_BALANCED_VARIABLES:

@@ -12,7 +12,7 @@ from pandas.api.types import infer_dtype, is_list_like
 
 from paribus.explain_core.data.columns import CategoryColumn, Column
 from paribus.explain_core.data.table import ReferenceTable
-from paribus.explain_core.utils.arrays import Floats, Mask
+from paribus.explain_core.utils.arrays import Floats, Mask, same
 from paribus.explain_core.utils.errors import ParibusError, listing
 from paribus.explain_core.utils.formatting import exact_text, ungrouped
 
@@ -53,8 +53,7 @@ class Limit:
             allowed &= self.direction * (codes - own) > 0
         if self.codes is not None:
             allowed &= np.isin(codes, self.codes)
-        kept: Mask = (codes == own) | (np.isnan(codes) & math.isnan(own))
-        return allowed | kept
+        return allowed | same(codes, own)
 
 
 FREE = Limit()

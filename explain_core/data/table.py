@@ -10,7 +10,7 @@ from paribus.explain_core.data.columns import Column, describe
 from paribus.explain_core.data.columns.numbers import as_codes
 from paribus.explain_core.data.frames import COPY_ON_WRITE, array_of, assemble, is_one_loose_row
 from paribus.explain_core.data.shuffling import content_order
-from paribus.explain_core.utils.arrays import Floats, Positions
+from paribus.explain_core.utils.arrays import Floats, Positions, same
 from paribus.explain_core.utils.caching import lazy
 from paribus.explain_core.utils.errors import ParibusError, listing
 
@@ -114,9 +114,11 @@ class ReferenceTable:
             known, positions = self._fingerprints
             at = known.get_indexer(pd.Index(_fingerprint(labels, codes)))
             found = np.where(at < 0, -1, positions[at])
-        theirs = self.codes_at(found)
-        same = ((theirs == codes) | (np.isnan(theirs) & np.isnan(codes))).all(axis=1)
-        return np.where(same, found, -1)
+        return self.confirmed(found, codes)
+
+    def confirmed(self, positions: Positions, codes: Floats) -> Positions:
+        """Each position if the reference row there has those codes, and otherwise -1."""
+        return np.where(same(self.codes_at(positions), codes).all(axis=1), positions, -1)
 
     @lazy
     def _labels(self) -> pd.Index:

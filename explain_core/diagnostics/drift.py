@@ -5,8 +5,10 @@ import numpy as np
 from paribus.explain_core.context import Context, once_per_context
 from paribus.explain_core.diagnostics.prediction_errors import prediction_errors
 from paribus.explain_core.diagnostics.wording import differences, too_low_or_high
+from paribus.explain_core.statistics.descriptive import mid_ranks
 from paribus.explain_core.statistics.errors import PredictionErrors, QuantileErrors
 from paribus.explain_core.statistics.errors.base import grouped_variance
+from paribus.explain_core.statistics.mean_test import t_pvalue
 from paribus.explain_core.utils.arrays import Floats, Positions
 from paribus.explain_core.utils.formatting import percent
 
@@ -30,7 +32,7 @@ def drift(context: Context) -> str | None:
     if len(rows) < _MIN_ROWS or len(counts) < 2:
         return None
     # From 0 to 1. Rows of the same time share a rank.
-    ranks = ((counts.cumsum() - counts / 2) / len(rows))[moments]
+    ranks = mid_ranks(counts)[moments]
     is_late, is_early = ranks >= min(0.8, ranks.max()), ranks <= max(0.2, ranks.min())
     clusterings = [moments] * (len(counts) >= _MIN_TIMES) + (
         [] if errors.groups is None else [errors.groups[rows]]
@@ -39,10 +41,7 @@ def drift(context: Context) -> str | None:
     def compared(values: Floats, usual: Floats) -> tuple[Positions, Positions] | None:
         """The latest rows and the earlier ones from which they clearly differ, if there are such."""
         for contrast, earlier in (ranks, is_early), (is_late * 1.0, ~is_late):
-            before, now = (
-                errors.mean(values, part) / (errors.mean(usual, part) or np.inf)
-                for part in (rows[earlier], rows[is_late])
-            )
+            before, now = (errors.ratio(values, usual, part) for part in (rows[earlier], rows[is_late]))
             if abs(now - before) >= _MIN_CHANGE and (
                 _pvalue(errors.weights[rows] * [values[rows], usual[rows]], contrast, clusterings) < _ALPHA
             ):
@@ -53,7 +52,7 @@ def drift(context: Context) -> str | None:
     if parts := compared(errors.scores, errors.usual_scores):
         findings.append(_level_text(context, errors, *parts))
     if parts := compared(sizes, errors.usual):
-        now, before = (float(errors.mean(sizes, part) / errors.mean(errors.usual, part)) for part in parts)
+        now, before = (errors.ratio(sizes, errors.usual, part) for part in parts)
         # Refits for early rows have few rows to learn from, so their errors shrink for no other reason.
         if now > before or errors.residuals.source != "out-of-fold":
             change = f"{abs(now / before - 1):.0%} " if before else ""
@@ -65,7 +64,6 @@ def drift(context: Context) -> str | None:
 
 def _pvalue(weighted: Floats, contrast: Floats, clusterings: list[Positions]) -> float:
     """For a link between the contrast and values over their usual size, by the most cautious variance."""
-    from scipy.special import stdtr
 
     values, usual = weighted / weighted[1].mean()
     excess, centred = values - values.mean() * usual, contrast - np.average(contrast, weights=usual)
@@ -74,7 +72,7 @@ def _pvalue(weighted: Floats, contrast: Floats, clusterings: list[Positions]) ->
     variances = [(max(products @ products, np.mean(centred**2) * (excess @ excess)), len(excess) - 2.0)]
     variances += [grouped_variance(products - products.mean(), usual, each) for each in clusterings]
     return max(
-        2 * float(stdtr(freedom, -abs(products.sum()) / np.sqrt(variance + 1e-12))) if freedom >= 1 else 1.0
+        float(t_pvalue(products.sum() / np.sqrt(variance + 1e-12), freedom)) if freedom >= 1 else 1.0
         for variance, freedom in variances
     )
 
@@ -83,7 +81,7 @@ def _level_text(context: Context, errors: PredictionErrors, late: Positions, ear
     if isinstance(errors, QuantileErrors):
         now, before = (percent(float(errors.share_above(part))) for part in (late, early))
         return f"{now} of outcomes exceed their prediction, against {before} in earlier rows"
-    means = [errors.test(part)[0] for part in (late, early)]
+    means = [errors.test(part).effect for part in (late, early)]
     now, before = (
         f"{size} {too_low_or_high(mean)}"
         for size, mean in zip(differences(context.target, *np.abs(means)), means, strict=True)

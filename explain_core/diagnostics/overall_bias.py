@@ -5,7 +5,7 @@ import numpy as np
 from paribus.explain_core.context import Context, once_per_context
 from paribus.explain_core.diagnostics.drift import drift
 from paribus.explain_core.diagnostics.prediction_errors import prediction_errors
-from paribus.explain_core.statistics.association import bins_of
+from paribus.explain_core.statistics.association import binned_columns
 from paribus.explain_core.statistics.errors import (
     NumberErrors,
     PredictionErrors,
@@ -38,7 +38,7 @@ class OverallBias:
         """Whether even the least biased part of the table is off. If not, some region makes the bias."""
         errors, table = self._errors, self._context.table
         rows = self._context.outcome_search.candidates[:_MAX_ROWS_TO_SPLIT]
-        bins = [bins_of(column.codes[rows], column.is_category) for column in table.columns.values()]
+        bins = binned_columns(table, rows)
         kept = np.ones(len(rows), dtype=bool)
         for _ in range(_MAX_SPLITS):
             inside = [each[kept] for each in bins]
@@ -47,7 +47,7 @@ class OverallBias:
                 break
             kept[kept] = part
         is_large = self.sign * _relative_bias(errors, rows[kept]) >= _MIN_BIAS * 2 / 3
-        return bool(is_large and errors.test(rows[kept])[3] < 0.01)
+        return bool(is_large and errors.test(rows[kept]).pvalue < 0.01)
 
     def at(self, predictions: Floats) -> Floats:
         """The bias of the rows with the nearest predictions, carried over to these; 0 if it is slight."""
@@ -76,7 +76,7 @@ class OverallBias:
     @lazy
     def size(self) -> float:
         """The bias over all rows, in the outcome's units."""
-        return self._errors.test(self._errors.rows)[0]
+        return self._errors.test(self._errors.rows).effect
 
     def _window_means(self, predictions: Floats) -> Floats:
         ascending, sums = self._running_sums
@@ -118,11 +118,11 @@ def overall_bias(context: Context) -> OverallBias | None:
     errors = prediction_errors(context)
     if len(errors.rows) < MIN_NEIGHBOURS or abs(bias := _relative_bias(errors, errors.rows)) < _MIN_BIAS:
         return None
-    return OverallBias(context, float(np.sign(bias))) if errors.test(errors.rows)[3] < _ALPHA else None
+    return OverallBias(context, float(np.sign(bias))) if errors.test(errors.rows).pvalue < _ALPHA else None
 
 
 def _relative_bias(errors: PredictionErrors, rows: Positions) -> float:
-    return float(errors.mean(errors.scores, rows) / (errors.mean(errors.usual_scores, rows) or np.inf))
+    return errors.ratio(errors.scores, errors.usual_scores, rows)
 
 
 def _less_biased_part(

@@ -121,9 +121,7 @@ class Scorer:
         seen = self.context.observe(batch.rows if len(which) == len(batch.rows) else batch.rows.take(which))
         if batch.claims is None:
             return seen
-        claims = batch.claims[which]
-        same = np.isclose(seen.table.codes_at(claims), seen.codes, rtol=0, atol=0, equal_nan=True).all(axis=1)
-        return Observations(seen.table, seen.rows, np.where(same, claims, -1))
+        return Observations(seen.table, seen.rows, seen.table.confirmed(batch.claims[which], seen.codes))
 
 
 def _widen_a_dtype(seen: Observations) -> Any:

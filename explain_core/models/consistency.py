@@ -11,7 +11,7 @@ from paribus.explain_core.models.adapters.traits import all_parts
 from paribus.explain_core.models.caller import Caller
 from paribus.explain_core.models.pipelines import is_a
 from paribus.explain_core.models.probes import Probes
-from paribus.explain_core.utils.arrays import Floats, Positions
+from paribus.explain_core.utils.arrays import Floats, Positions, magnitude
 from paribus.explain_core.utils.errors import ModelError
 
 #: A difference matters if it exceeds rounding by this share of the answers' standard deviation.
@@ -33,7 +33,7 @@ _DEPENDENT = (
 
 def spread(answers: Floats) -> float:
     """The standard deviation of the output that varies most, without overflow."""
-    size = float(np.abs(answers).max()) or 1.0
+    size = magnitude(answers)
     return size * float((answers / size).std(axis=0).max())
 
 

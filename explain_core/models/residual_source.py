@@ -16,7 +16,7 @@ from paribus.explain_core.models.out_of_fold import USE_PREDICTIONS, out_of_fold
 from paribus.explain_core.models.predictor import Predictor
 from paribus.explain_core.models.residuals import ResidualFunction, Residuals, Source
 from paribus.explain_core.models.target import Target
-from paribus.explain_core.utils.arrays import Floats, Mask
+from paribus.explain_core.utils.arrays import Floats, Mask, magnitude
 from paribus.explain_core.utils.caching import lazy
 from paribus.explain_core.utils.errors import ParibusError
 from paribus.explain_core.utils.formatting import number
@@ -187,7 +187,7 @@ def _why_unlike(observed: Floats, own: Floats, refitted: Floats, sampling: Sampl
     known = ~np.isnan(observed)
     weights = None if sampling.weights is None else sampling.weights[known]
     observed, own, refitted = observed[known], own[known], refitted[known]
-    scale = np.abs(observed).max() or 1.0  # squares of huge outcomes would overflow
+    scale = magnitude(observed)
     actual, own_level, level = (float(np.average(one, weights=weights)) for one in (observed, own, refitted))
     own_error, error, deviation = (
         float(scale * np.sqrt(np.average(((observed - one) / scale) ** 2, weights=weights)))

@@ -14,8 +14,8 @@ from paribus.explain_core.models.target import Target
 from paribus.explain_core.neighbours import Metric
 from paribus.explain_core.profiles.global_importance import WEIGHT_OF_ALL_MINOR, profile_effects, weights
 from paribus.explain_core.profiles.profiler import Profiler
-from paribus.explain_core.statistics.association import associations, bins_of, standardised
-from paribus.explain_core.utils.arrays import Floats, Positions
+from paribus.explain_core.statistics.association import associations, binned_columns, standardised
+from paribus.explain_core.utils.arrays import Floats, magnitude
 from paribus.explain_core.utils.errors import ModelError
 
 # Nobody asked for this work, so it stays small however wide the table and however slow the model.
@@ -57,7 +57,7 @@ def _effects(profiler: Profiler, target: Target, predictions: Floats) -> Floats:
     if len(ranked) > _MAX_PROFILED_VARIABLES:
         rows = profiler.predictor.shuffled[:_MAX_ROWS]
         scores = standardised(pd.Series(predictions[rows]).rank().to_numpy(), np.zeros_like(rows))
-        ranked = np.argsort(-associations(scores, _binned(table, rows)), kind="stable")
+        ranked = np.argsort(-associations(scores, binned_columns(table, rows)), kind="stable")
     profiled = ranked[:_MAX_PROFILED_VARIABLES]
     effects = profile_effects(profiler, target, [table.names[at] for at in profiled], _MAX_PREDICTIONS)
     # The others are taken to be like the least associated of those.
@@ -76,19 +76,15 @@ def _error_variables(table: ReferenceTable, predictions: Floats, observed: Float
     # Even when clipped, a mistyped outcome could be the largest error of its band.
     is_wild = (np.abs(errors) / _WILD_FACTOR > max(-low, high)) & (high > low)
     errors = np.where(is_wild, np.median(errors), errors.clip(low, high))
-    errors /= np.abs(errors).max() or 1.0
+    errors /= magnitude(errors)
     # Errors grow with many predictions. Within bands of the prediction, that is no variable's doing.
     count = min(_BANDS, len(rows) // _MIN_ROWS_OF_A_BAND)
     bands = np.sort(predictions[rows]).searchsorted(predictions[rows]) * count // len(rows)
     signed = standardised(errors, bands)
-    columns = _binned(table, rows)
+    columns = binned_columns(table, rows)
     strength = np.maximum(
         associations(signed, columns), associations(standardised(np.abs(signed), bands), columns)
     )
     critical = -NormalDist().inv_cdf(_FALSE_ALARMS / (2 * len(columns)))
     clear = (strength > critical) & (used <= WEIGHT_OF_ALL_MINOR)
     return [place for place in np.argsort(-strength).tolist() if clear[place]][:_MAX_ERROR_VARIABLES]
-
-
-def _binned(table: ReferenceTable, rows: Positions) -> list[Positions]:
-    return [bins_of(column.codes[rows], column.is_category) for column in table.columns.values()]

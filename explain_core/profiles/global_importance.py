@@ -6,7 +6,7 @@ import numpy as np
 
 from paribus.explain_core.models.target import Target
 from paribus.explain_core.profiles.profiler import Profiler
-from paribus.explain_core.utils.arrays import Floats
+from paribus.explain_core.utils.arrays import Floats, magnitude
 
 # The work grows with the square of the table's width, so wide tables get fewer rows and values.
 _MAX_CELLS = 20_000_000
@@ -42,7 +42,7 @@ def _effect(curves: Floats, shares: Floats, levels: bool) -> float:
     in four coarse steps, counts in full, and the rows' own curves, where interactions show, by a quarter.
     """
     centred = curves - curves[:, :1]  # exactly 0 if the variable is not used
-    scale = np.abs(centred).max() or 1.0  # squares of huge or tiny predictions would not fit a float
+    scale = magnitude(centred)
     centred /= scale
     centred -= (centred @ shares)[:, None]
     steps = np.arange(len(shares)) if levels or len(shares) <= 8 else np.arange(4) * len(shares) // 4

@@ -10,7 +10,7 @@ import pandas as pd
 from paribus.explain_core.data.columns import CategoryColumn, Column
 from paribus.explain_core.data.frames import pool
 from paribus.explain_core.data.table import ReferenceTable
-from paribus.explain_core.utils.arrays import Floats, Mask
+from paribus.explain_core.utils.arrays import Floats, Mask, same
 from paribus.explain_core.utils.caching import lazy
 from paribus.explain_core.utils.errors import ParibusError
 from paribus.explain_core.utils.limits import MAX_GRID_POINTS, whole_number
@@ -57,8 +57,7 @@ class Grid:
         """Which of these codes are on the grid."""
         # Sorting and searching both put NaN last.
         closest = self._sorted_codes.take(self._sorted_codes.searchsorted(codes), mode="clip")
-        found: Mask = (closest == codes) | (np.isnan(closest) & np.isnan(codes))
-        return found
+        return same(closest, codes)
 
     @lazy
     def _sorted_codes(self) -> Floats:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from paribus.explain_core.data.table import ReferenceTable
 from paribus.explain_core.utils.arrays import Floats, Positions
 
 _BINS = 8
@@ -28,6 +29,11 @@ def bins_of(codes: Floats, is_category: bool) -> Positions:
         values = codes[known]
         bins[known] = 1 + (edges[:, None] < values).sum(axis=0) + (edges[:, None] <= values).sum(axis=0)
     return bins
+
+
+def binned_columns(table: ReferenceTable, rows: Positions) -> list[Positions]:
+    """`bins_of` each of the table's variables, in these rows."""
+    return [bins_of(column.codes[rows], column.is_category) for column in table.columns.values()]
 
 
 def standardised(values: Floats, bins: Positions) -> Floats:

@@ -28,13 +28,20 @@ class MeanEstimate(NamedTuple):
     pvalue: Floats
 
 
+class Tested(NamedTuple):
+    """One effect, its 95% range and a two-sided p-value. The last three are NaN where no test can be made."""
+
+    effect: float
+    low: float = np.nan
+    high: float = np.nan
+    pvalue: float = np.nan
+
+
 def mean_test(values: Floats, stretch: Floats, known_skew: Floats) -> MeanEstimate:
     """For each row of values, the more cautious of the stretched t test and Hall's. Constant rows get NaN.
 
     `stretch` has a factor per row, or two: for the range below the mean, and for the range above it.
     """
-    from scipy.special import stdtr
-
     size, mean = values.shape[1], values.mean(axis=1)
     centred = values - mean[:, None]
     spread = standard_deviations(centred)
@@ -56,7 +63,7 @@ def mean_test(values: Floats, stretch: Floats, known_skew: Floats) -> MeanEstima
     t, side = mean / error, np.where(mean > 0, below, above)
     hall = t + lean * t**2 + lean**2 * t**3 / 3 + lean / 2
     statistic = np.minimum(np.abs(t) / side, np.abs(hall) / np.minimum(side, 1))
-    return MeanEstimate(mean, low, high, 2 * stdtr(size - 1, -statistic))
+    return MeanEstimate(mean, low, high, t_pvalue(statistic, size - 1))
 
 
 def standard_deviations(centred: Floats) -> Floats:
@@ -67,7 +74,16 @@ def standard_deviations(centred: Floats) -> Floats:
     return deviations
 
 
+def t_pvalue(t: Floats | float, freedom: float) -> Floats:
+    """The two-sided p-value of Student's t."""
+    from scipy.special import stdtr
+
+    pvalue: Floats = 2 * stdtr(freedom, -np.abs(t))
+    return pvalue
+
+
 def critical_t(freedom: float) -> float:
+    """The size of t at which a two-sided test at the level `ALPHA` rejects."""
     from scipy.special import stdtrit
 
     return float(stdtrit(freedom, 1 - ALPHA / 2))

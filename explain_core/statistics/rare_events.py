@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from paribus.explain_core.statistics.errors import PredictionErrors, ProbabilityErrors
-from paribus.explain_core.statistics.mean_test import ALPHA
+from paribus.explain_core.statistics.mean_test import ALPHA, Tested
 from paribus.explain_core.statistics.weighted_rows import WeightedRows
 from paribus.explain_core.utils.arrays import Floats
 
@@ -22,7 +22,7 @@ _MAX_TILT = 7.0
 
 def rare_event_test(
     errors: PredictionErrors, weighted: WeightedRows, observed: Floats, means: Floats, factors: Floats
-) -> tuple[float, float, float, float] | None:
+) -> Tested | None:
     """The weighted mean of factors × (observed − means), its 95% range and a two-sided p-value against 0.
 
     None unless the outcomes of these rows are rare jumps, all the same way, from one common value.
@@ -36,12 +36,12 @@ def rare_event_test(
     jump = _typical_jump(errors, common, weights, factors, heights, observed - means)
     mean, jump = weighted.mean(terms), jump * weighted.design_effect(terms)
     if not jump > 0:
-        return mean, np.nan, np.nan, np.nan
+        return Tested(mean)
     # A prediction of no events at all still has to allow for some.
     rates = weights * np.maximum(sign * (means - common), 1e-3 * max(heights.mean(), 1e-6 * jump)) / jump
     per_event = unit * jump / weights.sum()
     low, high, pvalue = _Events(factors, rates).test(mean / per_event)
-    return mean, low * per_event, high * per_event, pvalue
+    return Tested(mean, low * per_event, high * per_event, pvalue)
 
 
 def _common_value(errors: PredictionErrors, observed: Floats, means: Floats) -> tuple[float, float] | None:

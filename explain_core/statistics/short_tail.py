@@ -6,6 +6,7 @@ far commoner than a t test allows. That matters once many groups are tested, eac
 
 import numpy as np
 
+from paribus.explain_core.statistics.descriptive import kish_size
 from paribus.explain_core.statistics.errors import PredictionErrors
 from paribus.explain_core.statistics.weighted_rows import WeightedRows
 from paribus.explain_core.utils.arrays import Positions
@@ -36,7 +37,7 @@ def short_tail_pvalue(errors: PredictionErrors, rows: Positions) -> float:
         return 0.0
     counts, edges = np.histogram(noise, _BINS)
     values, shares = (edges[1:] + edges[:-1]) / 2, errors.weights[rows] * errors.usual_scores[rows] / usual
-    size = shares.sum() ** 2 / (shares @ shares)
+    size = kish_size(shares)
     size /= WeightedRows.of(errors, rows).design_effect(errors.scores[rows])
     cumulants = logsumexp(np.outer(_TILTS, values), axis=1, b=counts / len(noise))
     best = int(np.argmax(rates := _TILTS * abs(mean) - cumulants))

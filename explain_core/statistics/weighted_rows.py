@@ -4,11 +4,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from paribus.explain_core.statistics.descriptive import kish_size
 from paribus.explain_core.statistics.errors import PredictionErrors
 from paribus.explain_core.statistics.errors.base import grouped_variance
 from paribus.explain_core.statistics.mean_test import critical_t
 from paribus.explain_core.statistics.weighted_events import share_test
-from paribus.explain_core.utils.arrays import Floats, Mask, Positions
+from paribus.explain_core.utils.arrays import Floats, Mask, Positions, magnitude
 
 
 class Bounded(NamedTuple):
@@ -43,10 +44,13 @@ class WeightedRows:
     def mean(self, values: Floats | Mask) -> float:
         return float(self.weights @ values / self.weights.sum())
 
+    def quantile(self, values: Floats, level: float) -> float:
+        return float(np.quantile(values, level, weights=self.weights, method="inverted_cdf"))
+
     def standard_error(self, values: Floats) -> tuple[float, float]:
         """That of the mean, and its degrees of freedom. Groups never make it smaller."""
         centred = self.weights * (values - self.mean(values))
-        unit, freedom = float(np.abs(centred).max()) or 1.0, len(self) - 1.0
+        unit, freedom = magnitude(centred), len(self) - 1.0
         variance = float(np.sum((centred / unit) ** 2)) * len(self) / max(freedom, 1)
         if self.groups is not None:
             grouped, freedom = grouped_variance(centred / unit, self.weights, self.groups)
@@ -70,14 +74,13 @@ class WeightedRows:
         """With Clopper and Pearson's range, for as many independent rows as would tell the same."""
         if not len(self):
             return Bounded()
-        share, size = self.mean(hits), self.weights.sum() ** 2 / (self.weights @ self.weights)
+        share, size = self.mean(hits), kish_size(self.weights)
         if hits.any() and not hits.all():
             size = np.minimum(
                 size, share * (1 - share) * (critical_t(len(self) - 1) / self.margin(hits * 1.0)) ** 2
             )
         elif self.groups is not None:
-            totals = np.bincount(self.groups, self.weights)
-            size = totals.sum() ** 2 / (totals @ totals)
+            size = kish_size(np.bincount(self.groups, self.weights))
         _, low, high, _ = np.ravel(share_test(np.array([share]), np.zeros(1), np.array([size]))).tolist()
         return Bounded(min(share, 1.0), low, high)
 

@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from paribus.explain_core.utils.arrays import Floats
+from paribus.explain_core.utils.arrays import Floats, same
 from paribus.explain_core.utils.formatting import change_text
-from paribus.explain_core.what_if.levers import differs
 from paribus.explain_core.what_if.space import ChangeSpace
 
 
@@ -38,7 +37,7 @@ def describe_points(
 ) -> list[tuple[tuple[Edit, ...], dict[Hashable, Any]]]:
     """For each point and its row, its edits, and the new value of every column that changes."""
     table, own = space.context.table, space.observation.rows
-    changed = {table.names[at]: differs(codes, space.row[at]) for at, codes in space.cells(points).items()}
+    changed = {table.names[at]: ~same(codes, space.row[at]) for at, codes in space.cells(points).items()}
     current = {name: own[name].array[0] for name in changed}
     values = {name: rows[name].array for name in changed}
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from paribus.explain_core.context import Context
 from paribus.explain_core.data.change_limits import FREE, Limit
-from paribus.explain_core.utils.arrays import Floats, Mask
+from paribus.explain_core.utils.arrays import Floats, same
 from paribus.explain_core.what_if.linked import OneHot, followers, one_hot_groups
 from paribus.explain_core.what_if.steps import Steps, steps_of
 
@@ -36,12 +36,7 @@ class Lever:
         return self.group is not None or bool(self.followers)
 
     def sizes(self, codes: Floats) -> Floats:
-        return differs(codes, self.own) * 1.0 if self.span is None else np.abs(codes - self.own) / self.span
-
-
-def differs(codes: Floats, own: Floats | float) -> Mask:
-    changed: Mask = (codes != own) & ~(np.isnan(codes) & np.isnan(own))
-    return changed
+        return 1.0 - same(codes, self.own) if self.span is None else np.abs(codes - self.own) / self.span
 
 
 def find_levers(

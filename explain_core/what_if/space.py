@@ -13,10 +13,10 @@ from paribus.explain_core.data.observations import Observations
 from paribus.explain_core.models.answers import batch_rows
 from paribus.explain_core.models.batched import rows_per_batch
 from paribus.explain_core.profiles.grids import Grid
-from paribus.explain_core.utils.arrays import Floats, Mask
+from paribus.explain_core.utils.arrays import Floats, Mask, same
 from paribus.explain_core.utils.caching import lazy
 from paribus.explain_core.what_if.goal import Goal
-from paribus.explain_core.what_if.levers import Lever, differs
+from paribus.explain_core.what_if.levers import Lever
 from paribus.explain_core.what_if.plausible import dependence
 from paribus.explain_core.what_if.shortcut import Shortcut
 
@@ -50,7 +50,7 @@ class ChangeSpace:
         return moved
 
     def moved(self, points: Floats) -> Mask:
-        return differs(points, self.origin)
+        return ~same(points, self.origin)
 
     def sizes(self, points: Floats) -> Floats:
         each = (
@@ -85,7 +85,7 @@ class ChangeSpace:
         """The points as the model takes them. What doesn't change is the observation's very own value."""
         table, own, arrays = self.context.table, self.observation.rows, {}
         for place, codes in self.cells(points).items():
-            name, changed = table.names[place], differs(codes, self.row[place])
+            name, changed = table.names[place], ~same(codes, self.row[place])
             if changed.any():
                 values = pool(own.iloc[:, place], table.columns[name].decode(codes[changed]))
                 arrays[name] = values.take(np.cumsum(changed) * changed)
@@ -132,7 +132,7 @@ class ChangeSpace:
         allowed = np.ones(len(points), dtype=bool)
         following = {place for lever in self.levers for place in lever.followers}
         for place, codes in cells.items():
-            name, changed = table.names[place], differs(codes, self.row[place])
+            name, changed = table.names[place], ~same(codes, self.row[place])
             if name in self.limits:
                 allowed &= self.limits[name].allows(codes, self.row[place])
             if place in following:

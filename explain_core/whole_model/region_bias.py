@@ -1,7 +1,5 @@
 """The bias of a region of the reference rows, such as a weak spot or a group."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from paribus.explain_core.statistics.errors import (
@@ -10,7 +8,7 @@ from paribus.explain_core.statistics.errors import (
     QuantileErrors,
     are_constant,
 )
-from paribus.explain_core.statistics.mean_test import ALPHA, MIN_NEIGHBOURS
+from paribus.explain_core.statistics.mean_test import ALPHA, MIN_NEIGHBOURS, Tested
 from paribus.explain_core.statistics.rare_events import rare_event_test
 from paribus.explain_core.statistics.short_tail import short_tail_pvalue
 from paribus.explain_core.statistics.weighted_rows import WeightedRows
@@ -20,20 +18,13 @@ from paribus.explain_core.utils.arrays import Positions
 _MIN_BIAS = 0.1
 
 
-class Tested(NamedTuple):
-    """An effect, its 95% range and a two-sided p-value. The last three are NaN where no test can be made."""
-
-    effect: float
-    low: float = np.nan
-    high: float = np.nan
-    pvalue: float = np.nan
-
-
 def region_bias(errors: PredictionErrors, rows: Positions) -> Tested:
     """The test of the verdict's bias check, and a likelihood-based one where most outcomes are the same."""
     mean = float(errors.mean(errors.residuals.differences, rows))
     if len(rows) < MIN_NEIGHBOURS:
-        return Tested(errors.test(rows)[0] if len(rows) > 1 and type(errors) is not NumberErrors else mean)
+        return Tested(
+            errors.test(rows).effect if len(rows) > 1 and type(errors) is not NumberErrors else mean
+        )
     if is_rounding(errors, rows):
         return Tested(mean, min(mean, 0.0), max(mean, 0.0), 1.0)
     if type(errors) is NumberErrors:
@@ -41,10 +32,10 @@ def region_bias(errors: PredictionErrors, rows: Positions) -> Tested:
         if rare := rare_event_test(
             errors, WeightedRows.of(errors, rows), observed, predicted, np.ones(len(rows))
         ):
-            return Tested(*rare)
+            return rare
         if are_constant(observed - predicted, observed):
             return Tested(mean, mean, mean, 0.0)
-    tested = Tested(*errors.test(rows))
+    tested = errors.test(rows)
     if tested.pvalue < ALPHA and isinstance(errors, NumberErrors) and not isinstance(errors, QuantileErrors):
         # That test is calibrated at 5%, which is all that the range needs.
         return tested._replace(pvalue=float(np.clip(short_tail_pvalue(errors, rows), tested.pvalue, ALPHA)))

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from paribus.explain_core.data.groups.grouping import Grouping
-from paribus.explain_core.utils.arrays import Floats, Mask, Positions
+from paribus.explain_core.utils.arrays import Floats, Mask, Positions, magnitude
 
 #: With few groups the z-score can't grow large, and chance reaches this about once in 10,000 times.
 _MIN_Z = 3.7
@@ -25,7 +25,7 @@ def _standardised(residuals: Floats) -> Floats:
     """Centred, at most 1 in size, and with a few wild values pulled in."""
     clipped = np.clip(residuals, *np.quantile(residuals, [0.005, 0.995]))
     centred = clipped - clipped.mean()
-    scaled: Floats = centred / (np.abs(centred).max() or 1)
+    scaled: Floats = centred / magnitude(centred)
     return scaled
 
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from paribus.explain_core.diagnostics.interval.objectives import pinball
 from paribus.explain_core.diagnostics.interval.outcome_space import OutcomeSpace
+from paribus.explain_core.statistics.descriptive import mid_ranks, pinball
 from paribus.explain_core.utils.arrays import Floats, Mask, Positions
 
 LEVEL = 0.9
@@ -76,7 +76,7 @@ def conformal_quantile(
     18.0
     """
     order = np.argsort(values, kind="stable")
-    places = (weights[order].cumsum() - weights[order] / 2) / weights.sum()
+    places = mid_ranks(weights[order])
     found, plain = np.interp([(share * (size + 1) - 0.5) / size, share], places, values[order])
     if size >= _MIN_SIZE:
         return float(found)

@@ -7,7 +7,7 @@ from paribus.explain_core.diagnostics.baseline import baseline
 from paribus.explain_core.diagnostics.neighbourhoods import Neighbourhoods
 from paribus.explain_core.neighbours import Metric
 from paribus.explain_core.statistics.poisson_binomial import EventCounts
-from paribus.explain_core.utils.arrays import Floats
+from paribus.explain_core.utils.arrays import Floats, magnitude
 
 _NEIGHBOURS = 50
 
@@ -33,7 +33,7 @@ def _share_of_noise(context: Context, metric: Metric) -> float:
     if context.target.is_probability:
         fitted = EventCounts(residuals.probabilities[rows], outcomes.sum(axis=1)).centred
     else:
-        unit = np.abs(outcomes).max() or 1
+        unit = magnitude(outcomes)
         outcomes, fitted = outcomes / unit, residuals.predicted[rows] / unit
         fitted = fitted + (outcomes - fitted).mean(axis=1, keepdims=True)
     departures = fitted - fitted.mean(axis=1, keepdims=True)

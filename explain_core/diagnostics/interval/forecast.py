@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from paribus.explain_core.diagnostics.interval.conformal import TAILS
+from paribus.explain_core.statistics.descriptive import mid_ranks
 from paribus.explain_core.utils.arrays import Floats
 
 #: A later row whose time is unknown is taken to follow within this share of the reference period.
@@ -44,7 +45,7 @@ class Forecast:
         self._span = 2 * (self._end - time.mean()) or 1.0
         period = self._starts.searchsorted(time, "right")
         shares = np.bincount(period, weights) / weights.sum()
-        places = (np.bincount(period).cumsum() - np.bincount(period) / 2) / len(time)
+        places = mid_ranks(np.bincount(period))
 
         def means(values: Floats) -> tuple[Floats, Floats]:
             """Each period's mean, and its standard error."""

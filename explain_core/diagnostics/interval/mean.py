@@ -10,6 +10,7 @@ from paribus.explain_core.diagnostics.interval.detail import allow_for_noisy_det
 from paribus.explain_core.diagnostics.interval.outcome import outcome_space
 from paribus.explain_core.diagnostics.interval.outcome_space import cap_wild_ends
 from paribus.explain_core.diagnostics.neighbourhoods import MIN_FOR_INTERVAL, Neighbourhoods
+from paribus.explain_core.diagnostics.prediction_errors import prediction_errors
 from paribus.explain_core.statistics.mean_test import WIDEST
 from paribus.explain_core.utils.arrays import Floats
 
@@ -59,8 +60,7 @@ def mean_intervals(here: Neighbourhoods) -> Floats:
 
 @once_per_context
 def _amounts(context: Context) -> _Amounts:
-    known, given = context.residuals.known, context.sampling.weights
-    weights = np.ones(len(known)) if given is None else given / given[known].mean()
+    known, weights = context.residuals.known, prediction_errors(context).weights
     observed = np.zeros(len(known))
     observed[known] = np.maximum(cap_wild_ends(context.residuals.observed[known]), 0)
     unit = float(observed[known].mean())

@@ -3,6 +3,7 @@
 import numpy as np
 
 from paribus.explain_core.diagnostics.interval.boosting import Objective
+from paribus.explain_core.statistics.descriptive import pinball
 from paribus.explain_core.utils.arrays import Floats
 
 _HUBER = 3.0
@@ -43,7 +44,3 @@ def quantile_objective(residuals: Floats, share: float) -> Objective:
         lambda fitted: inverse_density * (share - (residuals < fitted)),
         prior_rows=60,
     )
-
-
-def pinball(errors: Floats, share: float) -> Floats:
-    return errors * (share - (errors < 0))

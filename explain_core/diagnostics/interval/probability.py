@@ -4,11 +4,11 @@ from statistics import NormalDist
 
 import numpy as np
 
-from paribus.explain_core.context import Context, once_per_context
 from paribus.explain_core.diagnostics.interval.conformal import LEVEL, TAILS
 from paribus.explain_core.diagnostics.interval.detail import allow_for_noisy_detail
 from paribus.explain_core.diagnostics.neighbourhoods import MIN_FOR_INTERVAL, Neighbourhoods
-from paribus.explain_core.statistics.weighted_events import WeightedEvents
+from paribus.explain_core.diagnostics.prediction_errors import prediction_errors
+from paribus.explain_core.statistics.errors import ProbabilityErrors
 from paribus.explain_core.utils.arrays import Floats
 
 
@@ -25,17 +25,13 @@ def probability_intervals(here: Neighbourhoods) -> Floats:
         rows = others.nearest(size)
         shares = weights[rows] / weights[rows].sum(axis=1, keepdims=True)
         observed = np.clip((shares * residuals.observed[rows]).sum(axis=1), 0, 1)
-        effective = _weighted_events(here.context).effective_sizes(rows, observed)
+        errors = prediction_errors(here.context)
+        assert isinstance(errors, ProbabilityErrors)
+        effective = errors.weighted_events.effective_sizes(rows, observed)
         rates = _jeffreys(effective * observed, effective)
         shifts = np.array([_shift_to(rate, logit(residuals.probabilities[rows]), shares) for rate in rates])
     ends = expit(logit(residuals.clip_probabilities(here.predictions)) + shifts)
     return allow_for_noisy_detail(here, ends, rates)
-
-
-@once_per_context
-def _weighted_events(context: Context) -> WeightedEvents:
-    assert context.sampling.weights is not None
-    return WeightedEvents(context.residuals.observed, context.sampling.weights)
 
 
 def _shift_to(rates: Floats, log_odds: Floats, shares: Floats) -> Floats:

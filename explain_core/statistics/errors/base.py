@@ -6,8 +6,9 @@ import numpy as np
 
 from paribus.explain_core.data.sampling import Sampling
 from paribus.explain_core.models.residuals import Residuals
-from paribus.explain_core.statistics.mean_test import MeanEstimate, critical_t
-from paribus.explain_core.utils.arrays import Floats, Positions
+from paribus.explain_core.statistics.descriptive import kish_size
+from paribus.explain_core.statistics.mean_test import MeanEstimate, Tested, critical_t, t_pvalue
+from paribus.explain_core.utils.arrays import Floats, Positions, magnitude
 from paribus.explain_core.utils.caching import lazy
 
 
@@ -64,28 +65,31 @@ class PredictionErrors(ABC):
         mean: Floats = (values[rows] * weights).sum(axis=-1) / weights.sum(axis=-1)
         return mean
 
+    def ratio(self, values: Floats, usual: Floats, rows: Positions) -> float:
+        """The rows' mean of `values` over their mean of `usual`, or 0 if that is 0."""
+        return float(self.mean(values, rows) / (self.mean(usual, rows) or np.inf))
+
     def level(self, rows: Positions) -> Floats:
         """The average prediction, from which the tests measure the bias."""
         return self.mean(self.residuals.predicted, rows)
 
-    def test(self, rows: Positions) -> tuple[float, float, float, float]:
-        """The bias in any set of rows, which may share groups: mean, 95% range and two-sided p-value."""
-        from scipy.special import stdtr
+    def test(self, rows: Positions) -> Tested:
+        """The bias in any set of rows, which may share groups."""
 
         design_effect, pvalue = 1.0, 0.0
         if self.groups is not None:
             weights, centre = self.weights[rows], float(self.mean(self.scores, rows))
             centred = weights * (self.scores[rows] - centre)
-            unit = float(np.abs(centred).max()) or 1.0
+            unit = magnitude(centred)
             variance, freedom = grouped_variance(centred / unit, weights, self.groups[rows])
             if freedom < 1:
-                return float(self.test_each(rows[None]).mean[0]), np.nan, np.nan, np.nan
+                return Tested(float(self.test_each(rows[None]).mean[0]))
             if variance:
                 small_sample = (critical_t(freedom) / critical_t(len(rows) - 1)) ** 2
                 design_effect = max(1.0, small_sample * variance / float(np.sum((centred / unit) ** 2)))
-                pvalue = 2 * stdtr(freedom, -abs(centre / unit) * weights.sum() / np.sqrt(variance))
+                pvalue = float(t_pvalue(centre / unit * weights.sum() / np.sqrt(variance), freedom))
         mean, low, high, own = np.ravel(self._test_one(rows, design_effect)).tolist()
-        return mean, low, high, float(np.maximum(own, pvalue))
+        return Tested(mean, low, high, float(np.maximum(own, pvalue)))
 
     def _test_one(self, rows: Positions, design_effect: float) -> MeanEstimate:
         return self.test_each(rows[None], None, design_effect)
@@ -96,6 +100,5 @@ def grouped_variance(centred: Floats, weights: Floats, groups: Positions) -> tup
 
     Groups of unequal weight count as fewer.
     """
-    sizes = np.bincount(groups, weights)
-    count = float(sizes.sum() ** 2 / (sizes @ sizes))
+    count = kish_size(np.bincount(groups, weights))
     return float(np.sum(np.bincount(groups, centred) ** 2)) * count / max(count - 1, 1e-9), count - 1

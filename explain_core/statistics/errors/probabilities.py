@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from paribus.explain_core.statistics.descriptive import kish_size
 from paribus.explain_core.statistics.errors.base import PredictionErrors
 from paribus.explain_core.statistics.mean_test import ALPHA, MeanEstimate, mean_test
 from paribus.explain_core.statistics.poisson_binomial import EventCounts
@@ -35,7 +36,7 @@ class ProbabilityErrors(PredictionErrors):
 
     def _test_one(self, rows: Positions, design_effect: float) -> MeanEstimate:
         weights, observed = self.weights[rows], self.residuals.observed[rows]
-        effective_size = weights.sum() ** 2 / (weights @ weights) / design_effect
+        effective_size = kish_size(weights) / design_effect
         if effective_size * min(observed.mean(), 1 - observed.mean()) < _MAX_EXACT_EVENTS:
             return super()._test_one(rows, design_effect)
         values = self.residuals.differences[rows] * weights / weights.mean()

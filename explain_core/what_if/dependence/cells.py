@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from paribus.explain_core.statistics.descriptive import mid_ranks
 from paribus.explain_core.utils.arrays import Floats, Positions
 from paribus.explain_core.utils.caching import lazy
 
@@ -21,7 +22,7 @@ class Cells:
         if is_category:
             self._cell_of = np.minimum(np.argsort(np.argsort(-counts, kind="stable")), _MAX_LEVELS)
         else:
-            percents = (_mid_ranks(counts) * _RANK_CELLS).astype(int)
+            percents = (mid_ranks(counts) * _RANK_CELLS).astype(int)
             self._cell_of = np.unique(percents, return_inverse=True)[1]
         #: Holds the levels too rare for a cell of their own. Nothing is concluded about it.
         self._rest = min(len(counts), _MAX_LEVELS) if is_category else self._cell_of.max(initial=-1) + 1
@@ -55,7 +56,7 @@ class Cells:
     @lazy
     def ranks(self) -> Floats:
         """Where each cell of known values lies among them, from 0 to 1."""
-        return _mid_ranks(self.counts[: self._rest])
+        return mid_ranks(self.counts[: self._rest])
 
     @property
     def _reach(self) -> float:
@@ -95,8 +96,3 @@ class Cells:
 def cross_table(first: Positions, second: Positions, shape: tuple[int, int]) -> Floats:
     pairs = first.astype(np.intp) * shape[1] + second
     return np.bincount(pairs, minlength=shape[0] * shape[1]).reshape(shape).astype(np.float32)
-
-
-def _mid_ranks(counts: Positions) -> Floats:
-    ranks: Floats = (np.cumsum(counts) - counts / 2) / max(counts.sum(), 1)
-    return ranks

@@ -13,7 +13,7 @@ from paribus.explain_core.data.row_values import row_values
 from paribus.explain_core.diagnostics.prediction_errors import prediction_errors
 from paribus.explain_core.statistics.errors import PredictionErrors, QuantileErrors, TransformedErrors
 from paribus.explain_core.statistics.weighted_rows import Bounded, WeightedRows, ratio_of
-from paribus.explain_core.utils.arrays import Positions
+from paribus.explain_core.utils.arrays import Positions, magnitude
 from paribus.explain_core.utils.errors import ParibusError, listing
 from paribus.explain_core.utils.formatting import count, number
 from paribus.explain_core.utils.progress import track
@@ -92,7 +92,7 @@ def _suspicion(errors: PredictionErrors, rows: Positions) -> float:
     """A quick z-score. A few events where none is expected have a small one, yet must pass."""
     weights = errors.weights[rows]
     scores = weights * errors.scores[rows]
-    unit = float(np.abs(scores).max()) or 1.0
+    unit = magnitude(scores)
     z = float(abs(scores.sum() / unit) / (np.sqrt(np.sum((scores / unit) ** 2)) or 1))
     return max(z, _MIN_Z * bool(abs(scores.sum()) > weights @ errors.usual_scores[rows]))
 

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from paribus.explain_core.context import Context, once_per_context
-from paribus.explain_core.statistics.association import bins_of
+from paribus.explain_core.statistics.association import binned_columns
 
 _SAMPLE_ROWS, _MIN_ROWS, _MAX_LEVELS = 2_000, 50, 10
 #: The share of a variable's variance that another must account for: about a correlation of 0.7.
@@ -48,9 +48,7 @@ def tied_to(context: Context, name: Hashable) -> Hashable | None:
 def _bins(context: Context) -> tuple[Any, Any]:
     """A sparse matrix of which sampled rows are in each variable's bins, and where each variable's start."""
     sample = context.table.shuffled[:_SAMPLE_ROWS]
-    bins = np.array(
-        [bins_of(column.codes[sample], column.is_category) for column in context.table.columns.values()]
-    )
+    bins = np.array(binned_columns(context.table, sample))
     sizes = bins.max(axis=1) + 1
     starts = np.cumsum(sizes) - sizes
     places = (bins + starts[:, None]).ravel(), np.tile(np.arange(len(sample)), len(bins))

@@ -4,18 +4,16 @@ from collections.abc import Sequence
 from functools import reduce
 
 import numpy as np
-from scipy.special import stdtr
 
 from paribus.explain_core.context import Context, once_per_context
 from paribus.explain_core.diagnostics.prediction_errors import prediction_errors
+from paribus.explain_core.statistics.descriptive import pinball
 from paribus.explain_core.statistics.errors import NumberErrors
-from paribus.explain_core.statistics.mean_test import MIN_NEIGHBOURS, critical_t, mean_test
+from paribus.explain_core.statistics.mean_test import MIN_NEIGHBOURS, Tested, critical_t, mean_test, t_pvalue
 from paribus.explain_core.statistics.rare_events import rare_event_test
 from paribus.explain_core.statistics.weighted_rows import WeightedRows
 from paribus.explain_core.utils.arrays import Floats, Mask, Positions
 from paribus.explain_core.utils.errors import ParibusError
-from paribus.explain_core.whole_model.performance.metrics import pinball_losses
-from paribus.explain_core.whole_model.region_bias import Tested
 from paribus.explain_core.whole_model.rivals import distinct_labels, require_same_rows
 
 
@@ -44,7 +42,7 @@ class Contest:
 
     def losses(self, model: int, rows: Positions) -> Floats:
         residuals = self.contexts[model].residuals.differences[rows] / self._unit
-        return residuals**2 if self.quantile is None else pinball_losses(residuals, self.quantile)
+        return residuals**2 if self.quantile is None else pinball(residuals, self.quantile)
 
     def rmse(self, model: int, rows: Positions) -> float:
         residuals = self.contexts[model].residuals.differences[rows] / self._unit
@@ -73,14 +71,14 @@ class Contest:
         # Two models tie if the truth lies midway. That says how many events to expect, even if none is seen.
         factors = 2 * gap / self._unit / self._unit
         if self.quantile is None and (rare := rare_event_test(errors, weighted, observed, middle, factors)):
-            return Tested(*rare)
+            return rare
         weights = weighted.weights / weighted.weights.mean()
         if not isinstance(errors, NumberErrors):
             tied = np.sqrt(np.sum((weights * factors) ** 2 * middle * (1 - middle))) / len(rows)
             error, freedom = weighted.standard_error(extra)
             error = float(np.maximum(error, tied))
             margin = error * critical_t(freedom)
-            return Tested(mean, mean - margin, mean + margin, 2 * float(stdtr(freedom, -abs(mean) / error)))
+            return Tested(mean, mean - margin, mean + margin, float(t_pvalue(mean / error, freedom)))
         if np.ptp(extra) <= 1e-9 * abs(mean):
             return Tested(mean, mean, mean, 0.0)
         stretch = (

@@ -6,12 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from paribus.explain_core.context import Context, once_per_context
-from paribus.explain_core.statistics.mean_test import ALPHA
+from paribus.explain_core.statistics.mean_test import ALPHA, Tested
 from paribus.explain_core.utils.arrays import Positions
 from paribus.explain_core.whole_model.comparison.contest import Contest, contest_of, require_comparable
 from paribus.explain_core.whole_model.comparison.result import Advantage, Comparison
 from paribus.explain_core.whole_model.comparison.standings import on_all_rows
-from paribus.explain_core.whole_model.region_bias import Tested
 from paribus.explain_core.whole_model.scan.result import MIN_ROWS
 from paribus.explain_core.whole_model.scan.rules import Rule, subsets
 from paribus.explain_core.whole_model.scan.search import Signal, tamed

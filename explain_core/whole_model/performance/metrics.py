@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from paribus.explain_core.statistics.descriptive import mid_ranks, pinball
 from paribus.explain_core.statistics.weighted_rows import Bounded, WeightedRows, around
 from paribus.explain_core.utils.arrays import Floats
 from paribus.explain_core.whole_model.performance.result import PerformanceMetric
@@ -26,9 +27,11 @@ def probability_metrics(
     losses = -np.log(np.maximum(np.where(observed == 1, predicted, 1 - predicted), np.finfo(float).eps))
     classes = observed.astype(np.int8)
     log_loss = metrics.log_loss(classes, predicted, sample_weight=weights, labels=[0, 1])
-    yield PerformanceMetric("log_loss", *_as(log_loss, rows, losses), float(entr(rate) + entr(1 - rate)))
+    yield PerformanceMetric(
+        "log_loss", *_mean_loss(log_loss, rows, losses), float(entr(rate) + entr(1 - rate))
+    )
     brier = metrics.mean_squared_error(observed, predicted, sample_weight=weights)
-    yield PerformanceMetric("brier", *_as(brier, rows, (observed - predicted) ** 2), rate * (1 - rate))
+    yield PerformanceMetric("brier", *_mean_loss(brier, rows, (observed - predicted) ** 2), rate * (1 - rate))
     yield _actual_over_expected(rows, observed, predicted)
 
 
@@ -43,9 +46,7 @@ def _auc(rows: WeightedRows, observed: Floats, predicted: Floats) -> Bounded:
     ranks, rate = np.unique(predicted, return_inverse=True)[1], rows.mean(observed)
 
     def share_below(members: Floats) -> Floats:
-        totals = np.bincount(ranks, rows.weights * members)
-        shares: Floats = (totals.cumsum() - totals / 2)[ranks] / totals.sum()
-        return shares
+        return mid_ranks(np.bincount(ranks, rows.weights * members))[ranks]
 
     of_events = (share_below(1 - observed) - auc) / rate
     margin = rows.margin(np.where(observed == 1, of_events, (1 - share_below(observed) - auc) / (1 - rate)))
@@ -68,11 +69,11 @@ def number_metrics(rows: WeightedRows, observed: Floats, predicted: Floats) -> I
         metrics.mean_squared_error(observed, predicted, sample_weight=weights),
         rows.mean(spreads),
     )
-    yield PerformanceMetric("rmse", *(unit * np.sqrt([*_as(error, rows, squares), variance])).tolist())
+    yield PerformanceMetric("rmse", *(unit * np.sqrt([*_mean_loss(error, rows, squares), variance])).tolist())
     mae = metrics.mean_absolute_error(observed, predicted, sample_weight=weights)
-    naive = rows.mean(np.abs(observed - _quantile(rows, observed, 0.5)))
+    naive = rows.mean(np.abs(observed - rows.quantile(observed, 0.5)))
     yield PerformanceMetric(
-        "mae", *(unit * one for one in (*_as(mae, rows, np.abs(observed - predicted)), naive))
+        "mae", *(unit * one for one in (*_mean_loss(mae, rows, np.abs(observed - predicted)), naive))
     )
     unexplained = Bounded()
     if np.ptp(observed):
@@ -98,7 +99,7 @@ def count_metrics(rows: WeightedRows, observed: Floats, predicted: Floats) -> It
     positive = np.where(predicted > 0, predicted, mean / 100)
     deviance = mean_poisson_deviance(observed, positive, sample_weight=rows.weights)
     naive = 2 * rows.mean(kl_div(observed, mean))
-    yield PerformanceMetric("deviance", *_as(deviance, rows, 2 * kl_div(observed, positive)), naive)
+    yield PerformanceMetric("deviance", *_mean_loss(deviance, rows, 2 * kl_div(observed, positive)), naive)
     yield _actual_over_expected(rows, observed, predicted)
 
 
@@ -116,23 +117,13 @@ def quantile_metrics(
     from sklearn.metrics import mean_pinball_loss
 
     loss = mean_pinball_loss(observed, predicted, sample_weight=rows.weights, alpha=quantile)
-    naive = rows.mean(pinball_losses(observed - _quantile(rows, observed, quantile), quantile))
+    naive = rows.mean(pinball(observed - rows.quantile(observed, quantile), quantile))
     yield PerformanceMetric(
-        "pinball_loss", *_as(loss, rows, pinball_losses(observed - predicted, quantile)), naive
+        "pinball_loss", *_mean_loss(loss, rows, pinball(observed - predicted, quantile)), naive
     )
     yield PerformanceMetric("coverage", *rows.share(observed <= predicted))
 
 
-def pinball_losses(residuals: Floats, quantile: float) -> Floats:
-    return residuals * (quantile - (residuals < 0))
-
-
-def _quantile(rows: WeightedRows, values: Floats, level: float) -> float:
-    order = np.argsort(values)
-    totals = rows.weights[order].cumsum()
-    return float(values[order[totals.searchsorted(level * totals[-1])]])
-
-
-def _as(value: float, rows: WeightedRows, losses: Floats) -> Bounded:
+def _mean_loss(value: float, rows: WeightedRows, losses: Floats) -> Bounded:
     """`value`, which is the mean of the losses, with its range."""
     return around(float(value), rows.margin(losses / value) if value > 0 else 0.0)

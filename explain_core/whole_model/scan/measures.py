@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 import numpy as np
-from scipy.special import stdtr
 
 from paribus.explain_core.data.sampling import Sampling
 from paribus.explain_core.statistics.errors import (
@@ -15,9 +14,9 @@ from paribus.explain_core.statistics.errors import (
     TransformedErrors,
 )
 from paribus.explain_core.statistics.levels import LevelCurve
-from paribus.explain_core.statistics.mean_test import critical_t
+from paribus.explain_core.statistics.mean_test import critical_t, t_pvalue
 from paribus.explain_core.statistics.weighted_rows import WeightedRows
-from paribus.explain_core.utils.arrays import Floats, Mask, Positions
+from paribus.explain_core.utils.arrays import Floats, Mask, Positions, magnitude
 from paribus.explain_core.whole_model.region_bias import bias_matters, is_rounding, region_bias
 from paribus.explain_core.whole_model.scan.result import MIN_ROWS, Kind, Spot
 from paribus.explain_core.whole_model.scan.search import Signal, tamed
@@ -87,7 +86,7 @@ class Measure:
         shape = min(weights, weights**2, key=lambda one: np.log(np.mean(squares / one)) + np.log(one).mean())
         residuals = self.errors.residuals
         fewest = int(max(_MIN_BAND_ROWS, _MIN_BAND_OFF_MODE / (residuals.share_off_mode or 1)))
-        levels = residuals.predicted[rows] / (np.abs(residuals.predicted[rows]).max() or 1)
+        levels = residuals.predicted[rows] / magnitude(residuals.predicted[rows])
         curve = LevelCurve(levels, lambda band: float(squares[band].sum() / shape[band].sum()), fewest)
         variances: Floats = shape * np.maximum(curve(levels), 1e-3 * squares.sum() / shape.sum())
         return variances
@@ -96,7 +95,7 @@ class Measure:
 def _shift(errors: PredictionErrors, rows: Positions) -> Floats | float:
     """What to add to these rows' predictions so that they have no bias."""
     if isinstance(errors, QuantileErrors):
-        return errors.test(rows)[0]
+        return errors.test(rows).effect
     if isinstance(errors, TransformedErrors):
         return errors.shift(errors.residuals.predicted[rows], errors.mean(errors.scores, rows))
     return errors.mean(errors.scores, rows)
@@ -137,11 +136,14 @@ class ErrorMeasure(Measure):
         )
         error = float(np.hypot(own, theirs / (errors.mean(errors.usual, others) or np.inf) * expected))
         freedom = min(own_freedom, their_freedom)
-        margin, pvalue = error * critical_t(freedom), float(stdtr(freedom, -effect / error)) if error else 0.0
+        margin, pvalue = (
+            error * critical_t(freedom),
+            float(t_pvalue(effect / error, freedom)) / 2 if error else 0.0,
+        )
         return SpotEstimate(effect, effect - margin, effect + margin, pvalue, level * expected)
 
     def _level(self, rows: Positions) -> float:
         """These rows' errors over the usual ones. A probability may err as much as it says it will."""
         errors = self.errors
-        level = float(errors.mean(errors.sizes, rows) / (errors.mean(errors.usual, rows) or np.inf))
+        level = errors.ratio(errors.sizes, errors.usual, rows)
         return max(level, 1.0) if isinstance(errors, ProbabilityErrors) else level
