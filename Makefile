@@ -26,6 +26,9 @@ types: .venv/has-lint
 layers: types
 	cd build/typing && ../../$(BIN)/lint-imports --no-cache --no-logo ../../pyproject.toml
 
+docs: .venv/has-docs
+	$(BIN)/mkdocs build
+
 calibration: .venv/has-bench
 	$(BIN)/python -m benchmarks.calibration
 	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.calibration.public_tables

@@ -20,7 +20,15 @@ from paribus.explain_core.whole_model.rivals import distinct_labels, require_sam
 
 @dataclass(frozen=True, eq=False)
 class Review:
-    """The first explainer is the champion. The index of its data holds the rows' ids."""
+    """One table, and the models that are judged on it. `paribus.open_review` gives it.
+
+    Attributes
+    ----------
+    explainers : list of Explainer
+        The first is the champion. The index of its data holds the rows' ids.
+    title : str
+        The review's name, for the page and the report.
+    """
 
     explainers: Sequence[Explainer]
     title: str = ""

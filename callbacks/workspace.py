@@ -4,11 +4,12 @@ import hashlib
 from collections.abc import Collection, Hashable
 from functools import partial
 from threading import BoundedSemaphore
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from pandas.util import hash_pandas_object
 
 from paribus.callbacks.review import Review
+from paribus.explain_core.data.argument_types import Reference
 from paribus.explain_core.explainer import Explainer, contexts_of
 from paribus.explain_core.utils.caching import Cache, lazy
 from paribus.explain_core.utils.errors import ParibusError
@@ -77,7 +78,7 @@ class Workspace:
             if chosen.context.target == explainer.context.target:
                 chosen = explainer
             if reference is not None:
-                chosen = chosen.with_reference(reference)
+                chosen = chosen.with_reference(cast(Reference, reference))
             return chosen.with_label(label) if chosen.label != label else chosen
 
         return self._variants.get((label, target_class, reference, independent, totals), variant)

@@ -1,6 +1,6 @@
 """The state of the page, all of which lives in its link.
 
-People save links, so what a key means never changes. docs/dashboard.md lists the keys.
+People save links, so what a key means never changes. docs/reference/links.md lists the keys.
 """
 
 from collections.abc import Sequence

@@ -3,13 +3,23 @@
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, Literal, Self, cast
 
 import pandas as pd
 
 from paribus.explain_core.arguments import Arguments, make_context
 from paribus.explain_core.context import Context
 from paribus.explain_core.contributions import Contributions, MeanContributions, explain, mean_contributions
+from paribus.explain_core.data.argument_types import (
+    Distance,
+    GridChoice,
+    Observation,
+    Reference,
+    Rows,
+    RowValues,
+    Table,
+    Variables,
+)
 from paribus.explain_core.data.change_limits import Rule
 from paribus.explain_core.data.derived import Derivation
 from paribus.explain_core.data.observations import reference_row
@@ -49,22 +59,61 @@ _WHOLE_RANGE = (0.0, 1.0)
 
 
 class Explainer:
-    """Explains single predictions of a fitted model.
+    """A fitted model with its reference rows. Each method answers one question about it.
+
+    Its attributes are read-only. A result is computed when it is first needed, and then kept.
 
     Parameters
     ----------
-    model : a fitted estimator or pipeline, or a function of a DataFrame.
-    data, y : the reference rows and their outcomes. Without `y`, all that needs no residuals works.
-    label : the model's name in results.
-    task : "regression" or "classification", for a function whose outcomes don't tell.
-    target_class : the class whose probability is explained; the last one by default.
-    categorical : numeric columns to treat as levels.
-    predict_function : `predict_function(model, rows)`, in place of the model's own method.
-    residual_function : `residual_function(y, prediction)`, in place of their difference.
-    reference : "held-out" if the model never saw these rows, "training" if it saw any of them.
-    predictions : out-of-fold predictions for the reference rows, in place of refitting.
-    limits : how variables may change in `flips` and `recourse`, as {name: rule}. A rule is "fixed",
-        "free", "up", "down", a pair of bounds such as (500, None), or a list of the allowed levels.
+    model : estimator or callable
+        A fitted estimator or pipeline, or a function of a DataFrame.
+    data : Table
+        The reference rows. They may have columns that the model doesn't read.
+    y : RowValues, optional
+        Their outcomes. Without them, all that needs no residuals still works.
+    label : str, optional
+        The model's name in results.
+    task : {"regression", "classification"}, optional
+        What a function predicts. By default, one with two different outcomes is a classifier.
+    target_class : label, optional
+        The class whose probability is explained. The last one by default.
+    categorical : list of names, optional
+        Numeric columns to treat as levels.
+    predict_function : callable, optional
+        `predict_function(model, rows)`, in place of the model's own method. For a classifier, a single output
+        is the probability of `target_class`.
+    residual_function : callable, optional
+        `residual_function(y, prediction)` of two float arrays, in place of their difference in plots, tables
+        and the two-sample tests. The checks and the range keep the difference, since they speak in the
+        outcome's units.
+    reference : {"held-out", "training"}, optional
+        "held-out" if the model never saw these rows. "training" if it saw any, so that copies of it are
+        refitted. Whatever judges the model's errors needs this or `predictions`.
+    predictions : RowValues or Table, optional
+        Out-of-fold predictions for the reference rows, in place of refitting.
+    groups : name, RowValues or False, optional
+        Which person, site or policy each row belongs to. By default Paribus looks for such groups. False says
+        that the rows are independent.
+    time : name or RowValues, optional
+        When each row arose.
+    weights : name or RowValues, optional
+        How much each row counts, as scikit-learn's `sample_weight`.
+    exposure : name or RowValues, optional
+        The time or size over which each outcome built up. Results are then per unit of it.
+    transform : {"log", "log1p"}, optional
+        The model predicts this function of `y`. Results are in the units of `y`.
+    derived : dict, optional
+        Columns that follow from others, as in `{"total": "a + b"}`. A function of the rows may stand for the
+        expression.
+    threshold : float, optional
+        Where the decision changes. By default the model's own, if it has one.
+    decision : pair of str, optional
+        The words for below and above the threshold, as in `("Approved", "Declined")`.
+    limits : dict, optional
+        How variables may change in `flips` and `recourse`, as `{name: rule}`. A rule is "fixed", "free",
+        "up", "down", a pair of bounds such as `(500, None)`, or a list of the allowed levels.
+    labels, units : dict, optional
+        `{name: text}`: what to call a column or the outcome, and what it is measured in.
 
     Examples
     --------
@@ -81,22 +130,22 @@ class Explainer:
 
     def __init__(
         self,
-        model: Any,
-        data: Any,
-        y: Any = None,
+        model: object,
+        data: Table,
+        y: RowValues | None = None,
         *,
         label: str | None = None,
         task: Task | None = None,
-        target_class: Any = None,
+        target_class: Hashable | None = None,
         categorical: Iterable[Hashable] | None = None,
         predict_function: PredictFunction | None = None,
         residual_function: ResidualFunction | None = None,
-        reference: str | None = None,
-        predictions: Any = None,
-        groups: Any = None,
-        time: Any = None,
-        weights: Any = None,
-        exposure: Any = None,
+        reference: Reference | None = None,
+        predictions: RowValues | Table | None = None,
+        groups: Hashable | RowValues | None = None,
+        time: Hashable | RowValues | None = None,
+        weights: Hashable | RowValues | None = None,
+        exposure: Hashable | RowValues | None = None,
         transform: TransformName | None = None,
         derived: Mapping[Any, Derivation] | None = None,
         threshold: float | None = None,
@@ -141,7 +190,7 @@ class Explainer:
         return self._context
 
     @property
-    def model(self) -> Any:
+    def model(self) -> object:
         """The model, as it was given."""
         return self._context.predictor.adapter.model
 
@@ -172,24 +221,48 @@ class Explainer:
 
     @property
     def task(self) -> Task:
+        """Whether the model predicts an amount ("regression") or a class ("classification")."""
         return self._context.target.task
 
     @property
-    def target_class(self) -> Any:
-        return self._context.target.target_class
+    def target_class(self) -> Hashable | None:
+        """The class whose probability is explained, or None for an amount."""
+        return cast(Hashable, self._context.target.target_class)
 
     def row(self, position: int) -> pd.Series:
-        """A reference row. Edit it freely: it stays that row, so it is never its own neighbour."""
+        """A reference row, to explain or to edit.
+
+        Parameters
+        ----------
+        position : int
+            Its position, counted from 0.
+
+        Returns
+        -------
+        pandas.Series
+            A copy. It stays that row through edits, so it is never its own neighbour.
+
+        Examples
+        --------
+        >>> import pandas as pd, paribus
+        >>> flats = pd.DataFrame({"rooms": [1, 2, 3], "floor": [0, 5, 1]})
+        >>> ex = paribus.Explainer(lambda rows: 100 * rows["rooms"] - 10 * rows["floor"], flats)
+        >>> ex.row(1).to_dict()
+        {'rooms': 2, 'floor': 5}
+        """
         return reference_row(
             self._context.table, whole_number("The row", position, 0, len(self._context.table) - 1)
         )
 
-    def new_case(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> pd.Series:
+    def new_case(self, values: Mapping[Any, object] | None = None, /, **named: object) -> pd.Series:
         """A case that is not among the reference rows, with typical values wherever none is given.
 
         Parameters
         ----------
-        values, named : the values that are known, as a mapping or as keywords.
+        values : dict, optional
+            The values that are known.
+        **named
+            The same, as keywords.
 
         Returns
         -------
@@ -199,33 +272,99 @@ class Explainer:
 
         Examples
         --------
+        >>> import pandas as pd, paribus
         >>> flats = pd.DataFrame({"rooms": [1, 2, 3], "side": ["north", "south", "south"]})
-        >>> Explainer(lambda rows: 100 * rows["rooms"], flats).new_case(rooms=5).to_dict()
+        >>> paribus.Explainer(lambda rows: 100 * rows["rooms"], flats).new_case(rooms=5).to_dict()
         {'rooms': 5, 'side': 'south'}
         """
         return new_case(self._context, {**({} if values is None else values), **named})
 
-    def predict(self, rows: Any) -> Floats:
-        """The fitted values, or the probabilities of the target class."""
+    def predict(self, rows: Rows) -> Floats:
+        """The model's own predictions.
+
+        Parameters
+        ----------
+        rows : Rows
+            One case, or several as a list or a table.
+
+        Returns
+        -------
+        numpy.ndarray
+            For each row, the predicted amount or the probability of the target class.
+
+        Examples
+        --------
+        >>> import pandas as pd, paribus
+        >>> flats = pd.DataFrame({"rooms": [1, 2, 3], "floor": [0, 5, 1]})
+        >>> ex = paribus.Explainer(lambda rows: 100 * rows["rooms"] - 10 * rows["floor"], flats)
+        >>> ex.predict([ex.row(0), {"rooms": 3, "floor": 2}]).tolist()
+        [100.0, 280.0]
+        """
         return self._context.predict(self._context.observe(rows))
 
     def profile(
         self,
-        obs: Any,
-        variables: Any = None,
+        obs: Rows,
+        variables: Variables | None = None,
         grid_points: int = 101,
-        grid: Any = "uniform",
+        grid: GridChoice = "uniform",
         *,
         grid_range: tuple[float, float] = _WHOLE_RANGE,
     ) -> Profile:
-        """How the prediction moves as each variable does, for one or several observations."""
+        """How the prediction moves as each variable does, while the others stay still.
+
+        Parameters
+        ----------
+        obs : Rows
+            One case, or several as a list or a table.
+        variables : name or list of names, optional
+            The variables to move. All by default.
+        grid_points : int, default 101
+            How many values a numeric variable takes, up to 10,001.
+        grid : {"uniform", "quantile"} or dict, default "uniform"
+            Even steps, quantiles, or `{name: values}` to set some variables' values yourself.
+        grid_range : tuple of float, default (0, 1)
+            The two quantiles between which numeric grids stay.
+
+        Returns
+        -------
+        Profile
+            A curve for each case and variable. One call gives at most 50 million points.
+
+        Examples
+        --------
+        >>> import pandas as pd, paribus
+        >>> flats = pd.DataFrame({"rooms": [1, 2, 3], "floor": [0, 5, 1]})
+        >>> ex = paribus.Explainer(lambda rows: 100 * rows["rooms"] - 10 * rows["floor"], flats)
+        >>> ex.profile(ex.row(0), "rooms").frame()["prediction"].tolist()
+        [100.0, 200.0, 300.0]
+        """
         rows = self._context.observe(obs).rows
         spec = GridSpec.checked(self._context.table, grid, grid_points, grid_range)
         grids = self._context.profiler.grids(self._context.table.pick(variables), spec, rows)
         return Profile.of(self.label, self._context.target, self._context.profiler, rows, grids)
 
-    def importance(self, obs: Any) -> Importance:
-        """Which variables move this prediction most."""
+    def importance(self, obs: Rows) -> Importance:
+        """Which variables would move this prediction most. For why it is what it is, see `contributions`.
+
+        Parameters
+        ----------
+        obs : Rows
+            One case, or several as a list or a table.
+
+        Returns
+        -------
+        Importance
+            Each variable's oscillation: the mean distance of its profile from the prediction.
+
+        Examples
+        --------
+        >>> import pandas as pd, paribus
+        >>> flats = pd.DataFrame({"rooms": [1, 2, 3], "floor": [0, 5, 1]})
+        >>> ex = paribus.Explainer(lambda rows: 100 * rows["rooms"] - 10 * rows["floor"], flats)
+        >>> ex.importance(ex.row(0)).frame().round().values.tolist()
+        [['rooms', 100.0], ['floor', 20.0]]
+        """
         sizes = ranked_oscillations(
             self._context.profiler, self._context.target, self._context.observe(obs).rows
         )
@@ -233,12 +372,12 @@ class Explainer:
 
     def contributions(
         self,
-        obs: Any,
-        against: Any = "all",
+        obs: Rows,
+        against: Literal["all", "neighbours"] | Rows = "all",
         *,
         k: int = DEFAULT_K,
-        metric: Any = "auto",
-        distance_variables: Any = None,
+        metric: Distance = "auto",
+        distance_variables: Variables | None = None,
     ) -> Contributions:
         """Why the prediction is what it is: each variable's share of its distance from a baseline.
 
@@ -246,10 +385,17 @@ class Explainer:
 
         Parameters
         ----------
-        obs : one or several observations.
-        against : "all" for the reference rows, "neighbours" for the rows most like each observation,
-            or one or several other observations. The baseline is their mean prediction.
-        k, metric, distance_variables : choose the neighbours, as in `diagnose`.
+        obs : Rows
+            One case, or several as a list or a table.
+        against : {"all", "neighbours"} or Rows, default "all"
+            What to compare with: the reference rows, the rows most like each case, or other cases. The
+            baseline is their mean prediction.
+        k : int, default 50
+            The number of neighbours.
+        metric : str or callable, default "auto"
+            The distance, as in `Explainer.neighbours`.
+        distance_variables : name or list of names, optional
+            The variables that the distance uses. All by default.
 
         Returns
         -------
@@ -269,38 +415,132 @@ class Explainer:
 
     def profile_2d(
         self,
-        obs: Any,
-        variables: Any,
+        obs: Observation,
+        variables: Sequence[Hashable],
         grid_points: int = 51,
-        grid: Any = "uniform",
+        grid: GridChoice = "uniform",
         *,
         grid_range: tuple[float, float] = _WHOLE_RANGE,
     ) -> Surface:
-        """How the prediction moves as two variables do."""
+        """How the prediction moves as two variables do.
+
+        Parameters
+        ----------
+        obs : Observation
+            One case: a reference row from `row`, a dict, a Series, or a table of one row.
+        variables : pair of names
+            The two variables to move.
+        grid_points : int, default 51
+            How many values a numeric variable takes, up to 10,001.
+        grid : {"uniform", "quantile"} or dict, default "uniform"
+            Even steps, quantiles, or `{name: values}` to set some variables' values yourself.
+        grid_range : tuple of float, default (0, 1)
+            The two quantiles between which numeric grids stay.
+
+        Returns
+        -------
+        Surface
+            A prediction for each pair of values.
+
+        Examples
+        --------
+        >>> import pandas as pd, paribus
+        >>> flats = pd.DataFrame({"rooms": [1, 2, 3], "floor": [0, 5, 1]})
+        >>> ex = paribus.Explainer(lambda rows: 100 * rows["rooms"] - 10 * rows["floor"], flats)
+        >>> ex.profile_2d(ex.row(0), ("rooms", "floor")).predictions.shape
+        (3, 6)
+        """
         spec = GridSpec.checked(self._context.table, grid, grid_points, grid_range)
         return surface(self._context, self._context.observe_one(obs), variables, spec)
 
     def neighbours(
-        self, obs: Any, k: int = DEFAULT_K, metric: Any = "gower", variables: Any = None
+        self,
+        obs: Observation,
+        k: int = DEFAULT_K,
+        metric: Distance = "gower",
+        variables: Variables | None = None,
     ) -> Neighbours:
-        """The k reference rows most like the observation, or all of them if there are fewer."""
+        """The reference rows that are most like a case.
+
+        Parameters
+        ----------
+        obs : Observation
+            One case: a reference row from `row`, a dict, a Series, or a table of one row.
+        k : int, default 50
+            The number of neighbours.
+        metric : {"auto", "gower", "weighted", "proximity"} or callable, default "gower"
+            How the distance between rows is measured. "auto" is Gower distance up to 10 variables, and
+            weighted beyond. A function `metric(obs, rows)` gets two DataFrames and returns a distance for
+            each row.
+        variables : name or list of names, optional
+            The variables that the distance uses. All by default.
+
+        Returns
+        -------
+        Neighbours
+            The nearest first. If there are fewer than `k` rows, all of them.
+
+        Examples
+        --------
+        >>> import pandas as pd, paribus
+        >>> flats = pd.DataFrame({"rooms": [1, 2, 3], "floor": [0, 5, 1]})
+        >>> ex = paribus.Explainer(lambda rows: 100 * rows["rooms"] - 10 * rows["floor"], flats)
+        >>> ex.neighbours({"rooms": 3, "floor": 0}, k=2).rows.tolist()
+        [2, 0]
+        """
         context, distance = self._context, self._context.metric(metric, variables)
         rows, distances = context.search.nearest(context.observe_one(obs), whole_number("k", k, 1), distance)
         return Neighbours(self.label, self.target, rows[0], distances[0], context.table, distance)
 
     def diagnose(
         self,
-        obs: Any,
+        obs: Observation,
         k: int = DEFAULT_K,
-        variables: Any = None,
-        grid: Any = "uniform",
-        metric: Any = "auto",
-        distance_variables: Any = None,
+        variables: Variables | None = None,
+        grid: GridChoice = "uniform",
+        metric: Distance = "auto",
+        distance_variables: Variables | None = None,
         *,
         grid_points: int = 101,
         grid_range: tuple[float, float] = _WHOLE_RANGE,
     ) -> Diagnosis:
-        """Whether the prediction can be trusted. `variables` picks the profiles that are drawn."""
+        """Whether a prediction can be trusted: its 90% range, four checks and their evidence.
+
+        Parameters
+        ----------
+        obs : Observation
+            One case: a reference row from `row`, a dict, a Series, or a table of one row.
+        k : int, default 50
+            The number of neighbours.
+        variables : name or list of names, optional
+            The variables whose profiles are drawn. All by default.
+        grid : {"uniform", "quantile"} or dict, default "uniform"
+            Even steps, quantiles, or `{name: values}` to set some variables' values yourself.
+        metric : str or callable, default "auto"
+            The distance, as in `Explainer.neighbours`.
+        distance_variables : name or list of names, optional
+            The variables that the distance uses. All by default.
+        grid_points : int, default 101
+            How many values a numeric variable takes, up to 10,001.
+        grid_range : tuple of float, default (0, 1)
+            The two quantiles between which numeric grids stay.
+
+        Returns
+        -------
+        Diagnosis
+            Each of its parts is computed when it is first read.
+
+        Examples
+        --------
+        >>> import numpy as np, pandas as pd, paribus
+        >>> flats = pd.DataFrame({"area": range(20, 220)})
+        >>> price = 3 * flats["area"] + np.tile([5, -5], 100)
+        >>> ex = paribus.Explainer(lambda rows: 3 * rows["area"], flats, price, reference="held-out")
+        >>> ex.diagnose({"area": 80}).verdict.summary
+        'The model is reliable for cases like this.'
+        >>> ex.diagnose({"area": 900}).verdict.checks["support"].status
+        'warn'
+        """
         distance = self._context.metric(metric, distance_variables)
         neighbourhoods = Neighbourhoods(
             self._context, self._context.observe_one(obs), whole_number("k", k, 1), distance
@@ -311,14 +551,42 @@ class Explainer:
 
     def plausible(
         self,
-        obs: Any,
-        variables: Any = None,
+        obs: Observation,
+        variables: Variables | None = None,
         grid_points: int = 101,
-        grid: Any = "uniform",
+        grid: GridChoice = "uniform",
         *,
         grid_range: tuple[float, float] = _WHOLE_RANGE,
     ) -> Plausibility:
-        """Which values of each profile are rarely seen together with the row's other values."""
+        """Which values of each profile are rarely seen together with the row's other values.
+
+        Parameters
+        ----------
+        obs : Observation
+            One case: a reference row from `row`, a dict, a Series, or a table of one row.
+        variables : name or list of names, optional
+            The variables to move. All by default.
+        grid_points : int, default 101
+            How many values a numeric variable takes, up to 10,001.
+        grid : {"uniform", "quantile"} or dict, default "uniform"
+            Even steps, quantiles, or `{name: values}` to set some variables' values yourself.
+        grid_range : tuple of float, default (0, 1)
+            The two quantiles between which numeric grids stay.
+
+        Returns
+        -------
+        Plausibility
+            For each value of each grid, whether it is plausible, and if not, which variable rules it out.
+
+        Examples
+        --------
+        >>> import pandas as pd, paribus
+        >>> flats = pd.DataFrame({"area": list(range(20, 140)) * 5}).eval("rooms = area // 30 + 1")
+        >>> ex = paribus.Explainer(lambda rows: 9 * rows["area"], flats)
+        >>> found = ex.plausible({"area": 45, "rooms": 2}, "rooms", grid={"rooms": [2, 5]})
+        >>> found.frame()["plausible"].tolist()
+        [True, False]
+        """
         own = self._context.observe_one(obs)
         spec = GridSpec.checked(self._context.table, grid, grid_points, grid_range)
         grids = self._context.profiler.grids(self._context.table.pick(variables), spec, own.rows)
@@ -328,25 +596,29 @@ class Explainer:
 
     def flips(
         self,
-        obs: Any,
+        obs: Observation,
         threshold: float | None = None,
-        variables: Any = None,
+        variables: Variables | None = None,
         limits: Mapping[Any, Rule] | None = None,
     ) -> Flips:
         """For each variable alone, the smallest plausible change that takes the prediction across.
 
         Parameters
         ----------
-        obs : one observation.
-        threshold : by default the explainer's, or else 0.5 for a probability.
-        variables : the names of those to try; all by default.
-        limits : {name: rule}, in place of the explainer's rules for those variables.
+        obs : Observation
+            One case: a reference row from `row`, a dict, a Series, or a table of one row.
+        threshold : float, optional
+            The value to cross. By default the explainer's, or else 0.5 for a probability.
+        variables : name or list of names, optional
+            The variables to move. All by default.
+        limits : dict, optional
+            `{name: rule}`, in place of the explainer's rules for those variables.
 
         Returns
         -------
         Flips
-            It shows all that the decision turns on. A change that nobody can make, such as getting
-            younger, has `actionable` False. For advice, use `recourse`.
+            All that the decision turns on. A change that nobody can make, such as getting younger, has
+            `actionable` False. For advice, use `recourse`.
 
         Examples
         --------
@@ -361,7 +633,7 @@ class Explainer:
 
     def recourse(
         self,
-        obs: Any,
+        obs: Observation,
         threshold: float | None = None,
         limits: Mapping[Any, Rule] | None = None,
         max_changes: int = 3,
@@ -370,12 +642,16 @@ class Explainer:
 
         Parameters
         ----------
-        obs : one observation.
-        threshold : by default the explainer's, or else 0.5 for a probability.
-        limits : {name: rule}, in place of the explainer's rules for those variables. Without a rule,
-            an age only goes up, and a variable named for sex, race, religion, nationality or birth is fixed.
-        max_changes : how many variables may change together, from 1 to 6. A one-hot group counts once,
-            and a total that follows its parts not at all.
+        obs : Observation
+            One case: a reference row from `row`, a dict, a Series, or a table of one row.
+        threshold : float, optional
+            The value to cross. By default the explainer's, or else 0.5 for a probability.
+        limits : dict, optional
+            `{name: rule}`, in place of the explainer's rules for those variables. Without a rule, an age only
+            goes up, and a variable named for sex, race, religion, nationality or birth is fixed.
+        max_changes : int, default 3
+            How many variables may change together, from 1 to 6. A one-hot group counts once, and a total that
+            follows its parts not at all.
 
         Returns
         -------
@@ -401,12 +677,14 @@ class Explainer:
 
         Parameters
         ----------
-        threshold : for the confusion table and the error rates; by default the explainer's, if it has one.
+        threshold : float, optional
+            For the confusion table and the error rates. By default the explainer's, if it has one.
 
         Returns
         -------
-        Performance : AUC, log loss and Brier score, or RMSE, MAE and R². Counts also get the Poisson
-            deviance, and a model of a quantile its pinball loss.
+        Performance
+            AUC, log loss and Brier score, or RMSE, MAE and R². Counts also get the Poisson deviance, and a
+            model of a quantile its pinball loss.
 
         Examples
         --------
@@ -425,14 +703,17 @@ class Explainer:
 
         Parameters
         ----------
-        by : any column of the data, whether the model reads it or not. Numbers are put in bands, dates in
+        by : name, optional
+            Any column of the data, whether the model reads it or not. Numbers are put in bands, dates in
             periods, and levels with under 20 rows in one pool. By default, bands of the prediction. A `time`
             that is no column of the data goes by the name "time".
-        threshold : for each group's share above it and its error rates; by default the explainer's.
+        threshold : float, optional
+            For each group's share above it and its error rates. By default the explainer's.
 
         Returns
         -------
         ActualVsPredicted
+            Each group's means, with a 95% range for their difference.
 
         Examples
         --------
@@ -465,21 +746,29 @@ class Explainer:
 
     def average_profile(
         self,
-        variables: Any = None,
-        grid: Any = "uniform",
+        variables: Variables | None = None,
+        grid: GridChoice = "uniform",
         *,
         grid_points: int = 101,
         grid_range: tuple[float, float] = _WHOLE_RANGE,
-        method: str = "auto",
+        method: Literal["auto", "partial", "local"] = "auto",
     ) -> AverageProfile:
         """How the prediction moves as each variable does, on average over the reference rows.
 
         Parameters
         ----------
-        variables, grid, grid_points, grid_range : as in `profile`.
-        method : "partial" for partial dependence, the mean of all rows' profiles. "local" for accumulated
-            local effects, which move each row only near its own value. "auto" takes "local" for a variable
-            that is strongly tied to another. Levels always get "partial".
+        variables : name or list of names, optional
+            The variables to move. All by default.
+        grid : {"uniform", "quantile"} or dict, default "uniform"
+            Even steps, quantiles, or `{name: values}` to set some variables' values yourself.
+        grid_points : int, default 101
+            How many values a numeric variable takes, up to 10,001.
+        grid_range : tuple of float, default (0, 1)
+            The two quantiles between which numeric grids stay.
+        method : {"auto", "partial", "local"}, default "auto"
+            "partial" is partial dependence, the mean of all rows' profiles. "local" is accumulated local
+            effects, which move each row only near its own value. "auto" takes "local" for a variable that is
+            strongly tied to another. Levels always get "partial".
 
         Returns
         -------
@@ -506,6 +795,7 @@ class Explainer:
         Returns
         -------
         Scan
+            Its `spots` are the regions that were confirmed on other rows than they were found on.
 
         Examples
         --------
@@ -520,43 +810,163 @@ class Explainer:
 
     def score(
         self,
-        table: Any,
+        table: Table,
         k: int = DEFAULT_K,
-        metric: Any = "auto",
-        distance_variables: Any = None,
+        metric: Distance = "auto",
+        distance_variables: Variables | None = None,
         *,
         reasons: int = 0,
     ) -> pd.DataFrame:
-        """Every row's prediction, interval and four checks, as `diagnose` gives them.
+        """Every row's prediction, range and four checks, as `diagnose` gives them.
 
-        `reasons` adds so many of its largest contributions: reason_1, contribution_1, reason_2 and so on.
+        Parameters
+        ----------
+        table : Table
+            The rows to score.
+        k : int, default 50
+            The number of neighbours.
+        metric : str or callable, default "auto"
+            The distance, as in `Explainer.neighbours`.
+        distance_variables : name or list of names, optional
+            The variables that the distance uses. All by default.
+        reasons : int, default 0
+            How many of each row's largest contributions to add, as reason_1, contribution_1 and so on.
+
+        Returns
+        -------
+        pandas.DataFrame
+            With the table's index: prediction, low, high, the four statuses, the figures behind them, and the
+            `problem` of a row that could not be scored.
+
+        Examples
+        --------
+        >>> import numpy as np, pandas as pd, paribus
+        >>> flats = pd.DataFrame({"area": range(20, 220)})
+        >>> price = 3 * flats["area"] + np.tile([5, -5], 100)
+        >>> ex = paribus.Explainer(lambda rows: 3 * rows["area"], flats, price, reference="held-out")
+        >>> ex.score({"area": [80, 900]})[["prediction", "support"]].values.tolist()
+        [[240.0, 'ok'], [2700.0, 'warn']]
         """
         distance = self._context.metric(metric, distance_variables)
         k, reasons = whole_number("k", k, 1), whole_number("reasons", reasons, 0)
         return score_table(self._context, table, k, distance, reasons)
 
-    def for_class(self, target_class: Any) -> Self:
-        """This explainer, about another class. The two share what they have computed."""
+    def for_class(self, target_class: Hashable) -> Self:
+        """This explainer, about another class.
+
+        Parameters
+        ----------
+        target_class : label
+            The class whose probability to explain.
+
+        Returns
+        -------
+        Explainer
+            A new one. The two share the model's predictions and refits.
+
+        Examples
+        --------
+        >>> import pandas as pd, paribus
+        >>> loans = pd.DataFrame({"risk": [0.25, 0.75]})
+        >>> ex = paribus.Explainer(lambda rows: rows["risk"], loans, [0, 1])
+        >>> ex.for_class(0).predict(loans).tolist()
+        [0.75, 0.25]
+        """
         return self._sibling(target=self._context.target.for_class(target_class))
 
-    def with_reference(self, reference: str | None) -> Self:
-        """This explainer, with another answer to whether the model saw the reference rows."""
+    def with_reference(self, reference: Reference | None) -> Self:
+        """This explainer, with another answer to whether the model saw the reference rows.
+
+        Parameters
+        ----------
+        reference : {"held-out", "training"} or None
+            The new answer.
+
+        Returns
+        -------
+        Explainer
+            A new one. This one stays as it is.
+
+        Examples
+        --------
+        >>> import pandas as pd, paribus
+        >>> flats = pd.DataFrame({"rooms": [1, 2, 3], "floor": [0, 5, 1]})
+        >>> ex = paribus.Explainer(lambda rows: 100 * rows["rooms"] - 10 * rows["floor"], flats)
+        >>> ex.reference, ex.with_reference("held-out").reference
+        (None, 'held-out')
+        """
         return self._sibling(reference=self._context.residual_source.checked(reference))
 
     def with_independent_rows(self) -> Self:
-        """This explainer, with the reference rows taken as independent, as `groups=False` does."""
+        """This explainer, with the reference rows taken as independent, as `groups=False` does.
+
+        Returns
+        -------
+        Explainer
+            A new one. This one stays as it is.
+
+        Examples
+        --------
+        >>> import numpy as np, pandas as pd, paribus
+        >>> visits = pd.DataFrame({"dose": range(90), "clinic": list("ABC") * 30})
+        >>> y = visits["dose"] + np.tile([1, -1], 45)
+        >>> ex = paribus.Explainer(lambda r: r["dose"], visits, y, reference="held-out", groups="clinic")
+        >>> ex.diagnose({"dose": 45}).verdict.checks["bias"].status  # three clinics are too few
+        'unknown'
+        >>> ex.with_independent_rows().diagnose({"dose": 45}).verdict.checks["bias"].status
+        'ok'
+        """
         source = self._context.residual_source
         independent = replace(source.sampling, grouping=None, detects_groups=False)
         return self._sibling(residual_source=source.with_sampling(independent))
 
-    def keeping(self, totals: Hashable | Iterable[Hashable]) -> Self:
-        """This explainer, with those columns derived from the exact relations that the rows show."""
+    def keeping(self, totals: Variables) -> Self:
+        """This explainer, with those columns derived from the exact relations that the rows show.
+
+        Parameters
+        ----------
+        totals : name or list of names
+            Columns that are exact linear functions of others in all reference rows.
+
+        Returns
+        -------
+        Explainer
+            A new one, in which those columns follow their parts, as with `derived`.
+
+        Examples
+        --------
+        >>> import numpy as np, pandas as pd, paribus
+        >>> parts = np.random.default_rng(0).integers(10, 90, (100, 2))
+        >>> houses = pd.DataFrame(parts, columns=["up", "down"]).eval("total = up + down")
+        >>> ex = paribus.Explainer(lambda rows: 2 * rows["total"], houses).keeping("total")
+        >>> ex.predict({"up": 20, "down": 30}).tolist()
+        [100.0]
+        """
         sibling = copy(self)
         sibling._context = self._context.keeping(as_names(totals))
         return sibling
 
     def with_label(self, label: str) -> Self:
-        """This explainer, under another name."""
+        """This explainer, under another name.
+
+        Parameters
+        ----------
+        label : str
+            The model's name in results.
+
+        Returns
+        -------
+        Explainer
+            A new one. This one stays as it is.
+
+        Examples
+        --------
+        >>> import pandas as pd, paribus
+        >>> flats = pd.DataFrame({"rooms": [1, 2, 3], "floor": [0, 5, 1]})
+        >>> ex = paribus.Explainer(lambda rows: 100 * rows["rooms"] - 10 * rows["floor"], flats)
+        >>> ex.with_label("last year's").label
+        "last year's"
+        """
         return self._sibling(label=label)
 
     def _sibling(self, **changes: Any) -> Self:
@@ -567,23 +977,31 @@ class Explainer:
 
 def compare(
     explainers: Iterable[Explainer],
-    obs: Any = None,
+    obs: Observation | None = None,
     k: int = DEFAULT_K,
-    metric: Any = "auto",
-    distance_variables: Any = None,
+    metric: Distance = "auto",
+    distance_variables: Variables | None = None,
 ) -> Comparison:
     """Which model has the smaller errors, on all reference rows or around one observation.
 
     Parameters
     ----------
-    explainers : two or more, with honest residuals and the same rows, outcomes and weights.
-    obs : an observation, to compare on the first model's `k` neighbours of it, as `diagnose` finds them with
-        `metric` and `distance_variables`. Where events are rare, it takes up to 640 neighbours.
+    explainers : list of Explainer
+        Two or more, with honest residuals and the same rows, outcomes and weights.
+    obs : Observation, optional
+        A case, to compare on the first model's neighbours of it. By default, all rows are used.
+    k : int, default 50
+        The number of neighbours. Where events are rare, up to 640 are taken.
+    metric : str or callable, default "auto"
+        The distance, as in `Explainer.neighbours`.
+    distance_variables : name or list of names, optional
+        The variables that the distance uses. All by default.
 
     Returns
     -------
-    Comparison : on all rows, with the `regions` where each model is better. If an observation's neighbours
-        can't tell the models apart, `overall` has the result on all rows.
+    Comparison
+        On all rows, it has the `regions` where each model is better. If a case's neighbours can't tell the
+        models apart, `overall` has the result on all rows.
 
     Examples
     --------

@@ -15,6 +15,7 @@ from paribus.callbacks.review import Review
 from paribus.callbacks.selection import selection_of
 from paribus.callbacks.workspace import Workspace
 from paribus.components.view import Case, View
+from paribus.explain_core.data.argument_types import Rows
 from paribus.explain_core.data.frames import as_frame
 from paribus.explain_core.explainer import Explainer
 from paribus.explain_core.utils.errors import ParibusError
@@ -24,7 +25,7 @@ from paribus.writing import check_output, whole_file
 
 def report(
     explainers: Explainer | Sequence[Explainer] | Review,
-    obs: Any,
+    obs: Rows | None,
     path: str | PathLike[str],
     *,
     k: int = DEFAULT_K,

@@ -32,9 +32,12 @@ class MeanContributions(Result):
 
     Attributes
     ----------
-    sizes : each variable's mean absolute contribution against all rows, largest first.
-    labels : the user's words for the variables.
-    rows : how many rows were explained.
+    sizes
+        Each variable's mean absolute contribution against all rows, largest first.
+    labels
+        The user's words for the variables.
+    rows
+        How many rows were explained.
 
     Examples
     --------

@@ -51,13 +51,18 @@ class Contributions(Result):
 
     Attributes
     ----------
-    rows : the observations.
-    predictions, baselines : one for each observation.
-    values, errors : a row for each observation and a column for each variable. An error is the standard
-        error of a sampled value, and 0 for any other.
-    against : "all", "neighbours", or "row" or "rows" for other observations.
-    method : "exact"; "rescaled" for trees under a link function, whose exact values are rescaled to the
-        outcome's units; or "sampled".
+    rows
+        The observations.
+    predictions, baselines
+        One for each observation.
+    values, errors
+        A row for each observation and a column for each variable. An error is the standard error of a sampled
+        value, and 0 for any other.
+    against
+        "all", "neighbours", or "row" or "rows" for other observations.
+    method
+        "exact"; "rescaled" for trees under a link function, whose exact values are rescaled to the outcome's
+        units; or "sampled".
 
     Examples
     --------

@@ -47,6 +47,7 @@ class BiasByK(Result):
         return self.target.stamp(pd.DataFrame(columns))
 
     def plot(self) -> "Figure":
+        """The bias and its range, against the number of neighbours."""
         from paribus.explain_core.plots import as_figure
         from paribus.explain_core.plots.bias import bias_figure
 

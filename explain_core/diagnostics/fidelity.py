@@ -102,6 +102,7 @@ class Fidelity(Result):
         return self.target.stamp(pd.DataFrame({"low": edges[:-1], "high": edges[1:], **shares}))
 
     def plot(self) -> "Figure":
+        """Both sets of residuals, as shares on the same bins."""
         from paribus.explain_core.plots import as_figure
         from paribus.explain_core.plots.fidelity import fidelity_figure
 

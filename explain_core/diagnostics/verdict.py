@@ -113,6 +113,7 @@ class Verdict(Result):
         return self.target.stamp(pd.DataFrame(rows, columns=["check", *fields]))
 
     def plot(self) -> "Figure":
+        """The four checks, as a card."""
         from paribus.explain_core.plots import as_figure
         from paribus.explain_core.plots.verdict import verdict_figure
 

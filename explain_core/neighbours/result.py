@@ -16,6 +16,26 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Neighbours(Result):
+    """The reference rows that are most like one case. `Explainer.neighbours` gives it.
+
+    Attributes
+    ----------
+    rows : numpy.ndarray
+        Their positions, the nearest first.
+    distances : numpy.ndarray
+        Their distances from the case.
+    metric : Metric
+        The distance that was used, with its `kind`, `weights` and `description`.
+
+    Examples
+    --------
+    >>> import pandas as pd, paribus
+    >>> flats = pd.DataFrame({"rooms": [1, 2, 3], "floor": [0, 5, 1]})
+    >>> ex = paribus.Explainer(lambda rows: 100 * rows["rooms"] - 10 * rows["floor"], flats)
+    >>> ex.neighbours(ex.row(0), k=1).frame()[["row", "rooms"]].values.tolist()
+    [[2, 3]]
+    """
+
     #: Positions among the reference rows, nearest first.
     rows: Positions
     distances: Floats

@@ -21,17 +21,33 @@ _POINTS_IN_ALL = 10_000
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Importance(Result):
-    """Each variable's oscillation, largest first: the mean of |profile − prediction| over its values."""
+    """Which variables would move one prediction most. `Explainer.importance` gives it.
+
+    Attributes
+    ----------
+    oscillations : dict
+        For each variable, the mean of |profile − prediction| over its values. The largest comes first.
+
+    Examples
+    --------
+    >>> import pandas as pd, paribus
+    >>> flats = pd.DataFrame({"rooms": [1, 2, 3], "floor": [0, 5, 1]})
+    >>> ex = paribus.Explainer(lambda rows: 100 * rows["rooms"] - 10 * rows["floor"], flats)
+    >>> ex.importance(ex.row(0)).frame()["variable"].tolist()
+    ['rooms', 'floor']
+    """
 
     oscillations: Mapping[Hashable, float]
     #: The user's words for the variables, for the plot.
     labels: Mapping[Hashable, str] = field(default_factory=dict)
 
     def frame(self) -> pd.DataFrame:
+        """A row per variable: variable, oscillation."""
         columns = {"variable": list(self.oscillations), "oscillation": list(self.oscillations.values())}
         return self.target.stamp(pd.DataFrame(columns))
 
     def plot(self) -> "Figure":
+        """The oscillations, as bars."""
         from paribus.explain_core.plots import as_figure
         from paribus.explain_core.plots.importance import importance_figure
 

@@ -91,8 +91,19 @@ def _end_to_end(
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Profile(Result):
-    """The curves of one model, for one or several observations.
+    """The curves of one model, for one or several cases. `Explainer.profile` gives it.
 
+    Attributes
+    ----------
+    observations : pandas.Index
+        The cases' labels.
+    predictions : numpy.ndarray
+        Each case's own prediction.
+    curves : dict
+        By variable, its `grid` and the `predictions` along it.
+
+    Examples
+    --------
     >>> import pandas as pd, paribus
     >>> ex = paribus.Explainer(lambda rows: 2 * rows["rooms"], pd.DataFrame({"rooms": [1, 3]}))
     >>> ex.profile({"rooms": 2}).frame()[["value", "prediction"]].values.tolist()

@@ -25,7 +25,25 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Change:
-    """One variable's change. For a one-hot group, `variable` is the flag that gets set."""
+    """One variable's change in a `Flips`.
+
+    Attributes
+    ----------
+    variable : name
+        For a one-hot group, the flag that gets set.
+    current, value : object
+        Its value now, and after the change.
+    changes : dict
+        The new value of every column that changes, such as a total that follows.
+    prediction : float
+        From the model's own `predict`, on the changed row.
+    size : float
+        |change| / range, or 1 for a new level.
+    text : str
+        The change in words.
+    actionable : bool
+        False if a limit that was assumed from the variable's name forbids it.
+    """
 
     variable: Hashable
     current: Any

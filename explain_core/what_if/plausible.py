@@ -35,6 +35,8 @@ class Marks:
 class Plausibility(Result):
     """Values that are far rarer beside the row's other values than chance would make them.
 
+    Examples
+    --------
     >>> import pandas as pd, paribus
     >>> flats = pd.DataFrame({"area": range(20, 140)}).eval("rooms = area // 30 + 1")
     >>> ex = paribus.Explainer(lambda rows: 9 * rows["area"], pd.concat([flats] * 5))

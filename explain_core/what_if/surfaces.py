@@ -21,7 +21,23 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Surface(Result):
-    """Predictions with a row per value of the first variable, and a column per value of the second."""
+    """The prediction as two variables move. `Explainer.profile_2d` gives it.
+
+    Attributes
+    ----------
+    predictions : numpy.ndarray
+        A row for each value of the first variable, and a column for each value of the second.
+    prediction : float
+        The case's own.
+
+    Examples
+    --------
+    >>> import pandas as pd, paribus
+    >>> flats = pd.DataFrame({"rooms": [1, 2, 3], "floor": [0, 5, 1]})
+    >>> ex = paribus.Explainer(lambda rows: 100 * rows["rooms"] - 10 * rows["floor"], flats)
+    >>> ex.profile_2d(ex.row(0), ("rooms", "floor")).frame().columns.tolist()
+    ['rooms', 'floor', 'prediction']
+    """
 
     first: Grid
     second: Grid
@@ -41,6 +57,7 @@ class Surface(Result):
         return self.target.stamp(assemble([*values, self.predictions.ravel()], like))
 
     def plot(self, kind: Literal["heatmap", "surface"] = "heatmap") -> "Figure":
+        """A heat map, or a surface in 3D."""
         from paribus.explain_core.plots import as_figure
         from paribus.explain_core.plots.surfaces import surface_figure
 

@@ -34,14 +34,42 @@ def score_file(
 ) -> Summary:
     """Write what `Explainer.score` gives for a file's rows, after each row's id or position.
 
-    Args:
-        rows_path: Any file that `read_table` reads. CSV and Parquet take bounded memory.
-        output_path: A name that ends in .csv or .parquet. The file appears whole or not at all.
-        reasons: How many of each row's largest contributions to add.
-        id_column: The column that names the rows, as the index of the reference rows does.
-        scheduler: The address of a Dask scheduler, whose workers then do the scoring.
-        inputs: Files that the output must not replace, besides `rows_path`.
-        read_options: The keywords of `read_table`.
+    Parameters
+    ----------
+    explainer : Explainer
+        It needs honest residuals.
+    rows_path : str or path
+        Any file that `read_table` reads. CSV and Parquet take bounded memory.
+    output_path : str or path
+        A name that ends in .csv or .parquet. The file appears whole or not at all.
+    k : int, default 50
+        The number of neighbours.
+    reasons : int, default 0
+        How many of each row's largest contributions to add.
+    id_column : str, optional
+        The column that names the rows, as the index of the reference rows does.
+    scheduler : str, optional
+        The address of a Dask scheduler, whose workers then do the scoring.
+    inputs : list of paths, optional
+        Files that the output must not replace, besides `rows_path`.
+    read_options : dict, optional
+        The keywords of `read_table`.
+
+    Returns
+    -------
+    Summary
+        The number of `rows`, how many stayed `unscored`, and each check's number of `warnings`.
+
+    Examples
+    --------
+    >>> import numpy as np, pandas as pd, paribus
+    >>> flats = pd.DataFrame({"area": range(20, 220)})
+    >>> price = 3 * flats["area"] + np.tile([5, -5], 100)
+    >>> ex = paribus.Explainer(lambda rows: 3 * rows["area"], flats, price, reference="held-out")
+    >>> pd.DataFrame({"area": [80, 900]}).to_csv("offers.csv", index=False)
+    >>> from paribus.bulk import score_file
+    >>> score_file(ex, "offers.csv", "scores.csv").warnings["support"]
+    1
     """
     source, output, *others = (Path(path).expanduser() for path in (rows_path, output_path, *inputs))
     check_output(output, [source, *others], SUFFIXES)

@@ -13,7 +13,7 @@ from paribus.loading.versions import same_version
 _MODULE_AND_NAME = re.compile(r"([\w.]+?)(?:\.py)?:([\w.]+)")
 
 
-def load_model(path: str | os.PathLike[str]) -> Any:
+def load_model(path: str | os.PathLike[str]) -> object:
     """The model in a file, or the Python object that `"module:name"` names.
 
     Reads joblib, pickle, skops, XGBoost, LightGBM, CatBoost and ONNX files, and MLflow's model folders.
@@ -31,7 +31,8 @@ def load_model(path: str | os.PathLike[str]) -> Any:
 
     Examples
     --------
-    >>> load_model("math:sqrt")(9)
+    >>> import paribus
+    >>> paribus.load_model("math:sqrt")(9)
     3.0
     """
     file = Path(path).expanduser()

@@ -72,7 +72,8 @@ def read_table(
 
     Examples
     --------
-    >>> read_table(io.BytesIO(b"id;price\\n007;1,5\\n012;\\n"))
+    >>> import io, paribus
+    >>> paribus.read_table(io.BytesIO(b"id;price\\n007;1,5\\n012;\\n"))
         id  price
     0  007    1.5
     1  012    NaN
@@ -94,8 +95,29 @@ def read_batches(
 ) -> Iterator[pd.DataFrame]:
     """The rows that `read_table` gives, a batch at a time, indexed by their position in the table.
 
-    CSV and Parquet take bounded memory. The file is checked to its end before the first batch is given,
-    so that all batches are read in the same way, and a faulty line stops a job before it starts.
+    CSV and Parquet take bounded memory. The file is checked to its end before the first batch is given, so
+    that all batches are read in the same way, and a faulty line stops a job before it starts.
+
+    Parameters
+    ----------
+    source : path or binary file
+        As for `read_table`.
+    rows_per_batch : int
+        How many rows each batch has, except the last.
+    name, on_note, **options
+        As for `read_table`.
+
+    Returns
+    -------
+    iterator of pandas.DataFrame
+        The batches, in the file's order.
+
+    Examples
+    --------
+    >>> import io
+    >>> from paribus.reading import read_batches
+    >>> [len(batch) for batch in read_batches(io.BytesIO(b"a,b" + b"\\n1,2" * 5), 2)]
+    [2, 2, 1]
     """
     if rows_per_batch < 1:
         raise ParibusError(f"A batch must have at least 1 row, not {rows_per_batch}.")

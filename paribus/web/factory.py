@@ -35,10 +35,27 @@ def create_app(
 
     Parameters
     ----------
-    explainers : one or more explainers with the same reference rows. The first is the champion.
-    token : what every visitor must present; PARIBUS_TOKEN by default.
-    trusted_hosts : the only host names that visitors may use; PARIBUS_TRUSTED_HOSTS by default.
-    prefix : the path that a proxy serves it under; PARIBUS_PREFIX by default.
+    *explainers : Explainer or Review
+        One or more explainers with the same reference rows, or one review. The first is the champion.
+    token : str, optional
+        What every visitor must present, at least 16 characters long. PARIBUS_TOKEN by default.
+    trusted_hosts : str or list of str, optional
+        The only host names that visitors may use. PARIBUS_TRUSTED_HOSTS by default.
+    prefix : str, optional
+        The path that a proxy serves the page under. PARIBUS_PREFIX by default.
+
+    Returns
+    -------
+    dash.Dash
+        The app, which is not yet running.
+
+    Examples
+    --------
+    >>> import pandas as pd, paribus
+    >>> flats = pd.DataFrame({"rooms": [1, 2, 3], "floor": [0, 5, 1]})
+    >>> ex = paribus.Explainer(lambda rows: 100 * rows["rooms"] - 10 * rows["floor"], flats)
+    >>> paribus.create_app(ex).server.test_client().get("/health").status_code
+    200
     """
     return build(as_review(explainers), Settings.resolve(token, trusted_hosts, prefix))
 

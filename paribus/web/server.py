@@ -40,12 +40,35 @@ def dashboard(
 
     Parameters
     ----------
-    explainers : one or more explainers with the same reference rows. The first is the champion.
-    host : the address to listen on. Any but this machine's own name needs a token, made up if none is set.
-    port : 8050 by default, or a free one in a notebook. 0 picks a free one anywhere.
-    browser : whether to open a browser, outside a notebook.
-    token, trusted_hosts, prefix : as for `create_app`.
-    height : of the frame in a notebook, in pixels.
+    *explainers : Explainer or Review
+        One or more explainers with the same reference rows, or one review. The first is the champion.
+    host : str, default "127.0.0.1"
+        The address to listen on. Any but this machine's own needs a token, which is made up if none is set.
+    port : int, optional
+        8050 by default, or a free one in a notebook. 0 picks a free one anywhere.
+    browser : bool, default True
+        Whether to open a browser, outside a notebook.
+    token : str, optional
+        What every visitor must present, at least 16 characters long. PARIBUS_TOKEN by default.
+    trusted_hosts : str or list of str, optional
+        The only host names that visitors may use. PARIBUS_TRUSTED_HOSTS by default.
+    prefix : str, optional
+        The path that a proxy serves the page under. PARIBUS_PREFIX by default.
+    height : int, default 900
+        The height of the page in a notebook, in pixels.
+
+    Returns
+    -------
+    Server or None
+        In a notebook, the running server, with its `url` and `stop()`.
+
+    Examples
+    --------
+    >>> import pandas as pd, paribus
+    >>> flats = pd.DataFrame({"rooms": [1, 2, 3], "floor": [0, 5, 1]})
+    >>> ex = paribus.Explainer(lambda rows: 100 * rows["rooms"] - 10 * rows["floor"], flats)
+    >>> paribus.dashboard(ex, port=0, browser=False)  # doctest: +ELLIPSIS
+    Paribus is at http://127.0.0.1:.../
     """
     settings = Settings.resolve(token, trusted_hosts, prefix, host)
     inline = in_notebook()

@@ -77,11 +77,16 @@ class ActualVsPredicted(Result):
 
     Attributes
     ----------
-    by : the column that makes the groups, or None for bands of the prediction.
-    is_unread : whether that is a column that the model doesn't read.
-    groups : each with its `rows`, as positions. `frame()` has their figures as a table.
-    threshold : the decision's, if there is one.
-    notes : what a reader should know, a sentence each.
+    by
+        The column that makes the groups, or None for bands of the prediction.
+    is_unread
+        Whether that is a column that the model doesn't read.
+    groups
+        Each with its `rows`, as positions. `frame()` has their figures as a table.
+    threshold
+        The decision's, if there is one.
+    notes
+        What a reader should know, a sentence each.
 
     Examples
     --------

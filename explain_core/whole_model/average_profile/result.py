@@ -33,9 +33,12 @@ class AverageProfile(Result):
 
     Attributes
     ----------
-    curves : by variable, its `grid`, `predictions`, `method` and what it is `tied_to`.
-    baseline : the mean prediction.
-    rows : how many rows were averaged.
+    curves
+        By variable, its `grid`, `predictions`, `method` and what it is `tied_to`.
+    baseline
+        The mean prediction.
+    rows
+        How many rows were averaged.
 
     Examples
     --------

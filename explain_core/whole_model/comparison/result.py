@@ -57,11 +57,16 @@ class Comparison(Result):
 
     Attributes
     ----------
-    rows : the positions of the rows: the first model's neighbours of an observation, or else all.
-    standings : a model each, the smallest error first. `frame()` has them as a table.
-    quantile : the one that all the models predict, if so. They are then compared by its pinball loss.
-    regions : on all rows, where one model beats another. `regions_frame()` has them as a table.
-    overall : the comparison on all rows, if an observation's neighbours name no `best`.
+    rows
+        The positions of the rows: the first model's neighbours of an observation, or else all.
+    standings
+        A model each, the smallest error first. `frame()` has them as a table.
+    quantile
+        The one that all the models predict, if so. They are then compared by its pinball loss.
+    regions
+        On all rows, where one model beats another. `regions_frame()` has them as a table.
+    overall
+        The comparison on all rows, if an observation's neighbours name no `best`.
 
     Examples
     --------

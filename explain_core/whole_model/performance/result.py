@@ -85,13 +85,19 @@ class Performance(Result):
 
     Attributes
     ----------
-    metrics : the main one first. `frame()` has them as a table.
-    rows : how many rows have an outcome.
-    threshold : the decision's, if there is one.
-    confusion : with a threshold, how many rows are predicted below and above it, by their outcome.
-        A positive is a row of the target class, or a number that reaches the threshold.
-    by_threshold : the confusion table as weighted shares, and its rates, at about 100 thresholds.
-    notes : what a reader should know, a sentence each.
+    metrics
+        The main one first. `frame()` has them as a table.
+    rows
+        How many rows have an outcome.
+    threshold
+        The decision's, if there is one.
+    confusion
+        With a threshold, how many rows are predicted below and above it, by their outcome. A positive is a
+        row of the target class, or a number that reaches the threshold.
+    by_threshold
+        The confusion table as weighted shares, and its rates, at about 100 thresholds.
+    notes
+        What a reader should know, a sentence each.
 
     Examples
     --------

@@ -31,7 +31,25 @@ _MAX_NAMED = 30
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Spot:
-    """A region where predictions are biased, or where errors are large for their level."""
+    """A region where predictions are biased, or where errors are large for their level.
+
+    Attributes
+    ----------
+    kind : {"bias", "error"}
+        Whether predictions are off in one direction, or errors are large.
+    rule : str
+        The region in words.
+    rows : numpy.ndarray
+        The positions of its reference rows.
+    effect, low, high : float
+        The mean residual, or the mean absolute residual beyond the usual one, with its 95% range.
+    typical_row : int
+        The position of a row that lies well inside the region, and shows the fault.
+    unread : bool
+        Whether the rule takes a column that the model doesn't read.
+    message : str
+        The finding in a sentence.
+    """
 
     kind: Kind
     rule: str
@@ -91,11 +109,15 @@ class Scan(Result):
 
     Attributes
     ----------
-    spots : those in the model's variables, and then those that take a column that it doesn't read. Within
-        each, the worst comes first: by the squared error that it accounts for.
-    scanned : how many rows have an outcome.
-    variables, unread_columns : the columns that were searched.
-    left_out : the other unread columns, each with what it is, such as "an id".
+    spots
+        Those in the model's variables, and then those that take a column that it doesn't read. Within each,
+        the worst comes first: by the squared error that it accounts for.
+    scanned
+        How many rows have an outcome.
+    variables, unread_columns
+        The columns that were searched.
+    left_out
+        The other unread columns, each with what it is, such as "an id".
 
     Examples
     --------
