@@ -134,9 +134,7 @@ def neighbours(
                 row["cells"][place] = {"text": own_cell, "style": "same"}
     header: list[Heading] = [{"label": field.label, "numeric": field.numeric} for field in fields]
     observation: TableRow = {"position": None, "cells": ["This one", *first[1:]], "current": True}
-    about = (
-        "The rows most like this one, nearest first. Values that match this observation are faded."
-    )
+    about = "The rows most like this one, nearest first. Values that match this observation are faded."
     return [
         reading(about),
         group(column_search("neighbour-columns", choice), "paging"),

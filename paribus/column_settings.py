@@ -8,7 +8,7 @@ import pandas as pd
 
 from paribus.explain_core.data.derived import Formula, checked_formulas, with_derived
 from paribus.explain_core.utils.errors import ParibusError
-from paribus.reading.names import find_column, matching
+from paribus.explain_core.utils.names import find_column, matching
 
 ONE_COLUMN = ("groups", "time", "weights", "exposure")
 _BY_COLUMN = ("labels", "units", "limits")

@@ -13,8 +13,9 @@ from paribus.explain_core.explainer import Explainer
 from paribus.explain_core.models.adapters import adapt
 from paribus.explain_core.models.target import Task
 from paribus.explain_core.utils.errors import ParibusError
-from paribus.reading.names import find_column, matching, respellings
-from paribus.reading.notes import Note, percent_in_doubt, unclear_percentages
+from paribus.explain_core.utils.names import find_column, matching, respellings
+from paribus.percentages import percent_in_doubt, unclear_percentages
+from paribus.reading.notes import Note
 
 
 class LabelledModel(NamedTuple):

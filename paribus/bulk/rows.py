@@ -16,9 +16,9 @@ from paribus.explain_core.data.frames import select, with_columns
 from paribus.explain_core.data.table import ReferenceTable
 from paribus.explain_core.diagnostics.scoring import Batch
 from paribus.explain_core.utils.arrays import Objects
-from paribus.reading import Note, ReadingWarning, ReadOptions, find_column, read_batches
-from paribus.reading.names import respellings
-from paribus.reading.notes import percent_in_doubt, unclear_percentages
+from paribus.explain_core.utils.names import find_column, respellings
+from paribus.percentages import percent_in_doubt, unclear_percentages
+from paribus.reading import Note, ReadingWarning, ReadOptions, read_batches
 from paribus.reading.options import Kind
 
 #: How far the mean of a column of percentages may be from that of the reference rows, as a factor.

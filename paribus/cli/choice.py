@@ -59,7 +59,7 @@ def _position(review: "Review", row: str) -> int:
 
 
 def _assignment(review: "Review", change: str) -> tuple[str, str]:
-    from paribus.reading.names import find_column, matching
+    from paribus.explain_core.utils.names import find_column, matching
 
     # A name may hold an equals sign, and so may a value.
     names = list(review.variables)

@@ -14,13 +14,13 @@ from paribus.explain_core.explainer import compare
 from paribus.explain_core.models.amounts import amount, beside_threshold, difference
 from paribus.explain_core.utils.errors import ParibusError
 from paribus.explain_core.utils.formatting import count, number, percent
+from paribus.explain_core.utils.names import find_column
 from paribus.explain_core.what_if.goal import usual_threshold
 from paribus.explain_core.whole_model.actual_vs_predicted import FAIRNESS, ActualVsPredicted, columns_off
 from paribus.explain_core.whole_model.comparison import Comparison
 from paribus.explain_core.whole_model.performance import Performance
 from paribus.explain_core.whole_model.scan import UNREAD_CAVEAT, Scan
 from paribus.explain_core.whole_model.unread import time_column
-from paribus.reading.names import find_column
 
 _COLUMNS_SHOWN = 3
 

@@ -1,13 +1,12 @@
-"""The form in which every format hands over its cells."""
+"""The form in which every format hands over its cells, and helpers for Arrow's columns."""
 
 import datetime
 import json
-from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 from types import NoneType
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +15,7 @@ from numpy.typing import NDArray
 
 # A row of cells, after the number of the line on which it starts.
 Record = tuple[int, list[str]]
-Item = TypeVar("Item")
+Lines = NDArray[np.int64]
 # From here on, a float no longer holds every whole number.
 MAX_EXACT = 2**53
 
@@ -26,7 +25,7 @@ class Block:
     """Some rows, and the line on which each starts. A column is text unless the format stores its type."""
 
     columns: list[pa.ChunkedArray]
-    lines: NDArray[np.int64]
+    lines: Lines
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -39,21 +38,21 @@ class Block:
 
 
 @dataclass(frozen=True)
-class Grid:
+class RawTable:
     """A file's header, which is empty text if it has none, and a way to iterate over the rows under it."""
 
     header: list[str]
     blocks: Callable[[], Iterator[Block]]
     separator: str | None = None
     # Positions of the columns in which the format itself stores numbers, so that a point is a decimal point.
-    stored_numbers: frozenset[int] = field(default_factory=frozenset)
-    unit: str = "line"
+    numbers: frozenset[int] = frozenset()
 
-    @staticmethod
-    def of_values(header: list[str], columns: list[Sequence[Any]], lines: Sequence[int], unit: str) -> "Grid":
-        block = Block(list(map(as_column, columns)), np.array(lines, dtype=np.int64))
-        stored = frozenset(at for at, cells in enumerate(columns) if {float, Decimal} & set(map(type, cells)))
-        return Grid(header, lambda: iter([block]), stored_numbers=stored, unit=unit)
+
+def table_of(header: list[str], columns: list[Any], lines: Sequence[int]) -> RawTable:
+    """A table of Python values."""
+    block = Block(list(map(as_column, columns)), np.array(lines, dtype=np.int64))
+    numbers = frozenset(at for at, cells in enumerate(columns) if {float, Decimal} & set(map(type, cells)))
+    return RawTable(header, lambda: iter([block]), None, numbers)
 
 
 def as_column(values: Sequence[Any]) -> pa.ChunkedArray:
@@ -61,14 +60,10 @@ def as_column(values: Sequence[Any]) -> pa.ChunkedArray:
     types = set(map(type, values)) - {NoneType}
     if types and types <= {datetime.date, datetime.datetime}:
         return pa.chunked_array([pa.array(np.array(values, "datetime64[us]"))])
-    if types == {bool} or (types and types <= {int, float} and not any(map(_is_inexact, values))):
+    are_numbers = types and types <= {int, float}
+    if types == {bool} or (are_numbers and all(abs(n) < MAX_EXACT for n in values if type(n) is int)):
         return pa.chunked_array([pa.array(values, from_pandas=True)])
-    cells = pa.chunked_array([values if types <= {str} else list(map(as_text, values))], pa.string())
-    return only(cells, pc.not_equal(cells, ""))
-
-
-def _is_inexact(value: object) -> bool:
-    return type(value) is int and abs(value) >= MAX_EXACT
+    return empty_to_null(pa.chunked_array([values if types <= {str} else map(as_text, values)], pa.string()))
 
 
 def as_text(value: object) -> str:
@@ -77,17 +72,9 @@ def as_text(value: object) -> str:
     return "" if value is None or value != value else str(value)
 
 
-def ahead(items: Iterator[Item]) -> Generator[Item, None, None]:
-    """The items, each made on another core while the one before it is in use. Arrow releases the GIL."""
-    with ThreadPoolExecutor(1) as pool:
-        coming = pool.submit(next, items, None)
-        while (item := coming.result()) is not None:
-            coming = pool.submit(next, items, None)
-            yield item
-
-
-def joined(parts: Sequence[pa.ChunkedArray]) -> pa.ChunkedArray:
-    return pa.chunked_array([chunk for part in parts for chunk in part.chunks], parts[0].type)
+def joined(parts: Sequence[pa.ChunkedArray], target: pa.DataType) -> pa.ChunkedArray:
+    parts = [part if part.type == target else part.cast(target, safe=False) for part in parts]
+    return pa.chunked_array([chunk for part in parts for chunk in part.chunks], target)
 
 
 def packed(cells: pa.ChunkedArray) -> tuple[bytes, NDArray[np.int32]]:
@@ -99,16 +86,16 @@ def packed(cells: pa.ChunkedArray) -> tuple[bytes, NDArray[np.int32]]:
     return text.slice(first, last - first).to_pybytes(), bounds - first if first else bounds
 
 
+def null_where(cells: pa.ChunkedArray, flags: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pc.if_else(flags, pa.scalar(None, cells.type), cells) if pc.any(flags).as_py() else cells
+
+
+def empty_to_null(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    return null_where(cells, pc.equal(cells, ""))
+
+
 def blank_to_null(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    if cells.type != pa.string():
-        return cells
-    blank = pc.utf8_is_space(cells)
-    return only(cells, pc.invert(blank)) if any(part.true_count for part in blank.chunks) else cells
-
-
-def only(cells: pa.ChunkedArray, keep: pa.ChunkedArray) -> pa.ChunkedArray:
-    """The cells, with nulls in place of those that are not kept."""
-    return pc.if_else(keep, cells, pa.scalar(None, cells.type))
+    return null_where(cells, pc.utf8_is_space(cells)) if cells.type == pa.string() else cells
 
 
 def as_mask(flags: pa.ChunkedArray) -> NDArray[np.bool_]:
@@ -118,7 +105,7 @@ def as_mask(flags: pa.ChunkedArray) -> NDArray[np.bool_]:
 def cast_or_none(cells: pa.ChunkedArray, target: pa.DataType) -> pa.ChunkedArray | None:
     """The cells as another type, if Arrow can read every one of them so."""
     try:
-        if len(cells) > 1000:
+        if len(cells) > 2000:
             cells[:32].cast(target)  # Arrow is slow to fail on a long column.
         return pc.call_function("cast", [cells], pc.CastOptions(target))  # A third of the cost of `.cast`.
     except pa.ArrowInvalid:

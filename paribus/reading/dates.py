@@ -6,32 +6,35 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from paribus.reading.blocks import cast_or_none, only
+from paribus.reading.blocks import cast_or_none
 
 # Two-digit years count from here, as in POSIX, until the whole column has been seen.
 FIRST_YEAR = 1969
-_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
-_MONTH_NUMBERS = {name[:length]: number for number, name in enumerate(_MONTHS, 1) for length in (3, 4, 9)}
-_MONTH_NUMBERS |= {f"{number:0{width}}": number for number in range(1, 13) for width in (1, 2)}
+_MONTHS = "january february march april may june july august september october november december"
+_MONTH_NUMBERS = {name[:end]: str(at) for at, name in enumerate(_MONTHS.split(), 1) for end in (3, 4, 9)}
+_HOURS = {f"{hour:02}am": f"{hour % 12:02}" for hour in range(13)}
+_HOURS |= {f"{hour:02}pm": str(hour % 12 + 12) for hour in range(24)}
+_UTC = dict.fromkeys(["z", "utc", "gmt", "+00:00", "-00:00"], "UTC")
+_join = pc.binary_join_element_wise  # Its last argument is the separator.
 
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
-_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
-_YEAR = r"(?P<year>\d{4}|\d\d)"
-_TIME = (
-    r"(?:(?:t|,? +| at |:)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?"
-    r"[ \x{202f}]?(?P<half>[ap]m)? ?(?P<zone>z|utc|gmt|[+-]\d\d(?::?\d\d)?)?)?"
+_DAY, _YEAR = r"(\d\d?)(?:st|nd|rd|th)?", r"(\d{4}|\d\d)"
+# Each spelling, with the order of its year, month and day. None leaves the order to `day_first`.
+_SPELLINGS = {
+    r"(\d{4})[-/.](\d\d?|[a-z]{3})[-/.](\d\d?)": r"\1 \2 \3",
+    rf"{_DAY}\.?[-/ ]?([a-z]{{3,9}})\.?,?[-/ ]?{_YEAR}": r"\3 \2 \1",
+    rf"([a-z]{{3,9}})\.?[-/ ]{_DAY}(?:, ?|[-/ ]){_YEAR}": r"\3 \1 \2",
+    r"(\d\d?)(?:[-/]|\. ?)(\d\d?)(?:[-/]|\. ?)(\d{4})": None,
+    # With a short year, only slashes go with single digits: 1.2.10 is a version and 3-2-11 a score.
+    r"(\d\d?)/(\d\d?)/(\d\d)": None,
+    r"(\d\d)[-.](\d\d)[-.](\d\d)": None,
+}
+# A date that has been respelled as <year month day>, and its time.
+_PARTS = (
+    r"^<(?P<year>\d+) (?P<month>\w+) (?P<day>\d+)>"
+    r"(?:(?:t|,? +| at |:)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<us>\d{1,6})\d*)?)?"
+    r"[ \x{202f}]?(?P<half>[ap]m)? ?(?P<zone>z|utc|gmt|[+-]\d\d(?::?\d\d)?)?)?$"
 )
-_CLEAR = [
-    r"(?P<year>\d{4})[-/.](?P<month>\d\d?|[a-z]{3})[-/.](?P<day>\d\d?)",
-    rf"{_DAY}\.?[-/ ]?(?P<month>[a-z]{{3,9}})\.?,?[-/ ]?{_YEAR}",
-    rf"(?P<month>[a-z]{{3,9}})\.?[-/ ]{_DAY}(?:, ?|[-/ ]){_YEAR}",
-]
-# With a short year, only slashes go with single digits: 1.2.10 is a version and 3-2-11 a score.
-_ORDERED = [
-    r"(?P<{0}>\d\d?)(?:[-/]|\. ?)(?P<{1}>\d\d?)(?:[-/]|\. ?)(?P<year>\d\d\d\d)",
-    r"(?P<{0}>\d\d?)/(?P<{1}>\d\d?)/(?P<year>\d\d)",
-    r"(?P<{0}>\d\d)[-.](?P<{1}>\d\d)[-.](?P<year>\d\d)",
-]
 
 
 def parse_dates(cells: pa.ChunkedArray, day_first: object, first_year: int = FIRST_YEAR) -> pa.ChunkedArray:
@@ -46,29 +49,21 @@ def parse_dates(cells: pa.ChunkedArray, day_first: object, first_year: int = FIR
         return moments
     distinct = pc.unique(cells)
     words = pc.utf8_lower(pc.utf8_trim_whitespace(distinct))
-    order = ("day", "month") if day_first else ("month", "day")
-    iso = pa.nulls(len(words), pa.string())
-    zones = pa.nulls(len(words), pa.string())
-    for spelling in _CLEAR + [pattern.format(*order) for pattern in _ORDERED]:
-        pattern = f"^{_WEEKDAY}{spelling}{_TIME}$"
-        if pc.any(pc.match_substring_regex(words, pattern)).as_py():
-            found = pc.extract_regex(words, pattern)
-            parts = {field.name: pc.struct_field(found, field.name) for field in found.type}
-            iso, zones = pc.coalesce(iso, _iso(parts, first_year)), pc.coalesce(zones, _zones(parts["zone"]))
-            if iso.null_count == words.null_count:
-                break
-    if iso.null_count == len(iso):
-        return pa.chunked_array([pa.nulls(len(cells), pa.timestamp("us"))])
-    iso = pc.binary_join_element_wise(iso, pc.fill_null(pc.replace_substring(zones, "UTC", ""), ""), "")
+    for spelling, order in _SPELLINGS.items():
+        order = order or (r"\3 \2 \1" if day_first else r"\3 \1 \2")
+        words = pc.replace_substring_regex(words, f"^{_WEEKDAY}{spelling}", f"<{order}>", max_replacements=1)
+    year, month, day, hour, minute, second, micro, half, zone = pc.extract_regex(words, _PARTS).flatten()
+    hour, minute, second = (pc.utf8_lpad(part, 2, "0") for part in (hour, minute, second))
+    years = {f"{full % 100:02}": str(full) for full in range(first_year, first_year + 100)}
+    day = _join(_replaced(year, years), _replaced(month, _MONTH_NUMBERS), day, "-")
+    time = _join(_replaced(_join(hour, half, ""), _HOURS), minute, second, ":")
+    zone = pc.replace_substring_regex(zone, r"^([+-]\d\d):?(\d\d)$", r"\1:\2")
+    zone = _replaced(pc.replace_substring_regex(zone, r"^([+-]\d\d)$", r"\1:00"), _UTC)
+    iso = _join(day, "T", time, ".", pc.utf8_rpad(micro, 6, "0"), _replaced(zone, {"UTC": ""}), "")
     # pandas checks the calendar and applies the offsets.
     moments = pa.array(pd.to_datetime(iso.to_pandas(), format="ISO8601", utc=True, errors="coerce"))
-    zone = common_zone(set(pc.unique(zones.filter(moments.is_valid())).to_pylist()))
-    return moments.cast(pa.timestamp("us", zone)).take(pc.index_in(cells, distinct))
-
-
-def has_order(cells: pa.ChunkedArray) -> bool:
-    """Whether it could matter if the day comes first."""
-    return bool(pc.any(pc.match_substring_regex(cells, r"^\D*\d\d?[-/.] ?\d")).as_py())
+    zones = {one or None for one in pc.unique(zone.filter(moments.is_valid())).to_pylist()}
+    return moments.cast(common_type(zones)).take(pc.index_in(cells, distinct))
 
 
 def short_years(cells: pa.ChunkedArray, moments: pa.ChunkedArray) -> set[int]:
@@ -93,33 +88,10 @@ def place_years(short: set[int]) -> list[int]:
     return min((years for years in placings if years[0] < now + 4), key=cost)
 
 
-def common_zone(zones: set[str | None]) -> str | None:
-    return next(iter(zones), None) if len(zones) <= 1 else "UTC"
+def common_type(zones: set[str | None]) -> pa.DataType:
+    return pa.timestamp("us", next(iter(zones), None) if len(zones) <= 1 else "UTC")
 
 
-def _iso(parts: dict[str, pa.Array], first_year: int) -> pa.Array:
-    """Respell dates as 2024-01-31T13:30:00.000000."""
-    year, half = parts["year"], parts["half"]
-    years = pa.array([str(first_year + later) for later in range(100)])
-    year = pc.coalesce(years.take(pc.index_in(year, pc.utf8_slice_codeunits(years, -2))), year)
-    month = pa.array(list(_MONTH_NUMBERS.values())).take(
-        pc.index_in(parts["month"], pa.array(list(_MONTH_NUMBERS)))
-    )
-    hour = pc.utf8_lpad(parts["hour"], 2, "0").cast(pa.int64())
-    hour = pc.if_else(pc.and_(pc.not_equal(half, ""), pc.equal(hour, 12)), 0, hour)
-    hour = pc.if_else(pc.and_(pc.equal(half, "pm"), pc.less(hour, 12)), pc.add(hour, 12), hour)
-    month, day, hour, minute, second = (
-        pc.utf8_lpad(part.cast(pa.string()), 2, "0")
-        for part in (month, parts["day"], hour, parts["minute"], parts["second"])
-    )
-    fraction = pc.utf8_rpad(pc.utf8_slice_codeunits(parts["fraction"], 0, 6), 6, "0")
-    pieces = year, "-", month, "-", day, "T", hour, ":", minute, ":", second, ".", fraction
-    return pc.binary_join_element_wise(*pieces, "")
-
-
-def _zones(written: pa.Array) -> pa.Array:
-    """Respell zones as +01:00 or UTC. Where none is written, null."""
-    zones = only(written, pc.not_equal(written, ""))
-    zones = pc.replace_substring_regex(zones, r"^([+-]\d\d)$", r"\100")
-    zones = pc.replace_substring_regex(zones, r"^([+-]\d\d)(\d\d)$", r"\1:\2")
-    return pc.replace_substring_regex(zones, r"^(z|utc|gmt|[+-]00:00)$", "UTC")
+def _replaced(words: pa.Array, others: dict[str, str]) -> pa.Array:
+    places = pc.index_in(words, pa.array(list(others)))
+    return pc.coalesce(pa.array(list(others.values())).take(places), words)

@@ -9,22 +9,20 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from contextlib import closing, suppress
 from itertools import chain, islice
 from typing import IO
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
-from numpy.typing import NDArray
+from pyarrow.csv import ConvertOptions, ParseOptions, ReadOptions, read_csv
 
 from paribus.explain_core.utils.formatting import count
-from paribus.reading.blocks import Block, Grid, Record, as_column
+from paribus.explain_core.utils.threads import ahead
+from paribus.reading.blocks import Block, RawTable, Record, as_column, packed
 from paribus.reading.layout import HEAD_RECORDS, find_header, is_blank, shape, span
-from paribus.reading.names import check_width
 from paribus.reading.notes import MAX_FAULTS, ReadError, faulty_lines
-from paribus.reading.options import ReadOptions, check_cells
 from paribus.reading.sources import Source, not_text, whole_lines
 
 HEAD_CHARS = 1 << 20
@@ -33,38 +31,20 @@ BLOCK_CHARS = 1 << 22
 SEPARATORS = "\t;,|"
 # Excel's line that names the separator, and the fence of a table copied from Markdown.
 _DECORATION = re.compile(r"sep=.?|```\w*")
+# The rows of a stretch, with lines that count from 0, and the number of its lines.
+_Rows = tuple[Block, int]
+_EVERY_LINE = {"newlines_in_values": True, "ignore_empty_lines": False}
+_EMPTY_IS_NULL = {"null_values": [""], "strings_can_be_null": True, "check_utf8": False}
+_LINE_END = r"\r\n?|\n"
 _OPEN_QUOTE = (
     "Line {} opens a quote that is not closed at the end of a cell, or has a cell of over {:,} characters. "
     'Write a quote inside a quoted cell as "".'
 )
 
 
-def read_delimited(source: Source, encoding: str) -> Grid:
-    skip = frozenset(source.options.get("skip") or ())
-    with source.text(encoding) as text:
-        start = whole_lines(text, HEAD_CHARS).removeprefix("\ufeff")
-    top = list(islice(io.StringIO(start, newline=""), 10 * HEAD_RECORDS)) or [""]
-    if "\0" in "".join(top[:5]):
-        raise not_text()
-    separator = source.options.get("separator") or _find_separator(top)
-    aligned = separator == "whitespace"
-    if aligned:
-        top, separator = list(map(_single_spaced, top)), " "
-    head = [record for record in _head(top, separator) if record[0] not in skip]
-    first_line, header = find_header(head, source)
-    check_width(len(header))
-    if any(header):
-        first_line += _line_ends("".join(header).encode()) + 1
-    rows = [cells for line, cells in head if line >= first_line and not is_blank(cells)]
-    width = _row_width(header, rows)
-
-    def blocks() -> Iterator[Block]:
-        with source.text(encoding) as text:
-            for _ in range(first_line - 1):
-                whole_lines(text)
-            yield from _Parser(separator, aligned, width, skip, source.options).blocks(text, first_line)
-
-    return Grid([*header, ""][:width], blocks, separator)
+def read_delimited(source: Source) -> RawTable:
+    parser = _Parser(source)
+    return RawTable([*parser.header, ""][: parser.width], parser.blocks, parser.separator)
 
 
 def _single_spaced(text: str) -> str:
@@ -74,47 +54,14 @@ def _single_spaced(text: str) -> str:
     return re.sub(r" ?(\r\n?|\n|^|$) ?", r"\1", "".join(pieces))
 
 
-def _line_ends(text: bytes) -> int:
-    letters = np.frombuffer(text, np.uint8)
-    ends = letters == ord("\n")
-    if b"\r" in text:
-        returns = letters == ord("\r")
-        returns[:-1] &= ~ends[1:]
-        ends |= returns
-    return int(np.count_nonzero(ends))
-
-
-def _breaks_within(cells: pa.ChunkedArray) -> NDArray[np.int64]:
-    feeds, returns, both = (pc.count_substring(cells, end).fill_null(0) for end in ("\n", "\r", "\r\n"))
-    return np.asarray(pc.subtract(pc.add(feeds, returns), both), np.int64)
-
-
-def _rest_of_quote(stretch: str, text: IO[str]) -> str:
-    """The next few lines, if the stretch seems to end inside a quoted cell."""
-    rest, quotes = "", stretch.count('"') if '"' in stretch else 0
-    while quotes % 2 and len(rest) < csv.field_size_limit() and (line := whole_lines(text)):
-        rest += line
-        quotes += line.count('"')
-    return rest
-
-
 def _head(lines: list[str], separator: str) -> list[Record]:
     """The first records, read leniently: faults are reported when the rows are read."""
     reader = csv.reader(lines, delimiter=separator)
     records: list[Record] = []
-    start = 1
-    try:
-        for cells in islice(reader, HEAD_RECORDS):
-            if not _is_decoration(cells, separator):
-                records.append((start, cells))
-            start = reader.line_num + 1
-    except csv.Error:
-        pass
-    return records
-
-
-def _is_decoration(cells: list[str], separator: str) -> bool:
-    return len(cells) <= 2 and bool(_DECORATION.fullmatch(separator.join(cells)))
+    with suppress(csv.Error, StopIteration):
+        while len(records) < HEAD_RECORDS:
+            records.append((reader.line_num + 1, next(reader)))
+    return [(line, cells) for line, cells in records if not _DECORATION.fullmatch(separator.join(cells))]
 
 
 def _find_separator(lines: list[str]) -> str:
@@ -140,6 +87,7 @@ def _find_separator(lines: list[str]) -> str:
 
 def _row_width(header: list[str], rows: list[list[str]]) -> int:
     """The header's width, unless only the header, or only the rows, end with a separator."""
+    rows = [cells for cells in rows if not is_blank(cells)]
     if rows and all(len(cells) == len(header) - 1 == span(header) for cells in rows):
         return len(header) - 1
     if len(rows) > 1 and all(len(cells) == len(header) + 1 > span(cells) for cells in rows):
@@ -147,74 +95,87 @@ def _row_width(header: list[str], rows: list[list[str]]) -> int:
     return len(header)
 
 
-@dataclass(frozen=True)
 class _Parser:
-    separator: str
-    aligned: bool
-    width: int
-    skip: frozenset[int]
-    options: ReadOptions
-    faults: dict[int, str] = field(default_factory=dict)
+    def __init__(self, source: Source) -> None:
+        with source.text() as text:
+            top = list(islice(io.StringIO(whole_lines(text, HEAD_CHARS), newline=""), 1000)) or [""]
+        if "\0" in "".join(top[:5]):
+            raise not_text()
+        separator = source.options.get("separator") or _find_separator(top)
+        self.source, self.aligned = source, separator == "whitespace"
+        self.separator = " " if self.aligned else separator
+        head = _head(list(map(_single_spaced, top)) if self.aligned else top, self.separator)
+        head = [(line, cells) for line, cells in head if line not in source.skip]
+        start, self.header = find_header(head, source)
+        source.check_limits(columns=len(self.header))
+        self.first_line = start + (len(re.split(_LINE_END, "".join(self.header))) if any(self.header) else 0)
+        self.width = _row_width(self.header, [row for line, row in head if line >= self.first_line])
 
-    def blocks(self, text: IO[str], line: int) -> Iterator[Block]:
+    def blocks(self) -> Iterator[Block]:
+        line, faults = self.first_line, dict[int, str]()
+        with self.source.text() as text, closing(ahead(self._regular, self._stretches(text))) as parsed:
+            for stretch, regular in parsed:
+                self.source.check_limits(cells=line - 2)  # Blank lines take time too.
+                further = (stretch for stretch, _ in parsed)
+                block, lines = regular or self._irregular(stretch, further, line, faults)
+                if len(faults) >= MAX_FAULTS:
+                    break
+                if not faults:
+                    yield Block(block.columns, block.lines + line)
+                line += lines
+        if faults:
+            raise faulty_lines(faults)
+
+    def _stretches(self, text: IO[str]) -> Iterator[str]:
+        for _ in range(self.first_line - 1):
+            whole_lines(text)
         # Each column of a block has a fixed cost, so a wide table needs larger blocks.
-        size = BLOCK_CHARS * min(1 + self.width // 100, 3)
-        while len(self.faults) < MAX_FAULTS and (stretch := whole_lines(text, size)):
-            check_cells(line - 2, self.options)  # Blank lines take time too.
-            stretch += _rest_of_quote(stretch, text)
-            stretch = stretch.removeprefix("\ufeff") if line == 1 else stretch
-            stretch = _single_spaced(stretch) if self.aligned else stretch
-            block, line = self._regular(stretch, line) or self._irregular(stretch, text, line)
-            if not self.faults:
-                yield block
-        if self.faults:
-            raise faulty_lines(self.faults)
+        while stretch := whole_lines(text, BLOCK_CHARS * min(1 + self.width // 100, 3)):
+            rest, quotes = "", stretch.count('"') if '"' in stretch else 0
+            # Go on for a few lines if it seems to end inside a quoted cell.
+            while quotes % 2 and len(rest) < csv.field_size_limit() and (line := whole_lines(text)):
+                rest, quotes = rest + line, quotes + line.count('"')
+            yield _single_spaced(stretch + rest) if self.aligned else stretch + rest
 
-    def _regular(self, stretch: str, line: int) -> tuple[Block, int] | None:
-        """As `_irregular`, unless a row is short or long, or a stray quote may have joined lines."""
+    def _regular(self, stretch: str) -> _Rows | None:
+        """None if a row is short or long, or a stray quote may have joined lines."""
         names = [str(position) for position in range(self.width)]
         # Arrow lets a quote stay open at the end. One that does swallows this extra row, and so is noticed.
         extra = ("" if stretch.endswith(("\n", "\r")) else "\n") + self.separator.join(names) + "\n"
         data = (stretch + extra).encode()
-        lines = _line_ends(data) - 1
-        if lines * self.width > 2 * len(stretch):
+        letters = np.frombuffer(data, np.uint8)
+        lines = max(int(np.count_nonzero(letters == end)) for end in b"\r\n" if end in data)
+        if lines * self.width > 2 * len(data):
             return None  # Mostly blank lines, for each of which Arrow would make a whole row.
+        reading = ReadOptions(column_names=names, block_size=len(data), use_threads=False)
+        parsing = ParseOptions(delimiter=self.separator, **_EVERY_LINE)
+        texts = ConvertOptions(column_types=dict.fromkeys(names, pa.string()), **_EMPTY_IS_NULL)
         try:
-            table = pyarrow.csv.read_csv(
-                pa.py_buffer(data),
-                pyarrow.csv.ReadOptions(column_names=names, block_size=len(data), use_threads=False),
-                pyarrow.csv.ParseOptions(
-                    delimiter=self.separator, newlines_in_values=True, ignore_empty_lines=False
-                ),
-                pyarrow.csv.ConvertOptions(
-                    column_types=dict.fromkeys(names, pa.string()),
-                    check_utf8=False,
-                    strings_can_be_null=True,
-                    null_values=[""],
-                ),
-            )
+            table = read_csv(pa.py_buffer(data), reading, parsing, texts)
         except pa.ArrowInvalid:
             return None
-        columns, starts = table.slice(0, len(table) - 1).columns, np.arange(line, line + len(table) - 1)
-        if len(starts) != lines:
-            if not self._is_properly_quoted(data):
+        columns, heights = table[:-1].columns, np.ones(len(table) - 1, np.int64)
+        if len(table) != lines:
+            ends = rf"\x{ord(self.separator):02x}\r\n"
+            properly_quoted = rf'^(("([^"]|"")*"|[^"{ends}][^{ends}]*)?[{ends}])*$'
+            if not pc.match_substring_regex(pa.scalar(data), properly_quoted).as_py():
                 return None
-            breaks = sum(map(_breaks_within, columns))
-            starts += np.cumsum(breaks) - breaks
-        return Block(columns, starts), line + lines
+            for cells in filter(lambda cells: re.search(b"[\r\n]", packed(cells)[0]), columns):
+                heights += np.asarray(pc.count_substring_regex(cells, _LINE_END).fill_null(0))
+        return Block(columns, np.cumsum(heights) - heights), int(heights.sum())
 
-    def _is_properly_quoted(self, data: bytes) -> bool:
-        ends = rf"\x{ord(self.separator):02x}\r\n"
-        pattern = rf'^(("([^"]|"")*"|[^"{ends}][^{ends}]*)?[{ends}])*$'
-        return bool(pc.match_substring_regex(pa.scalar(data), pattern).as_py())
+    def _irregular(self, stretch: str, further: Iterator[str], line: int, faults: dict[int, str]) -> _Rows:
+        """Adds to `faults`. The `further` stretches are taken only if a quoted cell goes on in them."""
+        lines: list[str] = []
 
-    def _irregular(self, stretch: str, text: IO[str], line: int) -> tuple[Block, int]:
-        """The rows that start in a stretch, and the number of the line after them."""
-        lines = io.StringIO(stretch, newline="").readlines()
-        further = iter(lambda: whole_lines(text), "")
-        reader = csv.reader(chain(lines, further), delimiter=self.separator, strict=True)
+        def split(stretch: str) -> list[str]:
+            lines.extend(added := io.StringIO(stretch, newline="").readlines())
+            return added
+
+        every = chain(split(stretch), chain.from_iterable(map(split, further)))
+        reader = csv.reader(every, delimiter=self.separator, strict=True)
         rows, starts = [], []
-        while (done := reader.line_num) < len(lines) and len(self.faults) < MAX_FAULTS:
+        while (done := reader.line_num) < len(lines) and len(faults) < MAX_FAULTS:
             start = line + done
             try:
                 cells = next(reader)
@@ -222,18 +183,16 @@ class _Parser:
                 # Read `"Big" Joe` as Arrow and pandas do, but never let a stray quote join lines.
                 if reader.line_num - done > 1 or "expected after" not in str(error):
                     # Where the next row starts is unknown, so no later line can be judged.
-                    self.faults[start] = _OPEN_QUOTE.format(start, csv.field_size_limit())
-                    raise ReadError(self.faults[start], lines=self.faults) from None
+                    faults[start] = _OPEN_QUOTE.format(start, csv.field_size_limit())
+                    raise ReadError(faults[start], lines=faults) from None
                 cells = next(csv.reader([lines[done]], delimiter=self.separator))
-            if start in self.skip or is_blank(cells) or _is_decoration(cells, self.separator):
+            if start in self.source.skip or is_blank(cells) or _DECORATION.fullmatch(lines[done].strip()):
                 continue
             if len(cells) == self.width:
                 rows.append(cells)
-                starts.append(start)
+                starts.append(done)
             else:
-                self.faults[start] = (
-                    f"Line {start} has {count(len(cells), 'field')}, but the table has {self.width}, "
-                    f"separated by {self.separator!r}."
-                )
+                found = f"Line {start} has {count(len(cells), 'field')}"
+                faults[start] = f"{found}, but the table has {self.width}, separated by {self.separator!r}."
         columns = list(zip(*rows, strict=True)) or [()] * self.width
-        return Block(list(map(as_column, columns)), np.array(starts, np.int64)), line + reader.line_num
+        return Block(list(map(as_column, columns)), np.array(starts, np.int64)), len(lines)

@@ -1,159 +1,105 @@
 """From an open file to DataFrames: survey all of its cells, choose how to read each column, then convert."""
 
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import closing
-from dataclasses import replace
+from collections.abc import Hashable, Iterator
 from itertools import chain
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from paribus.reading.blocks import Block, Grid, Record, ahead, joined, only
+from paribus.explain_core.utils.errors import ParibusError
+from paribus.explain_core.utils.names import find_column, pandas_names
+from paribus.reading.blocks import Block, RawTable
 from paribus.reading.columns import FileColumn, stored_kind
 from paribus.reading.delimited import read_delimited
-from paribus.reading.json_lines import is_json, read_json
+from paribus.reading.json_lines import read_json
 from paribus.reading.kinds import choose_ways, is_sums
-from paribus.reading.layout import refuse_totals, refuse_units, table_rows
-from paribus.reading.missing import codes_by_column, without_codes
-from paribus.reading.names import find_column, matching, pandas_names
+from paribus.reading.layout import EDGE_ROWS, refuse_totals, refuse_units, table_rows
 from paribus.reading.notes import Note
-from paribus.reading.options import Kind, ReadOptions
+from paribus.reading.options import codes_by_column, kinds_by_column
 from paribus.reading.sources import Source
-from paribus.reading.stored import as_frame, read_stored
+from paribus.reading.stored import MIXED, as_frame, stored_tables
 from paribus.reading.workbook import read_workbook
 
-# So many rows at each end of a table are looked at for units and totals.
-EDGE_ROWS = 10
+_READERS = {"CSV": read_delimited, "JSON Lines": read_json, "JSON array": read_json, "Excel": read_workbook}
 
 
 def frames(source: Source, whole: bool) -> Iterator[pd.DataFrame]:
     """All rows: in one frame if `whole`, and else in as many as keep memory bounded."""
-    if (format := source.format()) == "text":
-        encoding = source.encoding()
-        read = read_json if is_json(source, encoding) else read_delimited
-        return _grid_frames(read(source, encoding), source, whole)
-    if format == "workbook":
-        return _grid_frames(read_workbook(source), source, whole)
-    return _stored_frames(source, format, whole)
+    read = _READERS.get(source.format)
+    return _parsed_frames(read(source), source, whole) if read else _stored_frames(source, whole)
 
 
-def _grid_frames(grid: Grid, source: Source, whole: bool) -> Iterator[pd.DataFrame]:
-    names: list[Any] = pandas_names(grid.header) if any(grid.header) else list(range(len(grid.header)))
+def _parsed_frames(raw: RawTable, source: Source, whole: bool) -> Iterator[pd.DataFrame]:
+    names: list[Any] = pandas_names(raw.header) if any(raw.header) else list(range(len(raw.header)))
     codes, noted = codes_by_column(names, source.options), len(source.notes)
-
-    def rows() -> Iterator[Block]:
-        for block in table_rows(grid, source):
-            yield Block(list(map(_without, block.columns, map(codes.get, names))), block.lines)
-
-    columns = _columns(names, grid, source.options)
-    top: list[Record] = []
-    ends: list[Block] = []
-    with closing(ahead(rows())) as blocks:
-        for block in blocks:
-            top += map(block.row, range(min(len(block), EDGE_ROWS - len(top))))
-            ends = [*ends[1 - EDGE_ROWS :], block.where(block.lines >= block.lines[-EDGE_ROWS:][0])]
-            _survey(columns, block, keep=whole)
-    refuse_units(top, grid.unit)
-    choose_ways(columns, grid, source)
-    bottom = [block.row(at) for block in ends for at in range(len(block))[-EDGE_ROWS:]]
-    line, last = bottom[-1]
+    kinds, options = kinds_by_column(names, source.options), source.options
+    columns = [FileColumn(name, kinds.get(name), options, at in raw.numbers) for at, name in enumerate(names)]
+    for column in columns:
+        column.codes = codes.get(column.name, [])
+    kept: list[list[pa.ChunkedArray]] = []
+    top: list[Block] = []
+    bottom: list[Block] = []
+    for block in table_rows(raw, source):
+        top += [block] if sum(map(len, top)) < EDGE_ROWS else []
+        bottom = [block] if len(block) >= EDGE_ROWS else [block, *bottom[:EDGE_ROWS]]
+        parts = [one.survey(cells, block.lines) for one, cells in zip(columns, block.columns, strict=True)]
+        kept += [parts] if whole else []
+    refuse_units((block.row(at) for block in top for at in range(len(block))), source)
+    choose_ways(columns, source, raw.separator)
+    line, last = bottom[0].row(-1)
     if is_sums(columns, last):
-        text = f"{grid.unit.capitalize()} {line} holds the sums of the rows above it, so it is left out."
+        text = f"{source.place(line).capitalize()} holds the sums of the rows above it, so it is left out."
         source.notes[noted:] = [Note(text, lines={line: text})]
-        options = source.options | {"skip": [*(source.options.get("skip") or ()), line]}
-        yield from _grid_frames(grid, replace(source, options=options), whole)
+        source.skip.add(line)
+        yield from _parsed_frames(raw, source, whole)
         return
-    refuse_totals(bottom, grid.unit)
-    # A column with neither a name nor a value is only a separator too many.
-    end = len(columns) - 1
-    spare = [not name.strip() and (any(grid.header) or at == end) for at, name in enumerate(grid.header)]
-    kept = {at: one for at, one in enumerate(columns) if one.kind or not (spare[at] and one.empty)}
-    for table in [_whole(kept, rows)] if whole else (_converted(kept, block) for block in rows()):
-        frame = without_codes(pd.DataFrame(table, copy=False), codes)
-        frame.attrs |= {"decimal": ","} if any(one.tally.way == "," for one in columns) else {}
+    refuse_totals((block.row(at) for block in bottom for at in reversed(range(len(block)))), source)
+    texts = [at for at, column in enumerate(columns) if not column.trial]
+    if any(parts[at].type != pa.string() for parts in kept for at in texts):  # They seemed to hold values.
+        kept = [block.columns for block in table_rows(raw, source)]
+    for blocks in [kept] if whole else ([block.columns] for block in table_rows(raw, source)):
+        table = {}
+        for at, (column, name) in enumerate(zip(columns, raw.header, strict=True)):
+            own = [parts.pop(0) for parts in blocks]  # Frees each column's cells once it is converted.
+            # A column with neither a name nor a value is only a separator too many.
+            is_spare = column.empty and not name.strip() and (any(raw.header) or at == len(columns) - 1)
+            if column.kind or not is_spare:
+                table[column.name] = column.convert(own)
+        frame = _without_codes(pd.DataFrame(table, copy=False), codes)
+        if any(one.trial and one.trial.ways[0] == "," for one in columns):
+            frame.attrs["decimal"] = ","
         yield frame
 
 
-def _without(cells: pa.ChunkedArray, codes: list[str] | None) -> pa.ChunkedArray:
-    if not codes or cells.type != pa.string():
-        return cells
-    return only(cells, pc.invert(pc.is_in(pc.utf8_trim_whitespace(cells), pa.array(codes))))
-
-
-def _stored_frames(source: Source, format: str, whole: bool) -> Iterator[pd.DataFrame]:
-    """Columns keep their types, except those for which the caller wants another kind."""
-    stored = read_stored(source, format, whole)
-    tables = stored.tables()
-    first = next(tables)
-    kinds = {column.name: stored_kind(column.type) for column in first.schema}
-    asked = _kinds(list(kinds), source.options)
-    names = [name for name, kind in kinds.items() if kind not in (asked.get(name, kind), None)]
-    names += sorted(stored.mixed - set(names))
-
-    def as_block(table: pa.Table, done: int = 0) -> Block:
-        texts = (table[name].cast(pa.string()) for name in names)
-        return Block(
-            [only(cells, pc.not_equal(cells, "")) for cells in texts], np.arange(len(table)) + done + 1
-        )
-
-    numbers = frozenset(
-        at for at, name in enumerate(names) if kinds[name] == "number" or name in stored.mixed
-    )
-    grid = Grid(names, lambda: iter(()), stored_numbers=numbers, unit="row")
-    columns, done = _columns(names, grid, source.options | {"text": None, "kinds": asked}), 0
-    for table in () if not names else [first] if whole else stored.tables():
-        _survey(columns, as_block(table, done), keep=False)
-        done += len(table)
-    choose_ways(columns, grid, source)
+def _stored_frames(source: Source, whole: bool) -> Iterator[pd.DataFrame]:
+    """Columns keep their types, unless the caller wants another kind or they mix numbers and labels."""
+    tables = stored_tables(source, whole)
+    if not (first := next(tables, None)):
+        raise ParibusError("It has no rows.")
+    given, columns = kinds_by_column(first.column_names, source.options), []
+    for field in first.schema:
+        stored, kind, is_mixed = stored_kind(field.type), given.get(field.name), field.metadata == MIXED
+        if is_mixed or (kind and stored and kind != stored):
+            columns.append(FileColumn(field.name, kind, source.options, is_mixed or stored == "number"))
+    for table in stored_tables(source, whole) if columns and not whole else [first]:
+        for column in columns:
+            column.survey(table[column.name].cast(pa.string()), np.arange(len(table)) + column.rows + 1)
+    choose_ways(columns, source)
     for table in chain([first], tables):
         frame = as_frame(table)
-        for name, column in _converted(dict(enumerate(columns)), as_block(table)).items():
-            frame[find_column(frame.columns, name)] = column
-        yield without_codes(frame, codes_by_column(list(frame.columns), source.options))
+        for one in columns:
+            frame[find_column(frame.columns, one.name)] = one.convert([table[one.name].cast(pa.string())])
+        yield _without_codes(frame, codes_by_column(list(frame.columns), source.options))
 
 
-def _kinds(names: list[Any], options: ReadOptions) -> dict[Hashable, Kind]:
-    """The kinds that the caller has fixed, under the file's own column names."""
-    kinds: dict[Hashable, Kind] = {}
-    for typed, kind in (options.get("kinds") or {}).items():
-        if len(matches := matching(names, typed)) == 1 and (matches[0] == typed or matches[0] not in kinds):
-            kinds[matches[0]] = kind
-    for typed in options.get("text") or ():
-        kinds[find_column(names, typed)] = "text"
-    return kinds
-
-
-def _columns(names: list[Any], grid: Grid, options: ReadOptions) -> list[FileColumn]:
-    kinds = _kinds(names, options)
-    return [
-        FileColumn(name, kinds.get(name), options, at in grid.stored_numbers) for at, name in enumerate(names)
-    ]
-
-
-def _survey(columns: list[FileColumn], block: Block, keep: bool) -> None:
-    for column, cells in zip(columns, block.columns, strict=True):
-        column.add(cells, block.lines)
-        if not keep:
-            column.forget()
-
-
-def _whole(columns: dict[int, FileColumn], rows: Callable[[], Iterator[Block]]) -> dict[Hashable, Any]:
-    """The file is read again only for columns whose kept values turned out not to be the right ones."""
-    table = {}
-    for column in columns.values():
-        table[column.name] = column.whole()
-        column.forget()
-        if table[column.name] is not None and len(table[column.name]) > 100_000:
-            pa.default_memory_pool().release_unused()
-    if again := [at for at, column in columns.items() if table[column.name] is None]:
-        blocks = [[block.columns[at] for at in again] for block in rows()]
-        for at, parts in zip(again, zip(*blocks, strict=True), strict=True):
-            table[columns[at].name] = columns[at].convert(joined(parts))
-    return table
-
-
-def _converted(columns: dict[int, FileColumn], block: Block) -> dict[Hashable, Any]:
-    return {column.name: column.convert(block.columns[at]) for at, column in columns.items()}
+def _without_codes(frame: pd.DataFrame, codes: dict[Hashable, list[str]]) -> pd.DataFrame:
+    """Numbers are compared by value, so that -200 also finds -200,0."""
+    for name, values in frame.items() if codes else ():
+        own = pd.Series(codes.get(name, []), dtype=object)
+        if values.dtype.kind in "iuf":
+            own = pd.to_numeric(own.str.replace(",", "."), errors="coerce").dropna()
+        if (found := (values.astype(str) if values.dtype.kind == "M" else values).isin(own)).any():
+            frame[name] = values.mask(found)
+    return frame

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import compress, islice
 
 import numpy as np
 import pyarrow as pa
@@ -9,14 +10,15 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from paribus.explain_core.utils.errors import ParibusError, listing
-from paribus.reading.blocks import Block, Grid, Record, as_mask, blank_to_null
-from paribus.reading.notes import Fix, Note, ReadError
+from paribus.reading.blocks import Block, RawTable, Record, as_mask, blank_to_null
+from paribus.reading.notes import Fix, Note, faulty_lines
 from paribus.reading.numbers import is_missing
-from paribus.reading.options import check_cells
 from paribus.reading.sources import Source
 
 # How many records at the top of a file are looked at to tell its layout.
 HEAD_RECORDS = 100
+# So many rows at each end of a table are looked at for units and totals.
+EDGE_ROWS = 10
 
 _SHAPES = {
     "year": re.compile(r"(19|20)\d\d"),
@@ -28,9 +30,8 @@ _TOTAL = re.compile(r"(?i)\s*(grand )?(totals?|sum|summe|gesamt|totale|totaal|av
 
 def shape(cell: str) -> str:
     """What a cell looks like: "year", "date", "number", "word", or "" if it is missing."""
-    return next((name for name, form in _SHAPES.items() if form.fullmatch(cell.strip())), None) or (
-        "" if is_missing(cell) else "word"
-    )
+    forms = (name for name, form in _SHAPES.items() if form.fullmatch(cell.strip()))
+    return next(forms, "" if is_missing(cell) else "word")
 
 
 def filled(cells: Sequence[str]) -> int:
@@ -95,24 +96,23 @@ def _is_data(cells: list[str], rows: list[list[str]]) -> bool:
     return 2 * sum(alike) > len(alike) and not (counts and len(whole) == len(alike))
 
 
-def table_rows(grid: Grid, source: Source) -> Iterator[Block]:
+def table_rows(raw: RawTable, source: Source) -> Iterator[Block]:
     """The rows that hold data."""
     count = rows = 0
-    header = [name if name.strip() else None for name in grid.header]
-    for block in grid.blocks():
+    header = [name if name.strip() else None for name in raw.header]
+    for block in raw.blocks():
         count += len(block) * len(header)
-        check_cells(count, source.options)
+        source.check_limits(cells=count)
         block = block.where(~_rows_equal(block, [None] * len(header)))
-        if skip := source.options.get("skip"):
-            block = block.where(~np.isin(block.lines, list(skip)))
-        if filled(grid.header) > 1 and (repeats := _rows_equal(block, header)).any():
+        block = block.where(~np.isin(block.lines, list(source.skip))) if source.skip else block
+        if filled(raw.header) > 1 and (repeats := _rows_equal(block, header)).any():
             source.notes.append(Note("Lines that repeat the header are left out."))
             block = block.where(~repeats)
         if len(block):
             rows += len(block)
             yield block
     if not rows:
-        raise ParibusError(f"It has no rows under its header, {listing(grid.header)}.")
+        raise ParibusError(f"It has no rows under its header, {listing(raw.header)}.")
 
 
 def _rows_equal(block: Block, row: Sequence[str | None]) -> NDArray[np.bool_]:
@@ -125,27 +125,25 @@ def _rows_equal(block: Block, row: Sequence[str | None]) -> NDArray[np.bool_]:
     return equal
 
 
-def refuse_units(rows: list[Record], unit: str) -> None:
+def refuse_units(rows: Iterator[Record], source: Source) -> None:
     """A row of words above columns of numbers is no case."""
-    (line, first), *others = rows
-    if set(map(shape, first)) - {"word", ""}:
+    line, first = next(rows)
+    if any(shape(cell) not in ("word", "") for cell in first):
         return
-    words = []
-    for at, cell in enumerate(first):
-        below = [own for _, row in others if (own := shape(row[at]))] if cell == "-" or shape(cell) else []
-        if len(below) > 1 and "word" not in below:
-            words.append(cell)
+    others = list(islice(rows, EDGE_ROWS - 1))
+    below = ([own for _, row in others if (own := shape(row[at]))] for at in range(len(first)))
+    numeric = (len(shapes) > 1 and "word" not in shapes for shapes in below)
+    words = [cell for cell in compress(first, numeric) if cell == "-" or shape(cell)]
     if (len(words) == filled(first) and len(first) > 2) or len(words) - words.count("-") > 1:
-        text = f"{unit.capitalize()} {line} has {listing(words, most=3)} above columns of numbers."
-        fix = Fix("skip", [line], "leave out a row of units or a second header")
-        raise ReadError(text, fix, lines={line: text})
+        text = f"{source.place(line).capitalize()} has {listing(words, most=3)} above columns of numbers."
+        raise faulty_lines({line: f"{text} It may be a row of units or a second header."})
 
 
-def refuse_totals(rows: list[Record], unit: str) -> None:
+def refuse_totals(from_last: Iterator[Record], source: Source) -> None:
     """A last row that is labelled as a total, but is not the sum of the others, may or may not be a case."""
-    *others, (line, last) = rows
+    line, last = next(from_last)
     labels = [cell for cell in last if shape(cell) == "word"]
-    alone = len(labels) == 1 < filled(last) and all(labels[0] not in row for _, row in others)
-    if others and alone and _TOTAL.fullmatch(labels[0]):
-        text = f"{unit.capitalize()} {line}, {labels[0]!r}, looks like a row of totals. If not, rename it."
-        raise ReadError(text, Fix("skip", [line], "leave it out"), lines={line: text})
+    is_total = len(labels) == 1 < filled(last) and _TOTAL.fullmatch(labels[0])
+    if is_total and {labels[0] in row for _, row in islice(from_last, EDGE_ROWS)} == {False}:
+        text = f"{source.place(line).capitalize()}, {labels[0]!r}, looks like a row of totals."
+        raise faulty_lines({line: f"{text} If not, rename it."})

@@ -1,6 +1,6 @@
 """What the reader decided, or why it stopped, as data that each interface can word in its own way."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 
 from paribus.explain_core.utils.errors import ParibusError, listing
@@ -62,14 +62,3 @@ def faulty_lines(faults: Mapping[int, str]) -> ReadError:
     # Hundreds of faulty lines need correcting, or another separator.
     fix = Fix("skip", list(faults), "leave them out" if others else "leave it out")
     return ReadError(faults[first] + more, *[fix] * (len(faults) <= 100), lines=faults)
-
-
-def percent_in_doubt(notes: Iterable[Note]) -> list[Hashable]:
-    """The columns of percentages whose scale the caller did not state."""
-    return [note.columns[0] for note in notes if note.fixes and note.fixes[0].option == "percent"]
-
-
-def unclear_percentages(name: Hashable, cause: str) -> ReadError:
-    points = Fix("percent", "points", "read 8.9% as 8.9")
-    fraction = Fix("percent", "fraction", "read it as 0.089")
-    return ReadError(f"Column {name!r} holds percentages, and {cause}.", points, fraction)

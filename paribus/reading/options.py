@@ -1,10 +1,12 @@
 """What a caller can say about a file."""
 
 import io
+from collections import defaultdict
 from collections.abc import Collection, Hashable, Mapping
-from typing import Literal, TypedDict, get_args
+from typing import Any, Literal, TypedDict, get_args
 
 from paribus.explain_core.utils.errors import ParibusError, listing
+from paribus.explain_core.utils.names import find_column, matching
 
 Kind = Literal["number", "boolean", "date", "text"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -52,21 +54,26 @@ def checked(options: ReadOptions) -> ReadOptions:
     if wrong := set((options.get("kinds") or {}).values()) - set(KINDS):
         raise ParibusError(f"A column's kind must be one of {listing(KINDS)}, not {listing(wrong)}.")
     try:
-        io.TextIOWrapper(io.BytesIO(), options.get("encoding") or "utf-8")
+        io.TextIOWrapper(io.BytesIO(), encoding := options.get("encoding") or "utf-8")
     except LookupError:
-        raise ParibusError(
-            f"There is no encoding {options['encoding']!r}. Common ones are 'utf-8', 'cp1252' and 'utf-16'."
-        ) from None
+        raise ParibusError(f"There is no encoding {encoding!r}. Try 'utf-8', 'cp1252' or 'utf-16'.") from None
     return options
 
 
-def check_bytes(count: int, options: ReadOptions) -> None:
-    limit = options.get("max_bytes")
-    if limit is not None and count > limit:
-        raise ParibusError(f"Unpacked, it is over the limit of {limit:,} bytes. Use a sample of its rows.")
+def kinds_by_column(names: list[Any], options: ReadOptions) -> dict[Hashable, Kind]:
+    """The kinds that the caller has fixed, under the file's own column names."""
+    kinds: dict[Hashable, Kind] = {}
+    for typed, kind in (options.get("kinds") or {}).items():
+        if len(matches := matching(names, typed)) == 1 and (matches[0] == typed or matches[0] not in kinds):
+            kinds[matches[0]] = kind
+    return kinds | {find_column(names, typed): "text" for typed in options.get("text") or ()}
 
 
-def check_cells(count: int, options: ReadOptions) -> None:
-    limit = options.get("max_cells")
-    if limit is not None and count > limit:
-        raise ParibusError(f"It is over the limit of {limit:,} cells. Use fewer rows or columns.")
+def codes_by_column(names: list[Hashable], options: ReadOptions) -> dict[Hashable, list[str]]:
+    """The codes that the caller named, as text. In a mapping, the key None stands for every column."""
+    given, codes = options.get("missing"), defaultdict[Hashable, list[str]](list)
+    for typed, own in (given if isinstance(given, Mapping) else {None: given}).items():
+        listed = own if isinstance(own, Collection) and not isinstance(own, str) else [own]
+        for name in () if own is None else names if typed is None else [find_column(names, typed)]:
+            codes[name] += map(str, listed)
+    return dict(codes)

@@ -6,10 +6,11 @@ import io
 import lzma
 import re
 import zipfile
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
-from itertools import islice
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from itertools import accumulate, filterfalse, islice
+from pathlib import Path
 from typing import IO, Any
 
 import chardet
@@ -17,12 +18,13 @@ import pyarrow as pa
 
 from paribus.explain_core.utils.errors import ParibusError, listing
 from paribus.reading.notes import Fix, Note, ReadError
-from paribus.reading.options import ReadOptions, check_bytes
+from paribus.reading.options import ReadOptions
 
 CHUNK_BYTES = 1 << 18
+MAX_COLUMNS = 25_000
 MAX_LINE = 16_000_000
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252", "cp1250", "cp1254", "cp1251", "cp932", "gbk"]
-ZIP = b"PK\x03\x04"
+_ROW_WORDS = {"CSV": "line", "JSON Lines": "line", "JSON array": "record"}
 # How the files of each format begin.
 _SIGNATURES = {
     "Parquet": rb"PAR1",
@@ -32,45 +34,82 @@ _SIGNATURES = {
     "SAS": rb"\0{12}\xc2\xea\x81\x60",
     "SAS transport": rb"HEADER RECORD\*{7}LIB",
     "ARFF": rb"(?i)(\xef\xbb\xbf)?(\s|%[^\n]*+)*+@relation\s",
-    "workbook": rb"\xd0\xcf\x11\xe0",
+    "Excel": rb"\xd0\xcf\x11\xe0",
 }
 
 
-@dataclass(frozen=True)
+def _only_member(file: IO[bytes]) -> IO[bytes]:
+    archive = zipfile.ZipFile(file)
+    names = [name for name in archive.namelist() if not re.search("^__MACOSX/|/$", name)]
+    if len(names) != 1:
+        raise ParibusError(f"The archive must hold one CSV or JSON Lines file, but holds {listing(names)}.")
+    try:
+        return archive.open(names[0])
+    except RuntimeError as error:  # A password, or a rare compression.
+        raise ParibusError(f"Unpack the archive first: {error}.") from None
+
+
+_OPENERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh\d": bz2.open,
+    rb"\xfd7zX": lzma.open,
+    rb"\x28\xb5\x2f\xfd": lambda file: io.BufferedReader(pa.CompressedInputStream(file, "zstd")),
+    rb"PK\x03\x04": _only_member,
+}
+
+
 class Source:
-    """A file that can be read from its start any number of times, and the notes that reading it has given."""
+    """A file that can be opened any number of times, and the notes that reading it has given."""
 
-    file: IO[bytes]
-    name: str
-    options: ReadOptions
-    notes: list[Note] = field(default_factory=list)
+    def __init__(self, content: Path | bytes, name: str, options: ReadOptions) -> None:
+        self._content, self.name, self.options = content, name, options
+        self.skip = set(options.get("skip") or ())
+        self.notes: list[Note] = []
+        with self.open() as file:
+            self._start = file.read(CHUNK_BYTES)
+            self.check_limits(size=file.seek(0, io.SEEK_END))
 
+    def open(self) -> IO[bytes]:
+        return io.BytesIO(self._content) if isinstance(self._content, bytes) else self._content.open("rb")
+
+    def check_limits(self, *, size: int = 0, cells: int = 0, columns: int = 0) -> None:
+        if columns > MAX_COLUMNS:
+            raise ParibusError(f"It has over {MAX_COLUMNS:,} columns. Keep only those that the model uses.")
+        if (limit := self.options.get("max_bytes")) is not None and size > limit:
+            raise ParibusError(f"Unpacked, it is over the limit of {limit:,} bytes. Use fewer rows.")
+        if (limit := self.options.get("max_cells")) is not None and cells > limit:
+            raise ParibusError(f"It is over the limit of {limit:,} cells. Use fewer rows or columns.")
+
+    def place(self, line: int) -> str:
+        """What to call a row in a message."""
+        return f"{_ROW_WORDS.get(self.format, 'row')} {line}"
+
+    @cached_property
     def format(self) -> str:
         """Told from the content, because exports are often misnamed."""
-        start = self._start(CHUNK_BYTES)
-        if start.startswith(ZIP) and "xl/workbook.xml" in zipfile.ZipFile(self.file).namelist():
-            return "workbook"
-        return next((name for name, signature in _SIGNATURES.items() if re.match(signature, start)), "text")
+        if self._start.startswith(b"PK\x03\x04"):
+            with self.open() as file:
+                if "xl/workbook.xml" in zipfile.ZipFile(file).namelist():
+                    return "Excel"
+        for name, signature in _SIGNATURES.items():
+            if re.match(signature, self._start):
+                return name
+        if self.options.get("max_bytes") is not None:  # Refuse it before any of it is kept in memory.
+            for size in accumulate(map(len, self._chunks())):
+                self.check_limits(size=size)
+        with self.text() as text:
+            start = "".join(text.read(200).removeprefix("\ufeff").split())
+        if re.search(r"(?i)\.(json|jsonl|ndjson)(\.\w+)?$", self.name) or start.startswith(('{"', '[{"')):
+            return "JSON array" if start.startswith("[") else "JSON Lines"
+        return "CSV"
 
-    def check_size(self) -> None:
-        """Refuse a file that is too large, before any of it is kept in memory."""
-        if self.options.get("max_bytes") is None:
-            return
-        check_bytes(self.file.seek(0, io.SEEK_END), self.options)
-        if self.format() == "text":
-            with self._unpacked() as stream:
-                size = 0
-                while chunk := stream.read(CHUNK_BYTES):
-                    size += len(chunk)
-                    check_bytes(size, self.options)
-
+    @cached_property
     def encoding(self) -> str:
-        """The stated encoding, or else the one that chardet finds for the words that are not ASCII."""
+        """The stated encoding, or else the one that chardet finds."""
         if stated := self.options.get("encoding"):
             return stated
-        with self._unpacked() as stream:
-            chunks = iter(lambda: stream.read(CHUNK_BYTES) + stream.readline(CHUNK_BYTES), b"")
-            sample = b"".join(islice((chunk for chunk in chunks if not chunk.isascii()), 4))
+        # chardet judges by language, so the digits and English names of a table would mislead it.
+        sample = b"".join(islice(filterfalse(bytes.isascii, self._chunks()), 4))
         words = [word for word in dict.fromkeys(re.split(rb'[,;|"\d\t\r\n]+', sample)) if not word.isascii()]
         found = chardet.detect(b" ".join(words), include_encodings=ENCODINGS)["encoding"]
         if found is None:
@@ -83,68 +122,20 @@ class Source:
         return found
 
     @contextmanager
-    def text(self, encoding: str) -> Iterator[IO[str]]:
+    def text(self) -> Iterator[IO[str]]:
         """The text, with its line ends as they are."""
-        with self._unpacked() as stream:
-            text = io.TextIOWrapper(stream, encoding, newline="")
+        with self.open() as file, io.TextIOWrapper(self._unpacked(file), self.encoding, newline="") as text:
             try:
                 yield text
             except UnicodeError:
                 raise not_text() from None
-            finally:
-                if not text.closed:
-                    text.detach()  # Else it would close the caller's file.
 
-    def _start(self, size: int) -> bytes:
-        self.file.seek(0)
-        start = self.file.read(size)
-        self.file.seek(0)
-        return start
+    def _unpacked(self, file: IO[bytes]) -> IO[bytes]:
+        return next((opens(file) for start, opens in _OPENERS.items() if re.match(start, self._start)), file)
 
-    @contextmanager
-    def _unpacked(self) -> Iterator[IO[bytes]]:
-        magic = self._start(4)
-        with ExitStack() as stack:
-            stream: Any = self.file
-            if magic.startswith(b"\x1f\x8b"):
-                stream = stack.enter_context(gzip.open(stream))
-            elif magic.startswith(b"BZh") and magic[3:].isdigit():
-                stream = stack.enter_context(bz2.open(stream))
-            elif magic == b"\xfd7zX":
-                stream = stack.enter_context(lzma.open(stream))
-            elif magic == b"\x28\xb5\x2f\xfd":
-                stream = stack.enter_context(
-                    io.BufferedReader(pa.CompressedInputStream(_Lent(stream), "zstd"))
-                )
-            elif magic == ZIP:
-                stream = stack.enter_context(_only_member(zipfile.ZipFile(stream)))
-            yield stream
-
-
-class _Lent(io.RawIOBase):
-    """A view of a file for Arrow, which closes what it is given."""
-
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file = file
-
-    def read(self, size: int = -1) -> bytes:
-        return self._file.read(size)
-
-    def readable(self) -> bool:
-        return True
-
-
-def _only_member(archive: zipfile.ZipFile) -> IO[bytes]:
-    # macOS adds a folder of its own to every archive.
-    names = [
-        name for name in archive.namelist() if not name.endswith("/") and not name.startswith("__MACOSX/")
-    ]
-    if len(names) != 1:
-        raise ParibusError(f"The archive must hold one CSV or JSON Lines file, but holds {listing(names)}.")
-    try:
-        return archive.open(names[0])
-    except RuntimeError as error:  # A password, or a rare compression.
-        raise ParibusError(f"Unpack the archive first: {error}.") from None
+    def _chunks(self) -> Iterator[bytes]:
+        with self.open() as file, self._unpacked(file) as stream:
+            yield from iter(lambda: stream.read(CHUNK_BYTES) + stream.readline(CHUNK_BYTES), b"")
 
 
 def not_text() -> ReadError:
@@ -155,10 +146,10 @@ def not_text() -> ReadError:
 
 
 def whole_lines(text: IO[str], size: int = 0) -> str:
-    """At least `size` characters, up to the end of a line."""
+    """At least `size` characters, up to the end of a line, without a byte-order mark."""
     start = text.read(size)
     room = MAX_LINE - (len(start) - 1 - max(start.rfind("\n"), start.rfind("\r")))
     rest = text.readline(room + 2)
     if len(rest.rstrip("\r\n")) > room:
         raise ParibusError(f"A line is over {MAX_LINE:,} characters long. Put each row on its own line.")
-    return start + rest
+    return (start + rest).removeprefix("\ufeff")

@@ -1,7 +1,7 @@
 """Formats whose columns have types: Parquet, Feather, Stata, SPSS, SAS and ARFF. Libraries read them."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
+from itertools import accumulate
 
 import numpy as np
 import pandas as pd
@@ -10,78 +10,68 @@ import pyarrow.compute as pc
 from pandas.api.types import infer_dtype
 
 from paribus.explain_core.utils.errors import ParibusError
-from paribus.reading.names import check_width, pandas_names
-from paribus.reading.options import check_bytes, check_cells
+from paribus.explain_core.utils.names import pandas_names
 from paribus.reading.sources import Source
 
 BLOCK_ROWS = 65_536
 _READSTAT = {"SPSS": "read_sav", "SAS": "read_sas7bdat", "SAS transport": "read_xport"}
+# Marks a column of text in which some numbers have been replaced by their labels.
+MIXED = {b"paribus": b"numbers and labels"}
 
 
-@dataclass(frozen=True)
-class StoredTable:
-    """`parts()` gives the rows in one or more tables. `mixed` columns hold numbers and labels as text."""
-
-    schema: pa.Schema
-    parts: Callable[[], Iterator[pa.Table]]
-    mixed: frozenset[str] = frozenset()
-
-    def tables(self) -> Iterator[pa.Table]:
-        """The parts, with distinct names. pandas stores consecutive ids as a range, not a column."""
-        indexes = (self.schema.pandas_metadata or {}).get("index_columns", ())
-        ranges = [index for index in indexes if isinstance(index, dict) and index["name"] is not None]
-        done = 0
-        for table in self.parts():
-            table = table.rename_columns(pandas_names(table.column_names))
-            for index in ranges:
-                if str(index["name"]) not in table.column_names:
-                    ids = index["start"] + index["step"] * np.arange(done, done + len(table))
-                    table = table.add_column(0, str(index["name"]), [ids])
-            done += len(table)
-            # An index without a name is stored in a column such as __index_level_0__.
-            unnamed = [name for name in table.column_names if name.startswith("__index_level_")]
-            yield table.drop_columns(unnamed).replace_schema_metadata(self.schema.metadata)
+def stored_tables(source: Source, whole: bool) -> Iterator[pa.Table]:
+    """The rows in one or more tables, with distinct names and without an index that has no name."""
+    done = 0
+    for table in _parquet(source, whole) if source.format == "Parquet" else [_in_memory(source)]:
+        about, metadata = table.schema.pandas_metadata or {}, table.schema.metadata
+        table = table.rename_columns(pandas_names(table.column_names))
+        for index in about.get("index_columns", ()):
+            if isinstance(index, str):
+                table = table.drop_columns(index) if index.startswith("__index_level_") else table
+            elif index["name"] is not None and str(index["name"]) not in table.column_names:
+                # pandas stores consecutive ids as a range, not a column.
+                ids = index["start"] + index["step"] * np.arange(done, done + len(table))
+                table = table.add_column(0, str(index["name"]), [ids])
+        done += len(table)
+        yield table.replace_schema_metadata(metadata)
 
 
-def read_stored(source: Source, format: str, whole: bool) -> StoredTable:
-    source.file.seek(0)
-    if format == "Parquet":
-        return _parquet(source, whole)
-    mixed: list[str] = []
-    if format == "Feather":
+def _in_memory(source: Source) -> pa.Table:
+    if source.format == "Feather":
         from pyarrow.feather import read_table
 
-        table = read_table(pa.BufferReader(source.file.read()))
+        with source.open() as file:
+            table = read_table(pa.BufferReader(file.read()))
     else:
-        frame = _statistical(source, format)
-        for name, values in frame.select_dtypes("category").items():
-            if infer_dtype(values.cat.categories).startswith("mixed"):  # Only some values have a label.
-                frame[name] = values.astype(object).map(str, na_action="ignore")
-                mixed.append(str(name))
-        table = pa.Table.from_pandas(frame, preserve_index=False)
-    _check(len(table), table.num_columns, len(table) * table.num_columns, table.nbytes, source)
-    return StoredTable(table.schema, lambda: iter([table]), frozenset(mixed))
+        frame = _statistical(source)
+        labelled = frame.select_dtypes("category")
+        mixed = [name for name in labelled if infer_dtype(frame[name].cat.categories).startswith("mixed")]
+        table = pa.Table.from_pandas(frame.astype(dict.fromkeys(mixed, "string")), preserve_index=False)
+        fields = [field.with_metadata(MIXED) if field.name in mixed else field for field in table.schema]
+        table = table.cast(pa.schema(fields, table.schema.metadata))
+    source.check_limits(size=table.nbytes, cells=len(table) * table.num_columns, columns=table.num_columns)
+    return table
 
 
-def _check(rows: int, columns: int, cells: int, size: int, source: Source) -> None:
-    if not rows:
-        raise ParibusError("It has no rows.")
-    check_width(columns)
-    check_bytes(size, source.options)
-    check_cells(cells, source.options)
-
-
-def _statistical(source: Source, format: str) -> pd.DataFrame:
+def _statistical(source: Source) -> pd.DataFrame:
+    format = source.format
     try:
-        if format == "Stata":
-            return pd.read_stata(source.file)
         if format == "ARFF":
-            return _arff(source)
-        import pyreadstat
+            from scipy.io.arff import loadarff
 
-        settings = {"apply_value_formats": True} if format == "SPSS" else {}
-        read, encoding = getattr(pyreadstat, _READSTAT[format]), source.options.get("encoding")
-        frame: pd.DataFrame = read(source.file, encoding=encoding, **settings)[0]
+            with source.text() as text:
+                frame: pd.DataFrame = pd.DataFrame(loadarff(text)[0])
+            for name, values in frame.select_dtypes(object).items():
+                frame[name] = values.str.decode("utf-8").mask(values == b"?")
+            return frame
+        with source.open() as file:
+            if format == "Stata":
+                return pd.read_stata(file)
+            import pyreadstat
+
+            settings = {"apply_value_formats": True} if format == "SPSS" else {}
+            read = getattr(pyreadstat, _READSTAT[format])
+            frame = read(file, encoding=source.options.get("encoding"), **settings)[0]
         return frame.mask(frame.eq(""))  # These formats store missing text as empty.
     except ImportError:
         raise ParibusError(f'It is a {format} file. Run pip install "paribus[readstat]".') from None
@@ -89,39 +79,25 @@ def _statistical(source: Source, format: str) -> pd.DataFrame:
         raise ParibusError(f"It can't be read as {format}: {str(error).strip().rstrip('.')}.") from error
 
 
-def _arff(source: Source) -> pd.DataFrame:
-    from scipy.io.arff import loadarff
-
-    with source.text(source.encoding()) as text:
-        frame = pd.DataFrame(loadarff(text)[0])
-    for name, values in frame.select_dtypes(object).items():
-        frame[name] = values.str.decode("utf-8").mask(values == b"?")
-    return frame
-
-
-def _parquet(source: Source, whole: bool) -> StoredTable:
+def _parquet(source: Source, whole: bool) -> Iterator[pa.Table]:
     from pyarrow.parquet import ParquetFile
 
-    # Without read-ahead, Arrow never touches the Python file from a thread that outlives a call.
+    # Without read-ahead and threads, Arrow never touches the Python file once a call has returned.
     # Without a buffer, it holds a whole row group at a time. In nanoseconds, Spark's 9999-12-31 overflows.
-    file = ParquetFile(source.file, pre_buffer=False, buffer_size=65_536, coerce_int96_timestamp_unit="us")
-    about, columns = file.metadata, range(file.metadata.num_columns)
-    groups = [about.row_group(at) for at in range(about.num_row_groups)]
-    cells = sum(group.column(at).num_values for group in groups for at in columns)
-    _check(about.num_rows, len(columns), cells, sum(group.total_byte_size for group in groups), source)
-    if source.options.get("max_bytes") is not None:  # A long text that is stored once can be in every row.
-        coded, size = ParquetFile(source.file, pre_buffer=False, read_dictionary=list(columns)), 0
-        for batch in coded.iter_batches(BLOCK_ROWS, use_threads=False):
-            size += sum(map(_unpacked_bytes, batch.columns))
-            check_bytes(size, source.options)
-
-    def parts() -> Iterator[pa.Table]:
-        if whole:
-            yield file.read(use_threads=False)
-        else:
-            yield from map(pa.table, file.iter_batches(BLOCK_ROWS, use_threads=False))
-
-    return StoredTable(file.schema_arrow, parts)
+    with source.open() as data:
+        file = ParquetFile(data, pre_buffer=False, buffer_size=65_536, coerce_int96_timestamp_unit="us")
+        about, columns = file.metadata, range(file.metadata.num_columns)
+        groups = [about.row_group(at) for at in range(about.num_row_groups)]
+        cells = sum(group.column(at).num_values for group in groups for at in columns)
+        size = sum(group.total_byte_size for group in groups)
+        source.check_limits(size=size, cells=cells, columns=len(columns))
+        if source.options.get("max_bytes") is not None:  # A long text, stored once, can be in every row.
+            coded = ParquetFile(data, pre_buffer=False, read_dictionary=list(columns))
+            batches = coded.iter_batches(BLOCK_ROWS, use_threads=False)
+            for size in accumulate(_unpacked_bytes(one) for batch in batches for one in batch.columns):
+                source.check_limits(size=size)
+        batches = file.iter_batches(BLOCK_ROWS, use_threads=False)
+        yield from [file.read(use_threads=False)] if whole else map(pa.table, batches)
 
 
 def _unpacked_bytes(column: pa.Array) -> int:

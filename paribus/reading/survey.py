@@ -1,17 +1,16 @@
 """Try each way of reading a column on all of its cells, a block at a time."""
 
 import re
-from collections import Counter
-from dataclasses import dataclass, field
+from collections import Counter, defaultdict
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from paribus.reading import numbers
-from paribus.reading.blocks import as_mask
-from paribus.reading.dates import common_zone, has_order, parse_dates, short_years
+from paribus.reading import dates, numbers
+from paribus.reading.blocks import Lines, as_mask, packed
 from paribus.reading.options import Kind
 
 # A cell, after the number of its line.
@@ -23,7 +22,8 @@ MAX_LEVELS = 10
 MAX_STRAY_WORDS = 5
 MAX_STRAY_SHARE = 0.05
 
-_PARSERS = {"number": numbers.parse_numbers, "boolean": numbers.parse_booleans, "date": parse_dates}
+# A number whose mark can only be a decimal mark.
+_FRACTION = re.compile(r"-?(?=\d+(?P<mark>[.,]))(\d+[.,](\d\d?|\d{4,})|0[.,]\d+)")
 _CODE = re.compile(r"[A-Za-z]+-?\d+\w*|\d+[A-Za-z]")
 # Units that change the scale, so that a number without one can't be taken to have it.
 _SCALE = re.compile(r"(?i)[%‰]|\W*(k|m|b|mn|bn|mio|mrd|tsd|thousand|million|billion|lakh|crore)\.?")
@@ -37,102 +37,108 @@ def unread(cells: pa.ChunkedArray, values: pa.ChunkedArray) -> NDArray[np.intp]:
     return lost[~as_mask(numbers.are_missing(cells.take(lost)))]
 
 
-@dataclass(eq=False, slots=True)
-class Tally:
-    """How one way has fared so far. A miss is a cell that only the other way reads."""
-
-    way: object
-    hits: int = 0
-    misses: int = 0
-    first_miss: Example | None = None
-    total: float = 0
-    types: set[pa.DataType] = field(default_factory=set)
-    kept: list[pa.ChunkedArray] = field(default_factory=list)  # The values of each block.
-
-    def add(self, values: pa.ChunkedArray) -> None:
-        self.kept.append(values)
-        self.hits += len(values) - values.null_count
-        if values.null_count < len(values):
-            self.types.add(values.type)
-            if values.type in (pa.int64(), pa.float64()):
-                self.total += pc.sum(values).as_py()
-
-
 class Trial:
-    """Whether a column can be of one kind, and written in which way.
+    """Whether a column is of one kind, and which of its two `ways` it is written in.
 
-    Unless the kind is `fixed`, a way is given up at its first miss. A stray is a cell that no way reads.
+    A way is dropped at the first cell that only the other reads. From then on, a cell that only the dropped
+    way reads is a conflict. A stray is a cell that no way reads. A `fixed` kind holds in spite of both.
     """
 
     def __init__(self, kind: Kind, stated: object, fixed: bool) -> None:
         self.kind, self.fixed = kind, fixed
-        self.tallies = [Tally(way) for way in WAYS[kind] if stated in (None, way)]
-        self.rows = 0
-        self.differs: Example | None = None  # The first cell that two ways read differently.
+        self.ways = [way for way in WAYS[kind] if stated in (None, way)]
+        self.first_year, self.divisor = dates.FIRST_YEAR, 1
+        self.rows = self.hits = 0
+        self.proof: Example | None = None  # The cell that decided the way.
+        self.conflict: Example | None = None
+        self.differs: Example | None = None  # The first cell that the two ways read differently.
         self.strays: Counter[str] = Counter()
         self.stray_lines: dict[int, str] = {}  # Only the first ones.
         self.units: dict[str, Example] = {}  # "" stands for a number without one.
         self.short_years: set[int] = set()
+        self.last: dict[object, float | None] = {}  # By way, as are the next two.
+        self.totals: defaultdict[object, float] = defaultdict(float)
+        self._types: defaultdict[object, set[pa.DataType]] = defaultdict(set)
         self._levels: set[object] = set()
         self._codes = self._fractions = False
 
-    def parse(self, cells: pa.ChunkedArray, way: object) -> pa.ChunkedArray:
+    def parse(self, cells: pa.ChunkedArray, way: object) -> numbers.Parsed:
+        """The values, which are null where a cell can't be read in this way, and their units if any."""
         if cells.type != pa.string():
-            return cells
-        if cells.null_count == len(cells):
-            return pa.chunked_array([pa.nulls(len(cells))])
-        if self.kind == "number" and (plain := numbers.plain_numbers(cells, way)) is not None:
-            return plain
-        return _PARSERS[self.kind](numbers.split_units(cells)[0] if self.kind == "number" else cells, way)
-
-    def add(self, cells: pa.ChunkedArray, lines: NDArray[np.int64]) -> None:
-        self.rows += len(cells)
-        live = [tally for tally in self.tallies if self.fixed or not tally.misses] or self.tallies[:1]
-        values = [self.parse(cells, live[0].way)]
-        if len(live) == 2:
-            alike = values[0].type == pa.int64() and self.kind == "number" and not numbers.has_marks(cells)
-            alike = alike or (self.kind == "date" and not has_order(cells))
-            values.append(values[0] if alike else self.parse(cells, live[1].way))
-            self.differs = self.differs or (None if alike else _first_difference(*values, cells, lines))
-        for tally, own in zip(live, values, strict=True):
-            tally.add(own)
-            if len(lost := unread(cells, own)):
-                self._count_unread(tally, cells.take(lost), lines[lost], strays_too=tally is live[0])
-        best = min(values, key=lambda own: own.null_count)
-        if cells.type == pa.string() and best.null_count < len(best):
-            self._describe(cells, best, lines)
-
-    def _count_unread(
-        self, tally: Tally, cells: pa.ChunkedArray, lines: NDArray[np.int64], strays_too: bool
-    ) -> None:
-        other = WAYS[self.kind][WAYS[self.kind].index(tally.way) - 1]
-        missed = as_mask(self.parse(cells, other).is_valid())
-        if missed.any():
-            tally.misses += int(missed.sum())
-            tally.first_miss = tally.first_miss or _example(cells, lines, int(missed.argmax()))
-        if strays_too and not missed.all():
-            strays = pc.utf8_trim_whitespace(cells.filter(~missed)).to_pylist()
-            self.strays.update([""] * len(strays) if self.fixed else strays)
-            if len(self.stray_lines) < 1000:
-                self.stray_lines.update(zip(lines[~missed][:1000].tolist(), strays, strict=False))
-
-    def _describe(self, cells: pa.ChunkedArray, values: pa.ChunkedArray, lines: NDArray[np.int64]) -> None:
-        if len(self._levels) <= MAX_LEVELS:
-            self._levels.update(pc.unique(cells.filter(values.is_valid()))[: MAX_LEVELS + 1].to_pylist())
+            return cells, None
+        if self.kind == "number":
+            return numbers.parse_numbers(cells, str(way))
         if self.kind == "date":
-            self.short_years |= short_years(cells, values)
+            return dates.parse_dates(cells, way, self.first_year), None
+        return pc.index_in(pc.ascii_lower(cells), pa.array(["false", "true"])).cast(pa.bool_()), None
+
+    def add(self, cells: pa.ChunkedArray, lines: Lines) -> pa.ChunkedArray | None:
+        """Returns the values of the cells, unless it is still open how to read them."""
+        is_open = len(self.ways) == 2 and self._way_matters(cells) and not self._decide(cells, lines)
+        for way in self.ways:
+            if is_open or way == self.ways[0]:
+                values, units = self.parse(cells, way)
+            self._types[way] |= {values.type} if values.null_count < len(values) else set()
+            if self.kind == "number":
+                self.totals[way] += pc.sum(values).as_py() or 0
+                self.last[way] = values[-1].as_py()
+        self.rows, self.hits = self.rows + len(cells), self.hits + len(values) - values.null_count
+        if len(lost := unread(cells, values)):
+            self._count_unread(cells.take(lost), lines[lost])
+        if cells.type == pa.string() and values.null_count < len(values):
+            self._describe(cells, (values, units), lines)
+        return None if is_open or self.short_years or self.fixed else values
+
+    def _way_matters(self, cells: pa.ChunkedArray) -> bool:
+        if self.kind == "date":
+            return bool(pc.any(pc.match_substring_regex(cells, r"^\D*\d\d?[-/.] ?\d")).as_py())
+        return b"." in (text := packed(cells)[0]) or b"," in text
+
+    def _decide(self, cells: pa.ChunkedArray, lines: Lines) -> bool:
+        """Drop the way that reads fewer of the cells, unless both read the same ones."""
+        first = cells[:8].fill_null("").to_pylist() if self.kind == "number" else []
+        marks = {found["mark"]: at for at, cell in enumerate(first) if (found := _FRACTION.fullmatch(cell))}
+        if len(marks) == 1:  # Most columns of numbers show it at once.
+            way, at = marks.popitem()
+        else:
+            one, other = (self.parse(cells, way)[0].to_numpy() for way in self.ways)
+            lead = pd.isna(other).astype(int) - pd.isna(one)
+            if not lead.any():
+                if not self.differs and (differ := (one < other) | (one > other)).any():
+                    self.differs = _example(cells, lines, differ.argmax())
+                return False
+            way, at = (self.ways[0], lead.argmax()) if lead.sum() >= 0 else (self.ways[1], lead.argmin())
+        self.ways, self.proof = [way], _example(cells, lines, at)
+        return True
+
+    def _count_unread(self, cells: pa.ChunkedArray, lines: Lines) -> None:
+        other = WAYS[self.kind][WAYS[self.kind].index(self.ways[0]) - 1]
+        conflicts = as_mask(self.parse(cells, other)[0].is_valid())
+        if conflicts.any():
+            self.conflict = self.conflict or _example(cells, lines, conflicts.argmax())
+            self.hits += 0 if self.fixed else int(conflicts.sum())
+        strays = pc.utf8_trim_whitespace(cells.filter(~conflicts)).to_pylist()
+        self.strays.update([""] * len(strays) if self.fixed else strays)
+        if len(self.stray_lines) < 1000:
+            self.stray_lines.update(zip(lines[~conflicts][:1000].tolist(), strays, strict=False))
+
+    def _describe(self, cells: pa.ChunkedArray, parsed: numbers.Parsed, lines: Lines) -> None:
+        values, units = parsed
+        for part in (values[: 2 * MAX_LEVELS], values):  # The first few are often enough.
+            if len(self._levels) <= MAX_LEVELS:
+                self._levels |= set(pc.unique(part)[: MAX_LEVELS + 2].to_pylist()) - {None}
+        if self.kind == "date":
+            self.short_years |= dates.short_years(cells, values)
         elif self.kind == "number":
-            self._fractions = self._fractions or numbers.has_fractions(values)
+            self._fractions = self._fractions or bool((np.floor(found := values.to_numpy()) < found).any())
             self._codes = self._codes or (not self._fractions and numbers.has_codes(cells, values))
-            if not numbers.has_symbols(cells):
-                if "" not in self.units and (at := pc.index(values.cast(pa.bool_()), True).as_py()) >= 0:
-                    self.units[""] = _example(cells, lines, at)
-                return
             # Zero is the same in every unit, so it need not have one.
-            units = numbers.split_units(cells)[1]
-            units = pc.if_else(pc.or_(values.cast(pa.bool_()), units.is_valid()), units.fill_null(""), None)
-            for unit in pc.unique(units).drop_null()[:MAX_LEVELS].to_pylist():
-                self.units.setdefault(unit, _example(cells, lines, pc.index(units, unit).as_py()))
+            if units is not None:
+                units = pc.coalesce(units, pc.if_else(values.cast(pa.bool_()), "", None))
+                for unit in pc.unique(units).drop_null()[:MAX_LEVELS].to_pylist():
+                    self.units.setdefault(unit, _example(cells, lines, pc.index(units, unit).as_py()))
+            elif "" not in self.units and (bare := abs(values.to_numpy()) > 0).any():
+                self.units[""] = _example(cells, lines, bare.argmax())
 
     @property
     def unit(self) -> str | None:
@@ -147,40 +153,27 @@ class Trial:
 
     def is_hopeless(self) -> bool:
         many = len(self.strays) > MAX_STRAY_WORDS and self.strays.total() > MAX_STRAY_SHARE * self.rows
-        return (many and self.rows > 1000) or len(self.units) > MAX_LEVELS
+        return not self.fixed and ((many and self.rows > 1000) or len(self.units) > MAX_LEVELS)
 
     def holds(self) -> bool:
         """Whether the column is of this kind. A word among a few whole numbers is a level: 2, 4, more."""
-        hits, strays = max(tally.hits for tally in self.tallies), self.strays.total()
-        if not (hits or self.tallies[0].misses) or (self._codes and not self._fractions):
-            return False
+        hits, strays = self.hits, self.strays.total()
+        if self.fixed or not hits or (self._codes and not self._fractions):
+            return self.fixed
         few = strays <= MAX_STRAY_SHARE * hits or (strays == 1 and hits > 2)
         varied = len(self._levels) > MAX_LEVELS
         measured = self._fractions or any(self.units) or self.kind == "date"
-        if re.search(r"\d", "".join(self.strays)):
+        if self.strays and re.search(r"\d", "".join(self.strays)):
             return few and (measured or (varied and not any(map(_CODE.fullmatch, self.strays))))
         return few or (len(self.strays) <= MAX_STRAY_WORDS and (varied or (measured and hits > strays)))
 
-    def type(self, tally: Tally) -> pa.DataType:
+    def type(self, rows: int) -> pa.DataType:
         """The one type that holds the values of every block."""
-        if self.kind == "date":
-            return pa.timestamp("us", common_zone({seen.tz for seen in tally.types}))
-        if self.kind == "boolean":
-            return pa.bool_()
-        return pa.int64() if tally.types == {pa.int64()} and tally.hits == self.rows else pa.float64()
+        types, is_full = self._types[self.ways[0]], self.hits == rows
+        if self.kind == "number":
+            return pa.int64() if types == {pa.int64()} and is_full else pa.float64()
+        return pa.bool_() if self.kind == "boolean" else dates.common_type({seen.tz for seen in types})
 
 
-def _example(cells: pa.ChunkedArray, lines: NDArray[np.int64], at: int) -> Example:
-    return int(lines[at]), cells[at].as_py()
-
-
-def _first_difference(
-    first: pa.ChunkedArray, second: pa.ChunkedArray, cells: pa.ChunkedArray, lines: NDArray[np.int64]
-) -> Example | None:
-    if len(first) in (first.null_count, second.null_count):
-        return None
-    if first.type != second.type:
-        common = pa.timestamp("us") if pa.types.is_timestamp(first.type) else pa.float64()
-        first, second = first.cast(common, safe=False), second.cast(common, safe=False)
-    at = pc.index(pc.not_equal(first, second), True).as_py()
-    return None if at < 0 else _example(cells, lines, at)
+def _example(cells: pa.ChunkedArray, lines: Lines, at: int | np.intp) -> Example:
+    return int(lines[at]), cells[int(at)].as_py()

@@ -6,18 +6,19 @@ import os
 import warnings
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Unpack
 
 import pandas as pd
 import pyarrow as pa
 
-from paribus.explain_core.utils.errors import ParibusError
+from paribus.explain_core.data.sentinels import sentinel_values
+from paribus.explain_core.utils.errors import ParibusError, listing
 from paribus.reading.frames import frames
-from paribus.reading.missing import likely_codes
-from paribus.reading.notes import Note, ReadError, ReadingWarning
+from paribus.reading.notes import Fix, Note, ReadError, ReadingWarning
 from paribus.reading.options import ReadOptions, checked
 from paribus.reading.sources import Source
 
@@ -80,8 +81,7 @@ def read_table(
     """
     with _opened(source, name, options) as opened:
         (frame,) = frames(opened, whole=True)
-    opened.notes.extend(likely_codes(frame))
-    _tell(opened, on_note)
+    _tell(opened, frame, on_note)
     return frame
 
 
@@ -122,33 +122,37 @@ def read_batches(
     if rows_per_batch < 1:
         raise ParibusError(f"A batch must have at least 1 row, not {rows_per_batch}.")
     with _opened(source, name, options) as opened:
-        done = 0
-        for batch in _rebatched(frames(opened, whole=False), rows_per_batch):
-            if not done:
-                opened.notes.extend(likely_codes(batch))
-                _tell(opened, on_note)
-            yield batch.set_axis(pd.RangeIndex(done, done + len(batch)))
-            done += len(batch)
+        done, rest = 0, None
+        for frame in frames(opened, whole=False):
+            if rest is None:
+                _tell(opened, frame, on_note)
+            frame.index, done = pd.RangeIndex(done, done + len(frame)), done + len(frame)
+            rest = frame if rest is None else pd.concat([rest, frame])
+            while len(rest) >= rows_per_batch:
+                yield rest.iloc[:rows_per_batch]
+                rest = rest.iloc[rows_per_batch:]
+        if rest is not None and len(rest):
+            yield rest
 
 
-def _tell(source: Source, on_note: OnNote) -> None:
-    for note in {note.text: note for note in source.notes}.values():
+def _tell(source: Source, frame: pd.DataFrame, on_note: OnNote) -> None:
+    for note in {note.text: note for note in (*source.notes, *_likely_codes(frame))}.values():
         if on_note:
             on_note(note)
         else:
             warnings.warn(f"In {source.name}: {note.worded()}", ReadingWarning, stacklevel=3)
 
 
-def _rebatched(parts: Iterable[pd.DataFrame], rows: int) -> Iterator[pd.DataFrame]:
-    waiting: list[pd.DataFrame] = []
-    for frame in parts:
-        waiting.append(frame)
-        if (count := sum(map(len, waiting))) >= rows:
-            joined, end = pd.concat(waiting), count - count % rows
-            yield from (joined.iloc[start : start + rows] for start in range(0, end, rows))
-            waiting = [joined.iloc[end:]] if end < count else []
-    if waiting:
-        yield pd.concat(waiting)
+def _likely_codes(frame: pd.DataFrame) -> Iterator[Note]:
+    """They stay numbers, because a model may have been fitted on them."""
+    columns = defaultdict(list)
+    for name, values in frame.items():
+        for code in sentinel_values(values.to_numpy()) if values.dtype.kind in "iuf" else ():
+            columns[code].append(name)
+    for text, names in columns.items():
+        fix = Fix("missing", [float(text) if "." in text else int(text)], "read it as missing")
+        found = f"{text} lies far from the other values of {listing(names)}, like a code for a missing value."
+        yield Note(f"{found} It is kept as a number.", (fix,), tuple(names))
 
 
 @contextmanager
@@ -157,14 +161,7 @@ def _opened(source: File, name: str | None, options: ReadOptions) -> Iterator[So
     options = checked(options)
     name = name or (os.fspath(source) if isinstance(source, str | os.PathLike) else "the file")
     try:
-        with ExitStack() as stack:
-            if isinstance(source, str | os.PathLike):
-                source = stack.enter_context(Path(source).expanduser().open("rb"))
-            if isinstance(source, io.TextIOBase):
-                raise ParibusError("It is open as text. Give its path, or open it in binary mode.")
-            opened = Source(source if source.seekable() else _buffered(source, options), name, options)
-            opened.check_size()
-            yield opened
+        yield Source(_content(source, options), name, options)
     except ParibusError as error:
         note = error.note if isinstance(error, ReadError) else Note(str(error))
         raise ReadError(f"Can't read {name}. {note.text}", *note.fixes, lines=note.lines) from None
@@ -173,6 +170,15 @@ def _opened(source: File, name: str | None, options: ReadOptions) -> Iterator[So
         raise ReadError(f"Can't read {name}. {cause}.") from error
 
 
-def _buffered(pipe: IO[bytes], options: ReadOptions) -> IO[bytes]:
-    limit = options.get("max_bytes")
-    return io.BytesIO(pipe.read(-1 if limit is None else limit + 1))
+def _content(source: File, options: ReadOptions) -> Path | bytes:
+    """The path of an ordinary file, or else the bytes of a pipe or an open file."""
+    if isinstance(source, io.TextIOBase):
+        raise ParibusError("It is open as text. Give its path, or open it in binary mode.")
+    if isinstance(source, str | os.PathLike):
+        if (path := Path(source).expanduser()).is_file():
+            return path
+        with path.open("rb") as pipe:
+            return _content(pipe, options)
+    if source.seekable():
+        source.seek(0)
+    return source.read(-1 if (limit := options.get("max_bytes")) is None else limit + 1)

@@ -138,7 +138,7 @@ class Inputs:
 
     def _text_columns(self, models: "list[LabelledModel]") -> list[Any]:
         from paribus.explain_core.models.adapters import adapt
-        from paribus.reading.names import matching
+        from paribus.explain_core.utils.names import matching
 
         adapters, ids = [adapt(one.model) for one in models], self.id_column
         text = [name for adapter in adapters for name in adapter.text_columns]

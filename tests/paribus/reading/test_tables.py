@@ -11,20 +11,7 @@ import pyarrow.parquet
 import pytest
 
 from paribus.explain_core.utils.errors import ParibusError
-from paribus.reading import delimited, find_column, read_batches, read_table
-
-
-@pytest.mark.parametrize(("typed", "name"), [("age", "age"), ("AGE", "AGE"), (" churn", "Churn "), ("3", 3)])
-def test_find_column(typed, name):
-    assert find_column(pd.Index(["age", "AGE", "Churn ", 3]), typed) == name
-
-
-@pytest.mark.parametrize(
-    ("typed", "message"), [("Age", "could mean.*'age', 'AGE'"), ("x", "no column 'x'.*'age'")]
-)
-def test_find_column_lists_the_columns(typed, message):
-    with pytest.raises(ParibusError, match=message):
-        find_column(["age", "AGE"], typed)
+from paribus.reading import delimited, read_batches, read_table
 
 
 def test_paths_and_uploads_are_named_in_messages(tmp_path):

@@ -11,8 +11,6 @@ from paribus.explain_core.utils.errors import ParibusError, listing
 
 Name = TypeVar("Name", bound=Hashable)
 
-MAX_COLUMNS = 25_000
-
 
 def find_column(columns: Iterable[Name], typed: Hashable) -> Name:
     """The column that a typed name means: that very name, else the only one equal but for case and spaces.
@@ -50,11 +48,6 @@ def pandas_names(header: Sequence[str]) -> list[str]:
         return list(header)
     line = ",".join('"' + name.replace('"', '""') + '"' for name in header)
     return list(pd.read_csv(io.StringIO(line), nrows=0).columns)
-
-
-def check_width(count: int) -> None:
-    if count > MAX_COLUMNS:
-        raise ParibusError(f"It has over {MAX_COLUMNS:,} columns. Keep only those that the model uses.")
 
 
 def respellings(columns: Sequence[Any], wanted: Sequence[Any]) -> dict[Any, Any]:
