@@ -87,7 +87,7 @@ def _chart(results: PageResults, in_full: bool, names: tuple[Hashable, ...] = ()
         bars=view.bars,
         call_row=results.review.name_of,
         order_by=order_by,
-        labels={name: column.label for name, column in results.explainer.context.table.columns.items()},
+        labels=results.explainer.context.table.labels,
         threshold=None if results.decision is None else results.decision.threshold,
     )
 
@@ -105,7 +105,7 @@ def _overlays(results: PageResults, names: tuple[Hashable, ...]) -> list[tuple[s
     for pin in results.view.pins:
         pinned = results.find(pin.case)
         if not pinned.errors and pin.case != results.view.case:
-            curves.append((pin.name or pinned.description, _profile(results, pinned, names)))
+            curves.append((results.name_of_pin(pin), _profile(results, pinned, names)))
     return curves
 
 

@@ -131,7 +131,7 @@ class ColumnFilter:
         if column.kind == "date" and _PERIOD.fullmatch(text):
             return _days_of(text)
         value = column.parse(str(self._number(text)) if column.kind == "number" else text)
-        code = float(column.encode(column.conform(pd.Series([value], dtype=object)))[0])
+        code = column.code_of(value)
         if np.isnan(code):
             raise ValueError(text)
         return code, code

@@ -58,5 +58,5 @@ def _filter(subset: Subset) -> str:
     column = subset.column
     if subset.bounds is not None:
         return between(column, *subset.bounds, closed="left")
-    levels = [None if np.isnan(code) else column.decode(np.array([code])).iloc[0] for code in subset.codes]
+    levels = [None if np.isnan(code) else column.value_of(code) for code in subset.codes]
     return one_of(levels, negated=subset.negated)

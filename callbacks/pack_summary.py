@@ -10,6 +10,7 @@ from paribus.components.widgets import Node
 from paribus.explain_core.models.amounts import amounts, span
 from paribus.explain_core.models.headline import side
 from paribus.explain_core.utils.errors import ParibusError
+from paribus.explain_core.utils.formatting import capitalised
 from paribus.explain_core.utils.progress import track
 
 
@@ -25,7 +26,7 @@ def _line(number: int, results: PageResults) -> dict[str, Node]:
     value, *_ = amounts(target, found.prediction, *([decision.threshold] if decision else []))
     line: dict[str, Node] = {
         "Case": html.A(f"{number}. {results.selection.description}", href=f"#answer-{number}"),
-        f"{target.title[0].upper()}{target.title[1:]}": value,
+        capitalised(target.title): value,
         "90% range": span(target, *found.interval) if found.interval else "None",
     }
     if decision:

@@ -113,6 +113,15 @@ class PageResults:
         chosen = (view.sort, view.filters) if view.order == "rows" else (f"-{view.order}", ())
         return self.row_table.listing(*chosen).positions
 
+    @property
+    def stepping_place(self) -> int:
+        """Where the observation is in that order. One that is not in it comes before the first row, at -1."""
+        found = np.flatnonzero(self.stepping_order == self.selection.position)
+        return int(found[0]) if len(found) else -1
+
+    def name_of_pin(self, pin: Pin) -> str:
+        return pin.name or self.find(pin.case).description
+
     def without(self, names: Iterable[Hashable], pins: tuple[Pin, ...]) -> "PageResults":
         """A copy with some variables left off its charts, and with only these pins."""
         copy = PageResults(self.workspace, replace(self.view, pins=pins), self._given)
@@ -193,15 +202,18 @@ class PageResults:
         return usual_threshold(self.target) if self.decision is None else self.decision.threshold
 
     @property
+    def neighbour_options(self) -> dict[str, Any]:
+        names = [self.names[name] for name in self.view.distance_variables] or None
+        return {"k": self.view.k, "metric": self.view.metric, "distance_variables": names}
+
+    @property
     def grid_options(self) -> dict[str, Any]:
         return {"grid": self.view.grid, "grid_points": self.view.points, "grid_range": self.view.grid_range}
 
     @lazy
     @cached_by(*NEIGHBOURS)
     def diagnosis(self) -> Diagnosis:
-        view = self.view
-        names = [self.names[name] for name in view.distance_variables] or None
-        return self.explainer.diagnose(self.observation, view.k, metric=view.metric, distance_variables=names)
+        return self.explainer.diagnose(self.observation, **self.neighbour_options)
 
     @property
     def awaiting_reference(self) -> list[str]:

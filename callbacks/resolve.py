@@ -50,7 +50,7 @@ def resolve(view: View, workspace: Workspace) -> View:
         key: fractions_as_percent(text) if is_in_percent(target, key) else text
         for key, text in view.fraction_filters
     }
-    sampling = workspace.models[model].context.residual_source.sampling
+    sampling = workspace.models[model].context.given_sampling
     return replace(
         view,
         model=model,

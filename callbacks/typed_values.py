@@ -9,10 +9,10 @@ from pandas.api.types import is_bool_dtype, is_integer_dtype
 from paribus.explain_core.data.columns import Column
 from paribus.explain_core.data.columns.spelling import meaning
 from paribus.explain_core.utils.errors import ParibusError
-from paribus.explain_core.utils.formatting import MISSING
+from paribus.explain_core.utils.formatting import CURRENCY_SIGNS, MISSING
 
 _SPACERS = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
-_CURRENCY = re.compile(r"[$£€¥₹]")
+_CURRENCY = re.compile(f"[{''.join(CURRENCY_SIGNS)}]")
 _ISO_START = re.compile(r"\s*\d{4}")
 #: By the decimal mark. The other mark may stand between thousands.
 _NUMBERS = {

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-import numpy as np
-
 from paribus.callbacks.card import Card, Priority
 from paribus.callbacks.page_results import PageResults
 from paribus.callbacks.rendering import is_slow, rendered
@@ -45,7 +43,5 @@ def _prepare(results: PageResults, card: Card) -> None:
 
 
 def _adjacent_rows(results: PageResults) -> list[int]:
-    order = results.stepping_order
-    found = np.flatnonzero(order == results.selection.position)
-    place = int(found[0]) if len(found) else -1
+    order, place = results.stepping_order, results.stepping_place
     return [int(order[at]) for at in (place + 1, place - 1) if 0 <= at < len(order)]

@@ -65,7 +65,7 @@ class Workspace:
     ) -> Explainer:
         """A model, for one class. `reference` counts only if the explainer was made without one."""
         explainer = self.models[label]
-        if independent := independent and explainer.context.residual_source.sampling.detects_groups:
+        if independent := independent and explainer.context.given_sampling.detects_groups:
             explainer = self._variants.get(label, explainer.with_independent_rows)
         keepable = explainer.context.keepable_relations if kept else {}
         if totals := tuple(name for name in keepable if str(name) in kept):

@@ -12,7 +12,7 @@ from paribus.components.upload import AUTOMATIC, KINDS, REFIT
 from paribus.components.view import Change, View
 from paribus.components.widgets import Node, button, group
 from paribus.explain_core.utils.errors import listing
-from paribus.explain_core.utils.formatting import count
+from paribus.explain_core.utils.formatting import capitalised, count
 
 _MAX_SPELT_OUT = 100
 
@@ -89,7 +89,7 @@ def _use(column: PreviewColumn, chosen: Mapping[str, str]) -> str | StyledCell:
 def remark(text: str, fixes: Mapping[str, Change], is_error: bool = False) -> Node:
     """What the reader decided or why it stopped, with a button for each thing that can be done about it."""
     style = "primary" if is_error else "link"
-    buttons = [button(purpose[0].upper() + purpose[1:], change, style) for purpose, change in fixes.items()]
+    buttons = [button(capitalised(purpose), change, style) for purpose, change in fixes.items()]
     sentence = html.Span(text, role="alert", className="error") if is_error else html.Span(text)
     return html.P([sentence, *buttons], className="remark")
 

@@ -10,7 +10,8 @@ import pandas as pd
 
 from paribus.explain_core.data.change_limits import Limit
 from paribus.explain_core.data.derived import Formula
-from paribus.explain_core.data.groups import Grouping, best_supported, is_id_name
+from paribus.explain_core.data.groups import Grouping, best_supported
+from paribus.explain_core.data.ids import is_id_name
 from paribus.explain_core.data.observations import Observations, observe, observe_one
 from paribus.explain_core.data.relations import Relation, exact_relations
 from paribus.explain_core.data.sampling import Sampling
@@ -122,10 +123,15 @@ class Context:
             raise ParibusError(self.why_no_residuals)
         return self.residual_source.residuals(self.target, self.reference)
 
+    @property
+    def given_sampling(self) -> Sampling:
+        """As the user stated it. Unlike `sampling`, it never looks for groups, and so takes no refit."""
+        return self.residual_source.sampling
+
     @lazy
     def sampling(self) -> Sampling:
         """Groups, time and weights. Finding groups takes the residuals, and so may refit the model."""
-        given = self.residual_source.sampling
+        given = self.given_sampling
         if not given.detects_groups or self.why_no_evidence:
             return given
         found = best_supported(self.residual_source.candidate_groupings, self.residuals.differences)

@@ -26,11 +26,7 @@ def against_all(results: PageResults) -> Contributions:
 
 @cached_by(*NEIGHBOURS)
 def _against_neighbours(results: PageResults) -> Contributions:
-    view = results.view
-    names = [results.names[name] for name in view.distance_variables] or None
-    return results.explainer.contributions(
-        results.observation, "neighbours", k=view.k, metric=view.metric, distance_variables=names
-    )
+    return results.explainer.contributions(results.observation, "neighbours", **results.neighbour_options)
 
 
 @cached_by(*CASE)
@@ -52,7 +48,7 @@ def _chosen(results: PageResults) -> Contributions:
 
 def _render(results: PageResults) -> Node:
     found, view = _chosen(results), results.view
-    pins = {key: pin.name or results.find(pin.case).description for key, pin in _pins(results).items()}
+    pins = {key: results.name_of_pin(pin) for key, pin in _pins(results).items()}
     choices = {"all": "All rows", "neighbours": "Similar rows", **pins}
     field = select("against", "Compared with", view.against if view.against in choices else "all", choices)
     chart = CARD.chart(waterfall_figure(found, width=view.width, baseline=pins.get(view.against)))
@@ -71,7 +67,7 @@ def _report(results: PageResults) -> Node:
     view, pin = results.view, _pins(results).get(results.view.against)
     too_few = view.against == "neighbours" and view.k < _MIN_HIDDEN_ROWS and not view.with_rows
     found = against_all(results) if too_few else _chosen(results)
-    name = None if pin is None else pin.name or results.find(pin.case).description
+    name = None if pin is None else results.name_of_pin(pin)
     return [
         reading(f"Compared with {name or found.compared_with}. {found.summary_for(results.decision)}"),
         CARD.chart(waterfall_figure(found, width=CHART_WIDTH, baseline=name)),

@@ -2,15 +2,13 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from paribus.callbacks.card import Card, Priority
 from paribus.callbacks.cards.settings import variable_lists
 from paribus.callbacks.dependencies import EVERYTHING, MODEL, cached_by
 from paribus.callbacks.page_results import FEW_VARIABLES, PageResults
 from paribus.components import observation
 from paribus.components.controls import Control
-from paribus.components.view import Case, Pin
+from paribus.components.view import Case
 from paribus.components.widgets import Node
 from paribus.explain_core.models.amounts import amount
 from paribus.explain_core.plots.style import titled
@@ -37,17 +35,14 @@ def _render(results: PageResults) -> Node:
         observation.paste_box(len(selection.typical & results.names.keys())) if is_new else None,
         observation.values([*_fields(results), *_derived_fields(results)]),
         observation.pinned(
-            [_named(results, pin) for pin in view.pins],
+            [replace(pin, name=results.name_of_pin(pin)) for pin in view.pins],
             [_pinned_prediction(results, pin.case) for pin in view.pins],
         ),
     ]
 
 
 def _steps(results: PageResults) -> observation.NearbyRows:
-    """A case that is not in the chosen order counts as coming before its first row."""
-    order = results.stepping_order
-    found = np.flatnonzero(order == results.selection.position)
-    place = int(found[0]) if len(found) else -1
+    order, place = results.stepping_order, results.stepping_place
     start = max(place - _STEPS_AHEAD, 0)
     return observation.NearbyRows(order[start : place + 1 + _STEPS_AHEAD].tolist(), start, place, len(order))
 
@@ -103,10 +98,6 @@ def _derived_fields(results: PageResults) -> list[Control]:
         )
         for name, formula in context.table.derived.items()
     ]
-
-
-def _named(results: PageResults, pin: Pin) -> Pin:
-    return replace(pin, name=pin.name or results.find(pin.case).description)
 
 
 @cached_by(*MODEL)

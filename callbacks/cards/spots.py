@@ -15,7 +15,7 @@ from paribus.components.view import MODEL_TAB
 from paribus.components.widgets import Node, action, reading, small
 from paribus.explain_core.plots.scan import scan_figure
 from paribus.explain_core.utils.errors import listing
-from paribus.explain_core.utils.formatting import count
+from paribus.explain_core.utils.formatting import capitalised, count
 from paribus.explain_core.whole_model.scan import UNREAD_CAVEAT, Spot
 
 _READING = "Regions where predictions are off, or where errors are large for such predictions."
@@ -53,7 +53,7 @@ def _listed(results: PageResults, spots: Sequence[Spot], on_page: bool) -> Node:
         rows = link(count(len(spot.rows), "row"), rows_meeting(results, spot.conditions) if on_page else None)
         parts = [
             html.Span(spot.title, className=f"badge {spot.kind}"),
-            html.Div([html.B(spot.rule), html.P(spot.finding[0].upper() + spot.finding[1:])]),
+            html.Div([html.B(spot.rule), html.P(capitalised(spot.finding))]),
             html.Span(rows, className="size"),
         ]
         if on_page:

@@ -42,7 +42,7 @@ class Background:
         if not len(kept):
             raise ParibusError("There is no row to compare with: none was given, or all have a weight of 0.")
         if len(kept) < len(predictions):
-            observations = Observations(observations.table, observations.rows.take(kept))
+            observations = observations.part(kept)
         return cls(observations, weights[kept] / weights[kept].sum(), predictions[kept])
 
     def __len__(self) -> int:
@@ -81,8 +81,7 @@ class Background:
             miss = misses[best]
             chosen.append(candidates[best])
             shares.append(share)
-        rows = Observations(self.observations.table, self.rows.take(chosen))
-        return Background.of(rows, self.predictions[chosen], np.array(shares))
+        return Background.of(self.observations.part(chosen), self.predictions[chosen], np.array(shares))
 
     def _traits(self) -> Floats:
         """The prediction, and flags for common levels and for lying below each eighth of a variable.
@@ -124,6 +123,5 @@ def background_at(context: Context, positions: Positions) -> Background:
 
 
 def _weights(context: Context) -> Floats | None:
-    # `context.sampling` has the same weights, but may refit the model to look for groups.
-    weights = context.residual_source.sampling.weights
+    weights = context.given_sampling.weights
     return weights if weights is not None and weights.any() else None

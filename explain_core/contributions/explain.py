@@ -34,7 +34,7 @@ def explain(
     step = 1 if kind == "neighbours" or calls_the_model(context) else _BATCH_ROWS
     parts: list[Values] = []
     for first in track(range(0, len(own), step), "Computing contributions"):
-        some = Observations(own.table, own.rows.iloc[first : first + step])
+        some = own.part(slice(first, first + step))
         parts += contributions_of(context, some, predictions[first : first + step], background_of(first))
     return Contributions(
         model=context.label,

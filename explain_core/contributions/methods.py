@@ -41,8 +41,7 @@ def contributions_of(
     if found is None and len(own) > 1:
         # A row that needs the model's own predict must not change how the others are explained.
         for half in (slice(len(own) // 2), slice(len(own) // 2, None)):
-            some = Observations(own.table, own.rows.iloc[half])
-            yield from contributions_of(context, some, predictions[half], background, effort)
+            yield from contributions_of(context, own.part(half), predictions[half], background, effort)
         return
     found = found or _from_predict(context, own, background.thinned, effort)
     # Rounding leaves a remainder, and so does sampling the background. It goes where the doubt is.

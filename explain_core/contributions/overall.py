@@ -11,7 +11,6 @@ from paribus.explain_core.context import Context, once_per_context
 from paribus.explain_core.contributions.background import reference_background
 from paribus.explain_core.contributions.explain import explain
 from paribus.explain_core.contributions.methods import calls_the_model, contributions_of
-from paribus.explain_core.data.observations import Observations
 from paribus.explain_core.profiles.importance import ranked
 from paribus.explain_core.result import Result
 from paribus.explain_core.utils.progress import track
@@ -78,16 +77,15 @@ def mean_contributions(context: Context) -> MeanContributions:
         background, step = everyone.thinned_to(_CALLED_BACKGROUND), 1
     else:
         sample, background, step = everyone.thinned_to(_ROWS), everyone, _BATCH_ROWS
-        if explain(context, Observations(context.table, sample.rows.iloc[:1])).method == "sampled":
+        if explain(context, sample.observations.part(slice(1))).method == "sampled":
             background = everyone.thinned_to(_CALLED_BACKGROUND)
     values = []
     for first in track(range(0, len(sample), step), "Ranking the variables"):
         some = slice(first, first + step)
-        own = Observations(context.table, sample.rows.iloc[some])
+        own = sample.observations.part(some)
         values += [
             part.values
             for part in contributions_of(context, own, sample.predictions[some], background, _EFFORT)
         ]
     sizes = ranked(context.table.names, sample.weights @ np.abs(np.concatenate(values)))
-    labels = {name: column.label for name, column in columns.items()}
-    return MeanContributions(context.label, context.target, sizes, labels, len(sample))
+    return MeanContributions(context.label, context.target, sizes, context.table.labels, len(sample))

@@ -10,6 +10,7 @@ import pandas as pd
 from paribus.explain_core.contributions.methods import Method
 from paribus.explain_core.contributions.wording import because, both_ways, cell_text
 from paribus.explain_core.data.columns import Column
+from paribus.explain_core.data.frames import row_labels
 from paribus.explain_core.models.decision import Decision
 from paribus.explain_core.result import Result
 from paribus.explain_core.utils.arrays import Floats, Positions
@@ -87,8 +88,7 @@ class Contributions(Result):
     @property
     def observations(self) -> pd.Index:
         """What each observation is called: its index label, or its place if labels repeat."""
-        index = self.rows.index
-        return index.to_flat_index() if index.is_unique else pd.RangeIndex(len(index))
+        return row_labels(self.rows)
 
     @lazy
     def order(self) -> Positions:

@@ -15,7 +15,7 @@ from paribus.explain_core.utils.errors import ModelChangedError, ModelError
 from paribus.explain_core.utils.progress import listening
 
 
-def rows_per_batch(context: Context) -> int:
+def rows_per_second(context: Context) -> int:
     """How many rows get their reasons in about a second."""
     return 16 if calls_the_model(context) else 512
 
@@ -46,7 +46,7 @@ def _explained(context: Context, own: Observations) -> Iterator[tuple[slice, Con
         return
     for at in range(len(own)):
         try:
-            yield slice(at, at + 1), explain(context, Observations(own.table, own.rows.iloc[[at]]))
+            yield slice(at, at + 1), explain(context, own.part([at]))
         except ModelChangedError:
             raise
         except ModelError:

@@ -6,7 +6,7 @@ from typing import Any
 from paribus.explain_core.data.columns import Column
 from paribus.explain_core.models.amounts import amount, difference, digits_for
 from paribus.explain_core.models.target import Target
-from paribus.explain_core.utils.formatting import number, value_text, with_unit
+from paribus.explain_core.utils.formatting import joined, number, value_text, with_unit
 
 METHOD_NOTES = {
     "exact": "These are exact Shapley values.",
@@ -65,10 +65,9 @@ def _main(reasons: Sequence[tuple[str, float]], most: int) -> list[tuple[str, fl
 
 
 def _named(target: Target, reasons: Sequence[tuple[str, float]], is_first: bool = False) -> str:
-    *first, last = (
-        f"{label} ({_size(target, size, is_first and not at)})" for at, (label, size) in enumerate(reasons)
+    return joined(
+        [f"{label} ({_size(target, size, is_first and not at)})" for at, (label, size) in enumerate(reasons)]
     )
-    return f"{', '.join(first)} and {last}" if first else last
 
 
 def written(target: Target, contribution: float, error: float = 0) -> str:

@@ -147,7 +147,7 @@ def _code(column: Column, value: Any) -> float:
         raise ParibusError(f"{value!r} is not a single value.")
     if isinstance(value, str):
         value = column.parse(value if column.is_category else ungrouped(value.strip()))
-    code = float(column.encode(column.conform(pd.Series([value], dtype=object)))[0])
+    code = column.code_of(value)
     if isinstance(column, CategoryColumn) and not code >= 0:
         raise ParibusError(f"It has no level {value!r}. Choose from {listing(column.levels)}.")
     if math.isnan(code):
@@ -156,7 +156,7 @@ def _code(column: Column, value: Any) -> float:
 
 
 def _written(column: Column, code: float) -> str:
-    return exact_text(column.decode(np.array([code])).iloc[0])
+    return exact_text(column.value_of(code))
 
 
 def _is_ordered(column: Column) -> bool:

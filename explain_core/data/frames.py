@@ -114,6 +114,11 @@ def name_index(names: Iterable[Hashable]) -> pd.Index:
     return index
 
 
+def row_labels(rows: pd.DataFrame) -> pd.Index:
+    """What each row is called in a result: its index label, or its position if labels repeat."""
+    return rows.index.to_flat_index() if rows.index.is_unique else pd.RangeIndex(len(rows))
+
+
 def pool(own: pd.Series, grid: pd.Series) -> Any:
     """One array of a column's values followed by its grid, so that one `take` can pick from both."""
     if own.dtype == grid.dtype:

@@ -1,11 +1,20 @@
-"""Finds the column that names a table's rows."""
+"""Columns that name rows, or groups of rows."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Hashable
 
 import pandas as pd
 from pandas.api.types import is_integer_dtype, is_string_dtype
 
-from paribus.explain_core.data.groups import is_id_name
+_ID_NAME = re.compile(r"(?i:(^|[^a-z])(id|key|index|no|nr|number))\W*$|[a-z]I[Dd]$|^[A-Z]ID$|^Unnamed: \d+$")
+
+
+def is_id_name(name: Hashable) -> bool:
+    """
+    >>> is_id_name("patient_id"), is_id_name("customerID"), is_id_name("paid")
+    (True, True, False)
+    """
+    return bool(_ID_NAME.search(str(name)))
 
 
 def find_id_column(table: pd.DataFrame, taken: Collection[object] = ()) -> str | None:

@@ -60,6 +60,10 @@ class Observations:
     def take(self, which: Positions) -> "Observations":
         return Observations(self.table, self.rows.take(which), self.positions[which])
 
+    def part(self, which: slice | Positions | list[int]) -> "Observations":
+        """As `take`, but quicker, for work that does not ask which reference rows they are."""
+        return Observations(self.table, self.rows.iloc[which])
+
     def followed_by(self, positions: Positions) -> pd.DataFrame:
         """These rows, then those reference rows, in one table."""
         return _stacked(self.table, [self.rows, self.table.data.take(positions)])

@@ -92,7 +92,7 @@ def exact_relations(table: ReferenceTable) -> list[Relation]:
 def _is_quantity(column: Column) -> bool:
     """A flag's codes are its values. Other levels' codes mean nothing."""
     if isinstance(column, CategoryColumn):
-        return len(column.levels) == 2 and column.levels.tolist() == [0, 1]
+        return column.is_flag
     return column.kind == "number" and 0 < column.bounds[1] - column.bounds[0] < 1e100
 
 

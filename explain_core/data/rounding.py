@@ -15,6 +15,11 @@ def round_values(column: Column, low: float, high: float) -> Iterator[float]:
     return (code for code in candidates if sign * low <= sign * code <= sign * high)
 
 
+def round_cut(column: Column, low: float, high: float) -> float:
+    """The roundest code above `low` and up to `high`, at which a new bin can start."""
+    return next((code for code in round_values(column, high, low) if code > low), high)
+
+
 def _decimals(start: float, end: float, sign: int) -> Iterator[float]:
     top = math.ceil(math.log10(max(abs(start), abs(end), 1e-290)))
     for power in range(top, top - 15, -1):

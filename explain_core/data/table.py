@@ -55,6 +55,16 @@ class ReferenceTable:
         codes = self.columns[name].codes
         return codes if len(self) <= _SAMPLE_ROWS else codes[self.shuffled[:_SAMPLE_ROWS]]
 
+    def sample_known(self, name: Hashable) -> Floats:
+        """As `sample_codes`, without missing values."""
+        codes = self.sample_codes(name)
+        return codes[~np.isnan(codes)]
+
+    @property
+    def labels(self) -> dict[Hashable, str]:
+        """What the user calls each variable."""
+        return {name: column.label for name, column in self.columns.items()}
+
     def pick(self, variables: Any) -> list[Hashable]:
         """Checked variable names, from one name or several. None stands for all."""
         if variables is None:

@@ -24,9 +24,9 @@ _MIN_TIMES = 20
 @once_per_context
 def drift(context: Context) -> str | None:
     """A sentence on how the latest errors differ from earlier ones, or None if they don't clearly differ."""
-    if context.residual_source.sampling.time is None or context.why_no_evidence:
+    if context.given_sampling.time is None or context.why_no_evidence:
         return None
-    errors, time = prediction_errors(context), context.residual_source.sampling.time
+    errors, time = prediction_errors(context), context.given_sampling.time
     rows = errors.rows[~np.isnan(time[errors.rows])]
     _, moments, counts = np.unique(time[rows], return_inverse=True, return_counts=True)
     if len(rows) < _MIN_ROWS or len(counts) < 2:

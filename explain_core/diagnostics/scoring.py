@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from paribus.explain_core.context import Context
-from paribus.explain_core.contributions.top_reasons import rows_per_batch, top_reasons
+from paribus.explain_core.contributions.top_reasons import rows_per_second, top_reasons
 from paribus.explain_core.data.frames import as_frame, select
 from paribus.explain_core.data.observations import Observations
 from paribus.explain_core.diagnostics.checks import METHODS
@@ -67,7 +67,7 @@ class Scorer:
         rows, variables = self.context.table.data.shape
         by_memory = min(_BATCH_ROWS, _BATCH_CELLS // variables, _BATCH_NEIGHBOURS // min(self._k, rows))
         by_time = 0 if callable(self._metric.kind) else _BATCH_COMPARISONS // (rows * variables)
-        by_reasons = rows_per_batch(self.context) if self._reasons else _BATCH_ROWS
+        by_reasons = rows_per_second(self.context) if self._reasons else _BATCH_ROWS
         return max(1, min(by_memory, max(by_time, 256), by_reasons))
 
     def warm_up(self) -> pd.DataFrame:

@@ -3,6 +3,7 @@
 from paribus.explain_core.models.amounts import amount, beside_threshold
 from paribus.explain_core.models.decision import Decision
 from paribus.explain_core.models.target import Target
+from paribus.explain_core.utils.formatting import capitalised
 
 
 def headline(target: Target, prediction: float, decision: Decision | None) -> str:
@@ -22,7 +23,7 @@ def headline(target: Target, prediction: float, decision: Decision | None) -> st
     if decision is not None:
         what += f", {_relation(prediction, decision)} the {limit} limit"
     word = decision and decision.word_for(prediction)
-    return f"{word}: {what}." if word else f"{what[0].upper()}{what[1:]}."
+    return f"{word}: {what}." if word else f"{capitalised(what)}."
 
 
 def dissent(target: Target, model: str, prediction: float, decision: Decision) -> str:

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from paribus.explain_core.data.folds import FOLDS, is_late
-from paribus.explain_core.data.groups import Grouping, best_supported, candidate_groupings, is_id_name
+from paribus.explain_core.data.groups import Grouping, best_supported, candidate_groupings
+from paribus.explain_core.data.ids import is_id_name
 from paribus.explain_core.data.row_values import align
 from paribus.explain_core.data.sampling import Sampling
 from paribus.explain_core.models.answers import as_matrix, in_class_order

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from paribus.explain_core.data.columns import CategoryColumn
 from paribus.explain_core.plots.heights import BOTTOM, STRIP_BASE, STRIP_TOP
 from paribus.explain_core.plots.scales import Canvas
 from paribus.explain_core.plots.style import NEGATIVE, POSITIVE, SERIES, Spec, grey, plain
-from paribus.explain_core.profiles.distribution import distribution, level_shares
+from paribus.explain_core.profiles.distribution import distribution
 from paribus.explain_core.profiles.grids import Grid
 from paribus.explain_core.profiles.profile import Curves
 from paribus.explain_core.utils.arrays import Floats, Mask, Objects, Positions
@@ -152,8 +151,9 @@ def data_strip(canvas: Canvas, grid: Grid) -> list[Spec]:
     """Where the reference rows lie, along the bottom."""
     base = canvas.at(STRIP_BASE)
     tallest = canvas.at(STRIP_TOP) - base
-    if isinstance(grid.column, CategoryColumn):
-        x, heights = canvas.scale.place(grid.values), tallest * level_shares(grid, grid.column)
+    if grid.column.is_category:
+        counts = grid.level_counts
+        x, heights = canvas.scale.place(grid.values), tallest * (counts / max(counts.max(), 1))
         return [_backdrop(DATA, base, _STRIP) | {"x": x, "y": heights, "width": _LEVEL_WIDTH}]
     if not np.fmax.reduce(grid.codes) > np.fmin.reduce(grid.codes):
         return []

@@ -55,7 +55,6 @@ def profile_figure(profiles: Sequence[Profile], categorical: str = "bars") -> Sp
 def stability_figure(stability: "Stability", centred: bool = False, categorical: str = "lines") -> Spec:
     variables = list(stability.profiles.curves)
     own = Line(stability.profiles, 0, Pen("this observation", OWN))
-    labels = {name: column.label for name, column in stability.table.columns.items()}
-    bars = _bars_wanted(categorical)
+    labels, bars = stability.table.labels, _bars_wanted(categorical)
     chart = ProfileChart([own], variables[:_MAX_PANELS], stability, None, centred, bars, labels=labels)
     return _with_title(chart.figure(), _MAX_PANELS, len(variables))

@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_number
 
-from paribus.explain_core.data.columns import CategoryColumn
 from paribus.explain_core.profiles.grids import Grid
 from paribus.explain_core.profiles.profile import Curves
-from paribus.explain_core.utils.arrays import Floats, Mask, Positions
+from paribus.explain_core.utils.arrays import Mask, Positions
 from paribus.explain_core.utils.formatting import MISSING, exact_text
 
 # The number that starts a level such as "2nd", "18-25", "<30" or "(0, 10]".
@@ -54,9 +53,7 @@ def ordered_levels(grid: Grid, effects: dict[str, float]) -> list[str]:
 
 def commonest(grid: Grid, keep: Sequence[str], most: int) -> Mask:
     """At most `most` of the grid's levels: those in `keep`, the missing value, and the most frequent."""
-    assert isinstance(grid.column, CategoryColumn)
-    counts: Floats = np.append(grid.column.counts, 0.0)[np.nan_to_num(grid.codes, nan=-1).astype(int)]
     needed = np.isin(spelt(grid.values), [*keep, MISSING])
-    ranks = np.argsort(np.argsort(-np.where(needed, np.inf, counts), kind="stable"))
+    ranks = np.argsort(np.argsort(-np.where(needed, np.inf, grid.level_counts), kind="stable"))
     shown: Mask = needed | (ranks < most)
     return shown

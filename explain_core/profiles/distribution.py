@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from paribus.explain_core.data.columns import CategoryColumn
 from paribus.explain_core.profiles.grids import Grid
 from paribus.explain_core.utils.arrays import Floats, Mask
 
@@ -31,14 +30,6 @@ def _known(grid: Grid) -> Floats:
     if len(codes) > _MAX_ROWS:
         codes = codes[np.random.default_rng(0).integers(len(codes), size=_MAX_ROWS)]
     return codes[~np.isnan(codes)]
-
-
-def level_shares(grid: Grid, column: CategoryColumn) -> Floats:
-    """How many reference rows have each level of a grid, as a share of the commonest one's."""
-    known = np.nan_to_num(grid.codes, nan=-1).astype(int)
-    counts: Floats = np.append(column.counts, 0.0)[known]
-    counts[np.isnan(grid.codes)] = len(column.values) - column.counts.sum()
-    return counts / max(float(counts.max()), 1)
 
 
 def distribution(grid: Grid) -> Distribution:

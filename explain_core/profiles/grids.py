@@ -53,6 +53,15 @@ class Grid:
         shown = self.codes[self.codes >= 0].astype(int)
         return int(np.count_nonzero(self.column.counts) - np.count_nonzero(self.column.counts[shown]))
 
+    @property
+    def level_counts(self) -> Floats:
+        """How many reference rows have each value of a grid of levels."""
+        assert isinstance(self.column, CategoryColumn)
+        of_levels = self.column.counts
+        counts: Floats = np.append(of_levels, 0.0)[np.nan_to_num(self.codes, nan=-1).astype(int)]
+        counts[np.isnan(self.codes)] = len(self.column.values) - of_levels.sum()
+        return counts
+
     def has(self, codes: Floats) -> Mask:
         """Which of these codes are on the grid."""
         # Sorting and searching both put NaN last.
@@ -123,21 +132,16 @@ def _numeric_codes(table: ReferenceTable, column: Column, spec: GridSpec) -> Flo
     shares = np.linspace(*spec.span, spec.points if spec.kind == "quantile" else 2)
     codes = np.where(shares < 0.5, *column.bounds)
     inner = (shares > 0) & (shares < 1)
-    if inner.any() and len(known := _known_sample(table, column.name)):
+    if inner.any() and len(known := table.sample_known(column.name)):
         codes[inner] = np.quantile(known, shares[inner])
     if spec.kind == "uniform":
         codes = np.linspace(codes[0], codes[1], spec.points)
     return np.round(codes) if column.whole else codes
 
 
-def _known_sample(table: ReferenceTable, name: Hashable) -> Floats:
-    codes = table.sample_codes(name)
-    return codes[~np.isnan(codes)]
-
-
 def weighted_grid(table: ReferenceTable, name: Hashable, points: int) -> tuple[Grid, Floats]:
     """At most `points` observed values that stand for the whole column, and each one's share of it."""
-    column, known = table.columns[name], np.sort(_known_sample(table, name))
+    column, known = table.columns[name], np.sort(table.sample_known(name))
     codes, counts = np.unique(known if len(known) else [np.nan], return_counts=True)
     if len(codes) > points:
         middles = ((np.arange(points) + 0.5) * len(known) / points).astype(int)

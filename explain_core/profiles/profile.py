@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 import pandas as pd
 
-from paribus.explain_core.data.frames import name_index
+from paribus.explain_core.data.frames import name_index, row_labels
 from paribus.explain_core.models.target import Target
 from paribus.explain_core.profiles.grids import Grid
 from paribus.explain_core.profiles.importance import oscillations, ranked
@@ -127,7 +127,7 @@ class Profile(Result):
     ) -> "Profile":
         own, matrices = profiler.evaluate(target, rows, grids)
         curves = {name: Curves(grid, matrices[name], rows[name], own) for name, grid in grids.items()}
-        labels = rows.index.to_flat_index() if rows.index.is_unique else pd.RangeIndex(len(rows))
+        labels = row_labels(rows)
         return cls(
             model, target, labels, own, curves, partial(oscillations, profiler, target, rows, list(grids))
         )

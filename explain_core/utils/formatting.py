@@ -166,6 +166,23 @@ def ungrouped(text: str) -> str:
     return text.replace(",", "") if re.fullmatch(r"[-−+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?", text) else text
 
 
+def joined(texts: Sequence[str], most: int | None = None) -> str:
+    """Texts as part of a sentence, in at most `most` parts.
+
+    >>> joined(["a"]), joined(["a", "b", "c"]), joined(["a", "b", "c", "d"], most=3)
+    ('a', 'a, b and c', 'a, b and 2 more')
+    """
+    if most is not None and len(texts) > most:
+        texts = [*texts[: most - 1], f"{len(texts) - most + 1:,} more"]
+    *first, last = texts
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the other letters as they are."""
+    return text[:1].upper() + text[1:]
+
+
 def count(amount: int, noun: str) -> str:
     """
     >>> count(1, "row"), count(2207, "row")

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from paribus.explain_core.utils.arrays import Floats, same
-from paribus.explain_core.utils.formatting import change_text
+from paribus.explain_core.utils.formatting import change_text, joined
 from paribus.explain_core.what_if.space import ChangeSpace
 
 
@@ -73,7 +73,6 @@ def _plain(value: Any) -> Any:
 
 def edits_text(edits: tuple[Edit, ...]) -> str:
     """Such as "rent: 900 → 700 and debt: 5 → 2 (so costs: 905 → 702)"."""
-    *others, last = (edit.text for edit in edits if not edit.follows)
-    chosen = f"{', '.join(others)} and {last}" if others else last
+    chosen = joined([edit.text for edit in edits if not edit.follows])
     following = ", ".join(edit.text for edit in edits if edit.follows)
     return f"{chosen} (so {following})" if following else chosen

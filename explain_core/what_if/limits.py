@@ -5,6 +5,7 @@ from typing import Any
 
 from paribus.explain_core.context import Context, once_per_context
 from paribus.explain_core.data.change_limits import FREE, Limit, assumed_limit, read_limits
+from paribus.explain_core.utils.formatting import joined
 
 _MAX_NAMED = 12
 
@@ -32,15 +33,9 @@ def describe_limits(context: Context, limits: Mapping[Hashable, Limit]) -> list[
         for name, limit in limits.items():
             if limit.assumed == assumed and limit != FREE:
                 by_rule.setdefault(_in_words(limit), []).append(columns[name].label)
-        parts = [f"{_named(labels)} {words}" for words, labels in by_rule.items()]
+        parts = [f"{joined(labels, _MAX_NAMED)} {words}" for words, labels in by_rule.items()]
         sentences += [f"{lead}: {'; '.join(parts)}."] * bool(parts)
     return sentences
-
-
-def _named(labels: list[str]) -> str:
-    if len(labels) > _MAX_NAMED:
-        labels = [*labels[: _MAX_NAMED - 1], f"{len(labels) - _MAX_NAMED + 1:,} more"]
-    return f"{', '.join(labels[:-1])} and {labels[-1]}" if labels[1:] else labels[0]
 
 
 def _in_words(limit: Limit) -> str:

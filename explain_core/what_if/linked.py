@@ -54,7 +54,7 @@ def one_hot_groups(context: Context) -> list[OneHot]:
 
 def _is_flag(column: Column) -> bool:
     if isinstance(column, CategoryColumn):
-        return len(column.levels) == 2 and column.levels.tolist() == [0, 1]
+        return column.is_flag
     if column.kind != "number" or column.bounds[0] != 0 or column.bounds[1] not in (0, 1):
         return False
     return bool(np.isin(column.codes, (0, 1)).all())

@@ -27,7 +27,7 @@ def new_case(context: Context, known: Mapping[Any, Any]) -> pd.Series:
     for relation in context.relations:
         _restore(relation, codes, table, known.keys())
     for place in np.flatnonzero((codes != observation.codes[0]) & ~np.isnan(codes)):
-        values[table.names[place]] = table.columns[table.names[place]].decode(codes[[place]]).iloc[0]
+        values[table.names[place]] = table.columns[table.names[place]].value_of(codes[place])
     case = pd.Series(list(values.values()), index=table.data.columns, dtype=object)
     case.attrs[TYPICAL] = {str(name): exact_text(values[name]) for name in values if name not in known}
     return case
@@ -46,7 +46,7 @@ def _typical_values(context: Context) -> dict[Hashable, Any]:
             code = float(np.bincount(present.astype(int)).argmax())
         else:
             code = float(np.quantile(present, 0.5, method="lower"))
-        values[name] = column.gap if np.isnan(code) else column.decode(np.array([code])).iloc[0]
+        values[name] = column.gap if np.isnan(code) else column.value_of(code)
     return values
 
 

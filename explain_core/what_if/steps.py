@@ -64,8 +64,7 @@ def _find_steps(context: Context, name: Hashable) -> Steps:
     if isinstance(usable := table.columns[name], CategoryColumn):
         commonest = usable.commonest(_MAX_LEVELS)
         return Steps(column, column.encode(usable.decode(commonest[usable.counts[commonest] > 0] * 1.0)))
-    known = np.sort(table.sample_codes(name))
-    known = known[~np.isnan(known)]
+    known = np.sort(table.sample_known(name))
     distinct, (low, high) = np.unique(known), usable.bounds
     if not len(known):
         return Steps(column, known)

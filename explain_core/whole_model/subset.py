@@ -57,4 +57,4 @@ def rule_text(conditions: Sequence[Subset]) -> str:
 
 def code_text(column: Column, code: float) -> str:
     """The value that a code stands for, as it would be typed."""
-    return exact_text(code if column.kind == "number" else column.decode(np.array([code])).iloc[0])
+    return exact_text(code if column.kind == "number" else column.value_of(code))

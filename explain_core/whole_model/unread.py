@@ -8,7 +8,7 @@ import pandas as pd
 
 from paribus.explain_core.context import Context, once_per_context
 from paribus.explain_core.data.columns import Column, describe
-from paribus.explain_core.data.groups import is_id_name
+from paribus.explain_core.data.ids import is_id_name
 from paribus.explain_core.utils.arrays import Floats, Positions
 from paribus.explain_core.utils.errors import ParibusError
 
@@ -35,7 +35,7 @@ class UnreadColumns:
 @once_per_context
 def unread_columns(context: Context) -> UnreadColumns:
     """Sorts the unread columns by a sample of rows. It takes no residuals, and so no refit."""
-    sample, given = context.table.shuffled[:_SAMPLE_ROWS], context.residual_source.sampling
+    sample, given = context.table.shuffled[:_SAMPLE_ROWS], context.given_sampling
     outcomes = [values[sample] for values in _outcomes(context)]
     found = UnreadColumns({}, {})
     for name, values in context.unread.items():
@@ -59,7 +59,7 @@ def unread_columns(context: Context) -> UnreadColumns:
 
 def time_column(context: Context) -> Column | None:
     """The variable or the usable column that holds the rows' `time`, if that was given."""
-    time = context.residual_source.sampling.time
+    time = context.given_sampling.time
     return None if time is None else _with_codes(time, context, unread_columns(context))
 
 
@@ -71,7 +71,7 @@ def _with_codes(codes: Floats, context: Context, unread: UnreadColumns) -> Colum
 def _outcomes(context: Context) -> Iterator[Floats]:
     if context.y is not None and not context.target.score_name:
         yield (observed := context.target.observed(context.y))
-        if (exposure := context.residual_source.sampling.exposure) is not None:
+        if (exposure := context.given_sampling.exposure) is not None:
             yield (observed * exposure).astype(np.float32).astype(float)  # the totals, without rounding noise
 
 

@@ -10,7 +10,7 @@ from pandas.api.types import infer_dtype, is_bool_dtype, is_numeric_dtype, is_sc
 
 from paribus.baselines.models import fit_baselines, fitting_rows
 from paribus.baselines.slips import slips, words_among_numbers
-from paribus.explain_core.data.groups import is_id_name
+from paribus.explain_core.data.ids import is_id_name
 from paribus.explain_core.explainer import Explainer
 from paribus.explain_core.models.target import Task, find_class
 from paribus.explain_core.utils.errors import ParibusError, listing

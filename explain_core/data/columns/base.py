@@ -74,6 +74,14 @@ class Column(ABC):
         """One value, conformed, as an array."""
         return array_of(self.conform(pd.Series([value], dtype=object)))
 
+    def code_of(self, value: Any) -> float:
+        """The code of one value, which need not be conformed."""
+        return float(self.encode(self.conform(pd.Series([value], dtype=object)))[0])
+
+    def value_of(self, code: float) -> Any:
+        """The value that one code stands for."""
+        return self.decode(np.array([code])).iloc[0]
+
     def holds(self, dtype: Any) -> bool:
         """Whether values of this dtype can go to the model as they are."""
         return bool(dtype == self.dtype and dtype != np.dtype(object))

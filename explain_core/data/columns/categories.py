@@ -53,13 +53,18 @@ class CategoryColumn(Column):
         return np.fromiter(levels, dtype=object, count=len(levels))
 
     @lazy
-    def _code_of(self) -> dict[Any, int]:
+    def _level_codes(self) -> dict[Any, int]:
         return {level: code for code, level in enumerate(self.levels)}
 
     @lazy
     def counts(self) -> Positions:
         """How many reference rows have each level."""
         return np.bincount(self.codes[~np.isnan(self.codes)].astype(int), minlength=len(self.levels))
+
+    @property
+    def is_flag(self) -> bool:
+        """Whether its levels are 0 and 1, or False and True, so that its codes are its values."""
+        return len(self.levels) == 2 and self.levels.tolist() == [0, 1]
 
     def commonest(self, most: int) -> Positions:
         """The codes of at most this many levels, the most frequent first."""
@@ -76,10 +81,10 @@ class CategoryColumn(Column):
             gaps = pd.isna(levels).tolist()
             pairs = zip(levels, gaps, strict=True)
             return np.array(
-                [np.nan if gap else self._code_of.get(level, UNSEEN) for level, gap in pairs], float
+                [np.nan if gap else self._level_codes.get(level, UNSEEN) for level, gap in pairs], float
             )
         which, distinct = values.factorize()
-        codes = [self._code_of.get(level, UNSEEN) for level in distinct.tolist()]
+        codes = [self._level_codes.get(level, UNSEEN) for level in distinct.tolist()]
         return np.take(np.array([*codes, np.nan], dtype=float), which)
 
     def decode(self, codes: Floats) -> pd.Series:
@@ -87,7 +92,7 @@ class CategoryColumn(Column):
         return self._convert(pd.Series(levels, dtype=object))
 
     def cell(self, value: Any) -> Any:
-        if not isinstance(value, str) or value not in self._code_of:
+        if not isinstance(value, str) or value not in self._level_codes:
             return super().cell(value)
         if value not in self._cells:
             self._cells[value] = super().cell(value)
@@ -124,7 +129,7 @@ class CategoryColumn(Column):
         known = [self._level_for(value) for value in distinct.tolist()]
         objects = np.fromiter([*known, self.gap], dtype=object, count=len(known) + 1)[which]
         levels = pd.Series(objects, index=values.index, dtype=object)
-        unseen = list(dict.fromkeys(level for level in known if level not in self._code_of))
+        unseen = list(dict.fromkeys(level for level in known if level not in self._level_codes))
         if isinstance(self.dtype, pd.CategoricalDtype):
             # New levels go last, so that the known ones keep their codes.
             widened = (
@@ -142,8 +147,8 @@ class CategoryColumn(Column):
 
     def _level_for(self, value: Any) -> Any:
         """The reference rows' own object for a value, so that 7, 7.0 and "7" all find their level."""
-        if value in self._code_of:
-            return self.levels[self._code_of[value]]
+        if value in self._level_codes:
+            return self.levels[self._level_codes[value]]
         if isinstance(value, str) and self.dtype.kind in "biuf":
             return self._level_for(meant) if is_number(meant := meaning(value)) else value
         return self._level_spelt.get(exact_text(value), value)

@@ -1,6 +1,5 @@
 """Groupings that a table suggests: a repeating index or column, or rows that agree in several columns."""
 
-import re
 from collections.abc import Hashable, Iterator
 from itertools import combinations
 
@@ -21,15 +20,6 @@ _MAX_FINE_COLUMNS = 16
 _SAMPLE_ROWS = 20_000
 #: How many times more often than by chance rows must agree in a set of columns.
 _MIN_EXCESS = 10
-_ID_NAME = re.compile(r"(?i:(^|[^a-z])(id|key|index|no|nr|number))\W*$|[a-z]I[Dd]$|^[A-Z]ID$|^Unnamed: \d+$")
-
-
-def is_id_name(name: Hashable) -> bool:
-    """
-    >>> is_id_name("patient_id"), is_id_name("customerID"), is_id_name("paid")
-    (True, True, False)
-    """
-    return bool(_ID_NAME.search(str(name)))
 
 
 def candidate_groupings(table: ReferenceTable, others: pd.DataFrame) -> list[Grouping]:

@@ -15,7 +15,7 @@ from paribus.explain_core.diagnostics.checks.base import Description, Findings, 
 from paribus.explain_core.diagnostics.neighbourhoods import Neighbourhoods
 from paribus.explain_core.diagnostics.wording import more_than
 from paribus.explain_core.utils.arrays import Floats, Mask, Positions
-from paribus.explain_core.utils.formatting import exact_text, number, value_text, with_unit
+from paribus.explain_core.utils.formatting import exact_text, joined, number, value_text, with_unit
 from paribus.explain_core.what_if.plausible import row_test
 
 TITLE = "Cases like this"
@@ -156,6 +156,4 @@ def _columns_where(neighbourhoods: Neighbourhoods, chosen: Mask) -> list[Column]
 
 
 def _some(columns: list[Column]) -> str:
-    labels = [column.label for column in columns]
-    *first, last = labels if len(labels) <= 3 else [*labels[:2], f"{len(labels) - 2:,} more"]
-    return f"{', '.join(first)} and {last}" if first else last
+    return joined([column.label for column in columns], most=3)

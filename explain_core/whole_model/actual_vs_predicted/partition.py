@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from paribus.explain_core.data.columns import CategoryColumn, Column
-from paribus.explain_core.data.rounding import round_values
+from paribus.explain_core.data.rounding import round_cut
 from paribus.explain_core.utils.arrays import Floats, Positions
 from paribus.explain_core.utils.formatting import MISSING
 from paribus.explain_core.whole_model.subset import Subset, code_text
@@ -91,7 +91,7 @@ def _cuts(column: Column, ascending: Floats) -> Floats:
         if low == high:  # a value that many rows share, such as 0, gets a band of its own
             cuts.append(low)
             low, high = low, float(distinct.take(distinct.searchsorted(low) + 1, mode="clip"))
-        cuts.append(next((code for code in round_values(column, high, low) if code > low), high))
+        cuts.append(round_cut(column, low, high))
     return np.unique(cuts)
 
 

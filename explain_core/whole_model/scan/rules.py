@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from paribus.explain_core.data.columns import CategoryColumn, Column
-from paribus.explain_core.data.rounding import round_values
+from paribus.explain_core.data.rounding import round_cut
 from paribus.explain_core.utils.arrays import Floats, Mask, Positions
 from paribus.explain_core.whole_model.subset import Subset
 
@@ -105,8 +105,5 @@ def _cuts(column: Column, known: Floats) -> Floats:
         # A value that many rows share, such as 0, gets a bin of its own.
         at = np.searchsorted(distinct, ends[1:][np.diff(ends) == 0])
         ends = np.unique([*ends, *distinct.take([at - 1, at + 1], mode="clip").ravel()])
-    cuts = [
-        next((code for code in round_values(column, high, low) if code > low), high)
-        for low, high in pairwise(ends.tolist())
-    ]
+    cuts = [round_cut(column, low, high) for low, high in pairwise(ends.tolist())]
     return np.array(cuts, dtype=float)
