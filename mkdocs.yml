@@ -47,7 +47,7 @@ plugins:
             show_source: false
 
 nav:
-  - index.md
+  - Overview: index.md
   - Tutorial: tutorial.md
   - How to:
       - models.md

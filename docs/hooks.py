@@ -27,7 +27,7 @@ def on_page_markdown(markdown, **_):
 
 
 def _help():
-    parent = click.Context(main, info_name="paribus", terminal_width=92)
+    parent = click.Context(main, info_name="paribus", terminal_width=80)
     return "\n".join(
         f"## paribus {name}\n\n```text\n{click.Context(command, parent, name).get_help()}\n```\n"
         for name, command in main.commands.items()

@@ -24,6 +24,13 @@ _MAX_PARTNERS = 100
 class Stability(Result):
     """The neighbours' profiles around the observation's, with their residuals.
 
+    Attributes
+    ----------
+    profiles : Profile
+        In its frame, a neighbour's `observation` is its position, and the case's own is -1.
+    residuals : numpy.ndarray or None
+        The neighbours', nearest first.
+
     Examples
     --------
     >>> import numpy as np, pandas as pd, paribus

@@ -168,7 +168,10 @@ class Profile(Result):
         return self.target.stamp(pd.DataFrame(columns, copy=False))
 
     def plot(self, *others: "Profile", categorical: Literal["bars", "lines"] = "bars") -> "Figure":
-        """One panel per variable, the most important first, with `others` laid over it."""
+        """One panel per variable, the most important first, with `others` laid over it.
+
+        `categorical="lines"` joins a categorical variable's levels, in place of drawing bars.
+        """
         from paribus.explain_core.plots import as_figure
         from paribus.explain_core.plots.profiles import profile_figure
 
