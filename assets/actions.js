@@ -76,10 +76,14 @@
     return whenPainted(isEnough);
   }
 
-  paribus.openRow = (row, also) => {
-    showRow(row, { tab: null, ...also });
+  function showAnswer() {
     document.getElementById("prediction").focus({ preventScroll: true });
     document.getElementById("answer").scrollIntoView({ block: "nearest", behavior: "smooth" });
+  }
+
+  paribus.openRow = (row, also) => {
+    showRow(row, { tab: null, ...also });
+    showAnswer();
   };
 
   async function upload(file) {
@@ -98,6 +102,10 @@
   // These read the link rather than the page, which may not have been painted yet.
   const actions = {
     change: (change) => paribus.change(change),
+    try(change) {
+      paribus.change(change);
+      showAnswer();
+    },
     open: (row) => paribus.openRow(row),
     step({ rows, at, by }, button) {
       const linked = rows.map(String).indexOf(currentLink().get("row"));

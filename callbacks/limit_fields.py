@@ -43,7 +43,7 @@ def limit_fields(results: PageResults, proposed: Iterable[Hashable]) -> Node:
         )
         for name in names
     ]
-    title = "Set what may change" + " (one can't be read)" * bool(errors)
+    title = "Constraints: what may change" + " (one can't be read)" * bool(errors)
     parts: list[Node] = [html.Summary(title), small(_HELP), Controls("limits", fields)]
     return html.Details(parts, className="limits")
 

@@ -4,11 +4,11 @@ import math
 
 from paribus.explain_core.models.target import Target
 from paribus.explain_core.utils.errors import ParibusError
-from paribus.explain_core.utils.formatting import ungrouped
+from paribus.explain_core.utils.formatting import ungrouped, without_unit
 
 
 def read_threshold(typed: str, target: Target) -> float:
-    text = ungrouped(typed.strip()).replace("−", "-")
+    text = ungrouped(without_unit(typed, target.output_unit)).replace("−", "-").replace(",", ".")
     is_percent = target.is_probability and text.endswith("%")
     try:
         value = float(f"{float(text.removesuffix('%')) / 100:.15g}") if is_percent else float(text)

@@ -9,10 +9,9 @@ from pandas.api.types import is_bool_dtype, is_integer_dtype
 from paribus.explain_core.data.columns import Column
 from paribus.explain_core.data.columns.spelling import meaning
 from paribus.explain_core.utils.errors import ParibusError
-from paribus.explain_core.utils.formatting import CURRENCY_SIGNS, MISSING
+from paribus.explain_core.utils.formatting import MISSING, without_unit
 
 _SPACERS = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
-_CURRENCY = re.compile(f"[{''.join(CURRENCY_SIGNS)}]")
 _ISO_START = re.compile(r"\s*\d{4}")
 #: By the decimal mark. The other mark may stand between thousands.
 _NUMBERS = {
@@ -33,8 +32,7 @@ def plain_number(column: Column, text: str, decimal_comma: bool = False) -> str:
     >>> plain_number(pay, "1.234", decimal_comma=True)
     '1234'
     """
-    bare = text.replace(column.unit, "", 1) if column.unit else _CURRENCY.sub("", text, count=1)
-    bare = _SPACERS.sub("", bare.strip().replace("−", "-"))
+    bare = _SPACERS.sub("", without_unit(text, column.unit).replace("−", "-"))
     readings = [
         bare.replace(grouping, "").replace(mark, ".")
         for mark, grouping in (".,", ",.")

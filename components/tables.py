@@ -169,15 +169,16 @@ def all_rows(
     pages = max(1, math.ceil(found / PAGE_ROWS))
     turn = {"page": view.page, "pages": pages}
     labels = {field.key: field.label for field in fields}
+    place = f"{count(found, 'row')}, page {view.page:,} of {pages:,}." if found else "No row matches."
+    # A filtered column may be scrolled out of sight.
+    applied = [f"{labels[key]}: {text}" for key, text in view.filters if key in labels and key not in errors]
     paging = [
-        html.Span(f"{count(found, 'row')}, page {view.page:,} of {pages:,}" if found else "No row matches."),
+        html.Span([place, html.B(f" Filtered by {'; '.join(applied)}") if applied else None]),
         column_search("row-columns", choice),
         button("Clear filters", NO_FILTERS if view.filters else None, "link"),
         action("‹", "turn", turn | {"by": -1} if view.page > 1 else None, "step", "Previous page"),
         action("›", "turn", turn | {"by": 1} if view.page < pages else None, "step", "Next page"),
     ]
-    # A filtered column may be scrolled out of sight.
-    applied = [f"{labels[key]}: {text}" for key, text in view.filters if key in labels and key not in errors]
     about = "Click a heading to sort, and a row to open it. Filter by a word, a | b, 30, >30, <>30 or 20..30."
     if any(field.unread for field in fields):
         about += " The model doesn't read the columns in italics."
@@ -185,6 +186,5 @@ def all_rows(
         reading(about),
         group(paging, "paging"),
         Table("All rows", header, _rows(target, fields, positions, current), view.sort),
-        small(f"Filtered by {'; '.join(applied)}") if applied else None,
         *(html.P(error, className="error") for key, error in errors.items() if key not in labels),
     ]

@@ -22,7 +22,7 @@ from paribus.explain_core.what_if.flips import nearest_across
 from paribus.explain_core.what_if.goal import Goal, usual_threshold
 from paribus.explain_core.what_if.limits import assumed_limits
 
-_READING = "The smallest plausible changes, up to three together, that take it across the limit."
+_READING = "The smallest plausible changes, up to three together, that cross the threshold."
 _CAVEAT = "These describe the model, not causes in the world."
 
 
@@ -68,6 +68,8 @@ def _findings(results: PageResults, name_row: Callable[[int], str] | None) -> li
     lead = f"To take it {result.destination}:"
     if not result.options:
         lead = f"{result.none_found} that takes it {result.destination}."
+    if results.threshold is None and results.target.output == "value":
+        lead = f"No threshold is set, so this one is about the median prediction. {lead}"
     return [
         html.P(lead, className="finding"),
         html.Ul([_option(results, result, option) for option in result.options], className="flips"),
@@ -85,14 +87,13 @@ def _option(results: PageResults, result: Recourse, option: RecourseOption) -> N
     )
     verdict = found.verdict
     moved = difference(result.target, option.prediction - result.prediction)
+    changes = {f"set.{name}": exact_text(new) for name, new in option.changes.items()}
     trust = html.P(f"After that: {verdict.summary}", className=f"small {verdict.status}")
     return html.Li(
         [
             group([_edit(edit, results.withheld) for edit in option.edits]),
             html.Span(f"{result.written[option.prediction]} ({moved})"),
-            button(
-                "Try it", {f"set.{name}": exact_text(new) for name, new in option.changes.items()}, "link"
-            ),
+            action("Try it", "try", changes, "link"),
             trust,
         ]
     )

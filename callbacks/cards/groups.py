@@ -155,10 +155,10 @@ def _groups_in_report(results: PageResults) -> Node:
     if names:
         parts = _groups(results, _shown(_by_column(results, names), results, on_page=False), on_page=False)
     if off := columns_off(context):
-        left_out = " The groups of columns that the model doesn't read are left out." * any(
-            name not in columns for name in off
-        )
-        parts.append(small(f"Some group is clearly off by {listing(off)}.{left_out}"))
+        parts.append(small(f"Some group is clearly off by {listing(off)}."))
+    if left_out := [name for name in grouping_columns(context) if name not in columns]:
+        why = "which the model doesn't read, show only in a report that includes other rows' values"
+        parts.append(small(f"The groups by {listing(left_out)}, {why}."))
     return parts and [reading("Outcomes beside predictions, with 95% ranges."), *parts]
 
 

@@ -14,7 +14,7 @@ from paribus.explain_core.data.columns import CategoryColumn, Column
 from paribus.explain_core.data.table import ReferenceTable
 from paribus.explain_core.utils.arrays import Floats, Mask, same
 from paribus.explain_core.utils.errors import ParibusError, listing
-from paribus.explain_core.utils.formatting import exact_text, ungrouped
+from paribus.explain_core.utils.formatting import exact_text, ungrouped, without_unit
 
 #: A word, a pair of bounds, or the allowed values. Each can also be written as text: see `read_limit`.
 Rule: TypeAlias = str | Collection[Any]
@@ -146,7 +146,7 @@ def _code(column: Column, value: Any) -> float:
     if is_list_like(value):
         raise ParibusError(f"{value!r} is not a single value.")
     if isinstance(value, str):
-        value = column.parse(value if column.is_category else ungrouped(value.strip()))
+        value = column.parse(value if column.is_category else ungrouped(without_unit(value, column.unit)))
     code = column.code_of(value)
     if isinstance(column, CategoryColumn) and not code >= 0:
         raise ParibusError(f"It has no level {value!r}. Choose from {listing(column.levels)}.")

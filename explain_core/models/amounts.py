@@ -45,6 +45,8 @@ def beside_threshold(target: Target, threshold: float, *values: float) -> list[s
     ['20%', '30.0%', '19.996%']
     """
     first, *others = told_apart([threshold, *values], partial(amount, target), from_first=True)
+    if float(f"{threshold:.6g}") == threshold:  # somebody chose it, so it is not rounded
+        first = max(first, amount(target, threshold, 3), key=len)
     return [re.sub(r"\.0+%", "%", first), *others]
 
 

@@ -28,6 +28,9 @@ _MAX_BARS = 12
 _COLUMN_PIXELS, _ROW_PIXELS = 105, 26
 #: Narrower charts run downwards, where names have room.
 _MIN_WIDTH_ACROSS = 800
+#: On a phone, values go under their names, and sampling errors are left to the hover.
+_MIN_WIDTH_ONE_LINE = 560
+_LETTER_PIXELS = 12 * LETTER_WIDTH
 
 
 class _Step(NamedTuple):
@@ -51,11 +54,15 @@ def waterfall_figure(
     write = writer(result.target, low, high)
     place, value = ("x", "y") if across else ("y", "x")
 
-    letters = int(width / (last + 1) / (12 * LETTER_WIDTH)) - 1 if width and across else (width or 900) // 30
+    narrow = width is not None and width < _MIN_WIDTH_ONE_LINE
+    letters = (
+        int(width / (last + 1) / _LETTER_PIXELS) - 1 if width and across else max((width or 900) // 30, 13)
+    )
     labels = ["Baseline", *distinct([step.label for step in steps], letters), "Prediction"]
     details = [baseline or result.compared_with, *(step.value for step in steps), ""]
+    gap = "<br>" if across or narrow else " "
     names = [
-        f"<b>{plain(label)}</b>{'<br>' if across else ' '}{clipped(detail, letters)}".strip()
+        f"<b>{plain(label)}</b>{gap}{clipped(detail, letters)}".removesuffix(" ")
         for label, detail in zip(labels, details, strict=True)
     ]
     lines = {
@@ -77,14 +84,19 @@ def waterfall_figure(
         "cliponaxis": False,
         "hoverinfo": "skip",
     }
-    bars = _bars(result, steps) | {
+    sizes = [_size(result, step, with_error=not narrow) for step in steps]
+    bars = _bars(result, steps, sizes) | {
         "orientation": "v" if across else "h",
         place: list(range(1, last)),
         value: [step.size for step in steps],
         "base": levels[:-1].tolist(),
     }
     # For the text beside the outer bars.
-    room = (high - low or abs(high) or 1) * (0.3 if across else min(250 / (width or 1000), 0.8))
+    text = 12 + _LETTER_PIXELS * max(map(len, sizes), default=0)
+    for_bars = (width or 1000) - 32 - _LETTER_PIXELS * letters * (1 if narrow else 1.5) - 2 * text
+    room = (high - low or abs(high) or 1) * (0.3 if across else text / max(for_bars, 40))
+    # The text above a dot stands higher than that above a bar.
+    top = max(high + room, max(ends) + 1.7 * room * across)
     axes = {
         f"{place}axis": axis(
             tickvals=list(range(last + 1)),
@@ -93,10 +105,10 @@ def waterfall_figure(
             range=[-0.5, last + 0.5] if across else [last + 0.8, -0.8],
             showgrid=False,
         ),
-        f"{value}axis": value_axis(result.target, range=[low - room, high + room], visible=width is None),
+        f"{value}axis": value_axis(result.target, range=[low - room, top], visible=width is None),
     }
-    height = 140 if across else 40 + _ROW_PIXELS * (last + 1)
-    margin = {"l": 4, "r": 4 if across else 28, "t": 11, "b": 2}
+    height = 140 if across else 40 + (_ROW_PIXELS + 10 * narrow) * (last + 1)
+    margin = {"l": 4, "r": 4, "t": 11, "b": 2}
     return figure([bars, lines, dots], height, bargap=0.35, margin=margin, **axes)
 
 
@@ -110,8 +122,12 @@ def _steps(reasons: list[Reason], most: int) -> list[_Step]:
     return steps
 
 
-def _bars(result: Contributions, steps: list[_Step]) -> Spec:
-    sizes = [written(result.target, step.size, step.reason.error if step.reason else 0) for step in steps]
+def _size(result: Contributions, step: _Step, *, with_error: bool) -> str:
+    return written(result.target, step.size, step.reason.error if step.reason and with_error else 0)
+
+
+def _bars(result: Contributions, steps: list[_Step], texts: list[str]) -> Spec:
+    sizes = [_size(result, step, with_error=True) for step in steps]
     hovers = [
         f"{plain(step.label)}{' = ' if step.reason else ', '}{plain(step.value)}: <b>{plain(size)}</b>"
         for step, size in zip(steps, sizes, strict=True)
@@ -119,7 +135,7 @@ def _bars(result: Contributions, steps: list[_Step]) -> Spec:
     return {
         "type": "bar",
         "marker": {"color": [_RAISES if step.size > 0 else _LOWERS for step in steps]},
-        "text": list(map(plain, sizes)),
+        "text": list(map(plain, texts)),
         "textposition": "outside",
         "textfont": {"color": NEUTRAL},
         "constraintext": "none",

@@ -37,7 +37,8 @@ def money(value: float, extra: int = 0, *, signed: bool = False) -> str:
     if not 0.1 <= abs(value) < 1e15:
         return number(value, signed=signed, digits=3 + extra)
     decimals = 2 + extra if abs(value) < 100 else extra + bool(extra)
-    return format(value, f"{'+' * signed},.{decimals}f").removesuffix(".00").replace("-", "−")
+    text = re.sub(r"(\.\d\d+?)0+$", r"\1", format(value, f"{'+' * signed},.{decimals}f"))
+    return text.removesuffix(".00").replace("-", "−")
 
 
 def percent(share: float, extra: int = 0) -> str:
@@ -155,6 +156,16 @@ def with_unit(text: str, unit: str) -> str:
         grouped = re.sub(r"^\d{4,}(?=\.|$)", lambda whole: f"{int(whole[0]):,}", size)
         return text.removesuffix(size) + unit + grouped
     return text + unit if unit == "%" else f"{text} {unit}"
+
+
+def without_unit(text: str, unit: str) -> str:
+    """A typed number without its unit or, if it has none, without a currency sign.
+
+    >>> without_unit("61 m²", "m²"), without_unit("−$1,200", "")
+    ('61', '−1,200')
+    """
+    sign = next((sign for sign in CURRENCY_SIGNS if sign in text), "")
+    return text.replace(unit or sign, "", 1).strip()
 
 
 def ungrouped(text: str) -> str:

@@ -27,7 +27,7 @@ def assumed_limits(context: Context) -> Mapping[Hashable, Limit]:
 def describe_limits(context: Context, limits: Mapping[Hashable, Limit]) -> list[str]:
     """A sentence for the stated limits, and one for the assumed ones."""
     sentences, columns = [], {**context.table.columns, **context.predictor.derived_columns}
-    leads = {False: "What may change", True: "Assumed from the names, unless you say otherwise"}
+    leads = {False: "Constraints", True: "Assumed from the names, unless you say otherwise"}
     for assumed, lead in leads.items():
         by_rule: dict[str, list[str]] = {}
         for name, limit in limits.items():

@@ -7,13 +7,17 @@ import numpy as np
 import pandas as pd
 
 from paribus.explain_core.context import Context, once_per_context
+from paribus.explain_core.data.columns import Column
 from paribus.explain_core.data.relations import Relation
 from paribus.explain_core.data.table import ReferenceTable
 from paribus.explain_core.utils.arrays import Floats
 from paribus.explain_core.utils.formatting import exact_text
+from paribus.explain_core.what_if.plausible import row_test
 
 #: The key in a case's `attrs` of the values that were filled in, as text, by their names as text.
 TYPICAL = "paribus_typical"
+_QUANTILES = (0.5, 0.45, 0.55, 0.4, 0.6, 0.3, 0.7, 0.25, 0.75)
+_MAX_REPAIRS = 5
 
 
 def new_case(context: Context, known: Mapping[Any, Any]) -> pd.Series:
@@ -35,19 +39,34 @@ def new_case(context: Context, known: Mapping[Any, Any]) -> pd.Series:
 
 @once_per_context
 def _typical_values(context: Context) -> dict[Hashable, Any]:
-    """Each variable's median or commonest level, or a missing value if most rows have none."""
-    table, values = context.table, {}
-    for name, column in table.columns.items():
-        codes = table.sample_codes(name)
-        present = codes[~np.isnan(codes)]
-        if 2 * len(present) < len(codes):
-            code = np.nan
-        elif column.is_category:
-            code = float(np.bincount(present.astype(int)).argmax())
-        else:
-            code = float(np.quantile(present, 0.5, method="lower"))
-        values[name] = column.gap if np.isnan(code) else column.value_of(code)
-    return values
+    """Each variable's most typical value, or the next if that hardly ever occurs with another one."""
+    table = context.table
+    choices = [_most_typical(column, table.sample_codes(name)) for name, column in table.columns.items()]
+    codes = np.array([own[0] for own in choices])
+    for _ in range(_MAX_REPAIRS):
+        if (pair := row_test(context).conflicts(codes[None])[0])[0] < 0:
+            break
+        # By rank, so that the value which has to move less gives way.
+        moves = [(rank, at) for at in pair for rank in range(1, len(choices[at]))]
+        trials = np.tile(codes, (len(moves), 1))
+        for trial, (rank, at) in zip(trials, sorted(moves), strict=True):
+            trial[at] = choices[at][rank]
+        if len(cured := trials[(row_test(context).conflicts(trials) != pair).any(axis=1)]):
+            codes = cured[0]
+    return {
+        name: column.gap if np.isnan(code) else column.value_of(code)
+        for (name, column), code in zip(table.columns.items(), codes, strict=True)
+    }
+
+
+def _most_typical(column: Column, codes: Floats) -> Floats:
+    """The median and values around it, or the commonest level, or a missing value if most rows have none."""
+    present = codes[~np.isnan(codes)]
+    if 2 * len(present) < len(codes):
+        return np.array([np.nan])
+    if column.is_category:
+        return np.array([float(np.bincount(present.astype(int)).argmax())])
+    return np.quantile(present, _QUANTILES, method="lower")
 
 
 def _restore(relation: Relation, codes: Floats, table: ReferenceTable, known: Collection[Hashable]) -> None:

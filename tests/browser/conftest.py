@@ -7,6 +7,7 @@ from urllib.parse import parse_qs, urlsplit
 import numpy as np
 import pytest
 from playwright.sync_api import sync_playwright
+from selenium import webdriver
 
 from paribus import demos
 from paribus.web.factory import build
@@ -25,6 +26,15 @@ _PIXEL = """(chart, [panel, x, y]) => {
     const box = chart.getBoundingClientRect();
     return [box.left + across._offset + across.d2p(x), box.top + up._offset + up.d2p(y)];
 }"""
+#: Without name lookups or a proxy, Firefox reaches none of its own services.
+_OFFLINE = {
+    "network.dns.disabled": True,
+    "network.trr.mode": 5,
+    "network.proxy.type": 0,
+    "network.captive-portal-service.enabled": False,
+    "network.connectivity-service.enabled": False,
+    "media.gmp-manager.updateEnabled": False,
+}
 
 
 class Dashboard:
@@ -111,15 +121,38 @@ class Dashboard:
         return [list(values).index(x if isinstance(x, str) else pytest.approx(x, rel=1e-5)) for x in drawn]
 
 
+def _program(*names):
+    """The path of the first that is installed. CI must have one."""
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"This test needs {names[0]} on PATH.")
+    return path
+
+
 @pytest.fixture(scope="module")
 def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if path is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("The browser tests need a Chromium on PATH.")
+    path = _program("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(executable_path=path)
         yield chromium
         chromium.close()
+
+
+@pytest.fixture
+def firefox(tmp_path, monkeypatch):
+    """Downloads go to `tmp_path`. Given both paths, Selenium never starts its manager to fetch a browser."""
+    monkeypatch.setenv("SE_OFFLINE", "true")
+    options = webdriver.FirefoxOptions()
+    options.binary_location = _program("firefox", "firefox-esr")
+    options.add_argument("--headless")
+    for name, value in (_OFFLINE | {"browser.download.folderList": 2}).items():
+        options.set_preference(name, value)
+    options.set_preference("browser.download.dir", str(tmp_path))
+    service = webdriver.FirefoxService(_program("geckodriver"), service_args=["--host", "127.0.0.1"])
+    with webdriver.Firefox(options, service) as driver:
+        driver.set_window_size(1440, 1000)
+        driver.is_settled = lambda: driver.execute_script(f"return ({_SETTLED})()")
+        yield driver
 
 
 @pytest.fixture(scope="module")
@@ -160,6 +193,11 @@ def visit(browser):
 @pytest.fixture(scope="session")
 def titanic():
     return demos.load("titanic")
+
+
+@pytest.fixture(scope="session")
+def loans():
+    return demos.load("loans")
 
 
 @pytest.fixture(scope="module")

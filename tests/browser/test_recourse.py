@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from playwright.sync_api import expect
 
 import paribus
 from paribus.callbacks.review import Review
@@ -16,7 +17,7 @@ def test_limits_are_set_kept_in_the_link_and_tried(serve, visit):
 
     board.press("Find ways that leave debt as it is")
     assert board.link["limit.debt"] == ["fixed"] and "income 40 → 81" in board.text("#flips")
-    board.unfold("Set what may change")
+    board.unfold("Constraints")
     board.type("limit.debt", "lower")
     assert 'Use "fixed"' in board.text("#limits-controls")
     board.type("limit.debt", "75..")
@@ -26,3 +27,4 @@ def test_limits_are_set_kept_in_the_link_and_tried(serve, visit):
     board.settle()
     assert (board.link["set.debt"], board.link["set.income"]) == (["75"], ["51"])
     assert board.prediction == pytest.approx(99)
+    expect(board.page.locator(".headline .figure")).to_be_in_viewport()

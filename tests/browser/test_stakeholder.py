@@ -4,15 +4,8 @@ import tomllib
 
 import numpy as np
 import pandas as pd
-import pytest
 
 import paribus
-from paribus import demos
-
-
-@pytest.fixture(scope="module")
-def loans():
-    return demos.load("loans")
 
 
 def test_the_answer_its_reasons_and_the_first_profiles_show_at_once(visit, serve, loans):

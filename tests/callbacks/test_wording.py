@@ -65,3 +65,15 @@ def test_a_model_that_is_off_everywhere_is_said_to_be(policies):
     assert "Over all rows" not in explain(policies).actual_vs_predicted().summary
     explainer = explain(policies, shift=6)
     assert explainer.actual_vs_predicted().summary.startswith("Over all rows, predictions run too low: $2")
+
+
+def test_thresholds_and_limits_are_typed_as_the_page_writes_them(policies, page_of):
+    units = {"cost": "$", "power": "kW"}
+    explainer = paribus.Explainer(premium, policies, premium(policies).rename("cost"), units=units)
+    page = page_of(paribus.create_app(explainer))
+    assert "about the median prediction" in page.open("row=0").content["flips"]
+    link = "row=0&set.power=90&set.bonus=50&threshold=$1,200&limit.power=10 kW..95 kW"
+    content = page.open(link).content
+    assert "below the $1,200 limit" in content["decision"]
+    assert "can't be read" not in content["flips"] and "about the median" not in content["flips"]
+    assert "above the $200.50 limit" in page.open(link.replace("$1,200", "200,5")).content["decision"]

@@ -44,3 +44,14 @@ def test_a_new_case_is_no_row_even_if_it_has_a_rows_values():
 def test_bad_values_are_refused(known, said):
     with pytest.raises(paribus.ParibusError, match=said):
         EXPLAINER.new_case(known)
+
+
+def test_typical_values_go_together():
+    rng = np.random.default_rng(0)
+    owns = rng.random(2000) < 0.6
+    # Only tenants pay the amounts around the median.
+    costs = np.where(owns, rng.choice([35, 75], 2000), rng.integers(45, 65, 2000))
+    table = pd.DataFrame({"home": np.where(owns, "owns", "rents"), "costs": costs})
+    explainer = paribus.Explainer(lambda rows: rows["costs"], table)
+    case = explainer.new_case()
+    assert case["home"] == "owns" and case["costs"] in (35, 75)
