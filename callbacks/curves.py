@@ -49,7 +49,7 @@ def profile_chart(results: PageResults, in_full: bool = True) -> tuple[ProfileCh
 
 
 def _accepted(results: PageResults, in_full: bool) -> tuple[ProfileChart, list[str]]:
-    """A variable that the model refuses somewhere costs only its own panel."""
+    """Leaves out the panel of each variable of which the model refuses some values."""
     try:
         return _chart(results, in_full), []
     except ModelError:

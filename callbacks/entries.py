@@ -1,4 +1,4 @@
-"""Text that chooses another observation. It is checked before the link changes, so a slip loses no edits."""
+"""Text that chooses another observation. It is checked before the link changes, so a typo loses no edits."""
 
 import secrets
 from collections.abc import Callable

@@ -26,7 +26,7 @@ def may_report(results: PageResults, conditions: Sequence[Subset]) -> bool:
 
 
 def rows_predicted(results: PageResults, low: float, high: float) -> Change:
-    """The rows whose honest prediction is at least `low`, and under `high`."""
+    """The rows whose held-out or out-of-fold prediction is at least `low`, and under `high`."""
     return _judged_rows(results, _prediction_filter(results, low, high))
 
 

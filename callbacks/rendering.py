@@ -60,7 +60,7 @@ def slow_slot(results: PageResults, card: Card) -> Iterator[bool]:
 
 @contextmanager
 def _timed(results: PageResults, version: Card | Draft) -> Iterator[None]:
-    """Threads share the interpreter, so the time is divided among them. Else a crowd makes all cards slow."""
+    """Divides the time among the threads at work, or under load every card would count as slow."""
     workspace, start, own_start = results.workspace, time.perf_counter(), time.thread_time()
     workspace.rendering.add(get_ident())
     threads = len(workspace.rendering)

@@ -41,7 +41,7 @@ def report_html(results: PageResults) -> str:
 
 def pack_html(results: PageResults, cases: Sequence[PageResults], *, with_model: bool) -> str:
     """Unless the view asks for them, it holds no id, value or outcome of any row but the cases."""
-    results, cases = _discreet(results), [_discreet(case) for case in cases]
+    results, cases = _without_other_rows(results), [_without_other_rows(case) for case in cases]
     alone = len(cases) == 1 and not with_model
     chapters = [Chapter("", {"summary": pack_summary(cases)})] if len(cases) > 1 else []
     if with_model:
@@ -80,7 +80,7 @@ def _contents(cards: Iterable[Card], results: PageResults) -> dict[str, Node]:
     return contents
 
 
-def _discreet(results: PageResults) -> PageResults:
+def _without_other_rows(results: PageResults) -> PageResults:
     if results.view.with_rows:
         return results
     pins = tuple(pin for pin in results.view.pins if _is_no_other_row(results, pin))

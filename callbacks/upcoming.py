@@ -14,7 +14,7 @@ from paribus.explain_core.utils.errors import ParibusError
 _SENDING_SECONDS = 0.005
 #: Other rows wait until the browser, which may share the processor, has drawn this one.
 _IDLE_SECONDS = 0.1
-#: A card can't be interrupted, so none that is slower is rendered on a guess.
+#: A card can't be interrupted, so none that is slower is rendered in advance.
 _MAX_GUESSED_SECONDS = 1.0
 
 

@@ -36,7 +36,7 @@ class Reading:
 
     @lazy
     def doubts(self) -> list[Note]:
-        """Likely slips in the cells."""
+        """Likely typos in the cells."""
         columns = () if self.table is None else self.table.items()
         found = [Note(text) for name, values in columns if name not in self.reasons for text in slips(values)]
         return found[:_MAX_SLIPS]

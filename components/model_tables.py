@@ -83,10 +83,10 @@ def groups_table(result: ActualVsPredicted, label: str, links: Sequence[Change |
 
 
 def _group_row(result: ActualVsPredicted, one: Segment, change: Change | None) -> list[Node]:
-    target, gap = result.target, one.actual - one.predicted
-    size: Node = difference(target, gap)
+    target, bias = result.target, one.actual - one.predicted
+    size: Node = difference(target, bias)
     if one.is_off:
-        size = html.B([size, ", clearly off"], className="positive" if gap > 0 else "negative")
+        size = html.B([size, ", clearly off"], className="positive" if bias > 0 else "negative")
     ends = [
         difference(target, end, bare=True).removesuffix(" pts") if np.isfinite(end) else "any"
         for end in (one.low, one.high)

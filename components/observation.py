@@ -102,7 +102,7 @@ def _field(column: Column, prefix: str, original: Any, value: str, state: Extras
     if len(column.levels) > _MAX_OPTIONS:
         state["suggestions"] = levels
         return control("text", key, name, value, **state)
-    options = [*levels, before, value, *([""] if column.has_gaps else [])]
+    options = [*levels, before, value, *([""] if column.has_missing else [])]
     blank = "(empty)" if "" in levels else MISSING
     return select(key, name, value, {option: option or blank for option in options}, **state)
 
@@ -113,7 +113,7 @@ def values(fields: Sequence[Control]) -> Node:
 
 
 def actions(shown: Case) -> Node:
-    """Neither is ever disabled, since a click may come right after a value that the server has yet to see."""
+    """Reset and pin. Neither is disabled, since a click may follow an edit that the server has yet to see."""
     named = {"row": shown.row} if shown.example is None else {"example": shown.example}
     pin = action("Pin to compare", "pin", {"unnamed": named, "most": MAX_PINS})
     return group([button("Reset edits", {"set.*": False}), pin], "actions")

@@ -24,9 +24,9 @@ def _render(results: PageResults) -> Node:
     found, outcome = results.diagnosis, _outcome(results)
     if found.interval is None:
         return answer.interval(None, found.interval_message, [outcome])
-    here = found.neighbourhoods
-    remarks = interval_remarks(here, found.interval, found.mean_interval, results.decision)
-    return answer.interval(span(found.target, *found.interval), interval_meaning(here), [*remarks, outcome])
+    near = found.neighbourhoods
+    remarks = interval_remarks(near, found.interval, found.mean_interval, results.decision)
+    return answer.interval(span(found.target, *found.interval), interval_meaning(near), [*remarks, outcome])
 
 
 def _draft(results: PageResults) -> Node:

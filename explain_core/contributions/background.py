@@ -61,7 +61,7 @@ class Background:
         return self.thinned_to(MAX_BACKGROUND_ROWS)
 
     def thinned_to(self, size: int) -> "Background":
-        """At most so many rows that stand for these: one from each equal share of the sorted predictions.
+        """At most `size` rows that represent these: one from each equal share of the sorted predictions.
 
         Each is chosen so that the mean prediction so far, and each variable's distribution, stay nearest
         to the true ones.

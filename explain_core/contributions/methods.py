@@ -44,11 +44,11 @@ def contributions_of(
             yield from contributions_of(context, own.part(half), predictions[half], background, effort)
         return
     found = found or _from_predict(context, own, background.thinned, effort)
-    # Rounding leaves a remainder, and so does sampling the background. It goes where the doubt is.
+    # Rounding leaves a remainder, and so does sampling the background. It is shared out by error or size.
     remainder = predictions - found.baseline - found.values.sum(axis=1)
-    doubt = np.where(found.errors.any(axis=1, keepdims=True), found.errors, np.abs(found.values))
-    total = doubt.sum(axis=1, keepdims=True)
-    shares = np.divide(doubt, total, out=np.zeros_like(doubt), where=total > 0)
+    sizes = np.where(found.errors.any(axis=1, keepdims=True), found.errors, np.abs(found.values))
+    total = sizes.sum(axis=1, keepdims=True)
+    shares = np.divide(sizes, total, out=np.zeros_like(sizes), where=total > 0)
     yield found._replace(values=found.values + remainder[:, None] * shares)
 
 

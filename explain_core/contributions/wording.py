@@ -14,7 +14,7 @@ METHOD_NOTES = {
     "sampled": "These Shapley values are sampled. A ± marks twice the standard error.",
 }
 _MAX_NAMED = 3
-#: Against the largest contribution, the least that is worth a word, with the prediction and against it.
+#: The smallest contribution that is named, as a share of the largest: for the result, and against it.
 _MIN_SHARE, _MIN_OPPOSED_SHARE = 0.2, 1 / 3
 
 
@@ -23,8 +23,8 @@ def because(target: Target, reasons: Sequence[tuple[str, float]]) -> str:
 
     `reasons` holds each variable's label and contribution, largest first.
 
-    >>> chance = Target("probability")
-    >>> because(chance, [("income", 0.112), ("debt", 0.06), ("age", -0.01)])
+    >>> probability = Target("probability")
+    >>> because(probability, [("income", 0.112), ("debt", 0.06), ("age", -0.01)])
     'Mostly because of income (+11 points) and debt (+6).'
     >>> because(Target("value", unit="$"), [("area", -12000.0), ("garden", 8000.0)])
     'Mostly because of area (−$12,000), despite garden (+$8,000).'

@@ -1,4 +1,4 @@
-"""Rows that are copies of one another. A fit that saw one copy has seen them all."""
+"""Finds duplicate rows, which must share a fold or a refit would be tested on rows that it saw."""
 
 import numpy as np
 import pandas as pd
@@ -12,8 +12,8 @@ _MIN_SHARE_DISTINCT = 0.1
 def duplicate_groups(rows: pd.DataFrame, y: pd.Series) -> Positions:
     """For each row, the position of the first row that it is a copy of, or else its own.
 
-    Rows with few and coarse columns repeat by chance, and then their outcomes differ. Such rows are no
-    copies: a fit must see some of each kind.
+    Rows with few and coarse columns repeat by chance, and then their outcomes differ. Such rows don't
+    count as duplicates, since each refit needs some of every kind.
 
     >>> rows = pd.DataFrame({"x": [*range(60), 7]})
     >>> int(duplicate_groups(rows, rows["x"])[-1])

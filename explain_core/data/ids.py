@@ -10,7 +10,8 @@ _ID_NAME = re.compile(r"(?i:(^|[^a-z])(id|key|index|no|nr|number))\W*$|[a-z]I[Dd
 
 
 def is_id_name(name: Hashable) -> bool:
-    """
+    """Whether a column's name suggests that it identifies rows or groups.
+
     >>> is_id_name("patient_id"), is_id_name("customerID"), is_id_name("paid")
     (True, True, False)
     """

@@ -70,7 +70,7 @@ class Observations:
 
 
 class _Origin(str):
-    """Travels in the `attrs` of a row, so that it stays that reference row through edits.
+    """Kept in a row's `attrs`, to record which reference row it is even after edits.
 
     It is text because pandas writes `attrs` into Parquet files as JSON.
     """
@@ -145,7 +145,7 @@ def observe(table: ReferenceTable, given: Any, align: Align) -> Observations:
 
 
 def observe_one(observations: Observations) -> Observations:
-    """Guards the questions that are about exactly one row."""
+    """Raises unless there is exactly one row."""
     if len(observations) != 1:
         raise ParibusError(f"This needs exactly one observation, but got {len(observations)} rows.")
     return observations

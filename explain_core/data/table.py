@@ -46,7 +46,7 @@ class ReferenceTable:
     def shuffled(self) -> Positions:
         """The row positions in a random order, the same however the rows were sorted.
 
-        It breaks ties, and its head is a fair sample.
+        It breaks ties, and its first rows are a random sample.
         """
         return content_order((column.codes for column in self.columns.values()), len(self), self._outcomes)
 

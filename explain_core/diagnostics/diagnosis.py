@@ -89,9 +89,9 @@ class Diagnosis(Result):
 
     @lazy
     def neighbours(self) -> Neighbours:
-        here = self.neighbourhoods
+        near = self.neighbourhoods
         return Neighbours(
-            self.model, self.target, here.rows[0], here.distances[0], here.context.table, here.metric
+            self.model, self.target, near.rows[0], near.distances[0], near.context.table, near.metric
         )
 
     @lazy

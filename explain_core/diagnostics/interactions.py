@@ -19,7 +19,7 @@ _MIN_EXPLAINED = 0.15
 
 
 class Interactions:
-    """Regresses the main patterns in the curves on each variable in turn, and shuffles to rule out chance."""
+    """Regresses the main patterns in the curves on each variable in turn, with a permutation test."""
 
     def __init__(self, table: ReferenceTable, rows: Positions, names: list[Hashable] | None = None) -> None:
         """`names` are the possible partners; all variables by default."""
@@ -71,14 +71,14 @@ def are_parallel(curves: Floats) -> bool:
 
 
 def _terms(codes: Floats, is_category: bool) -> Floats:
-    """A variable as a few regressors: gaps, then its commonest levels, or else a slope and steps."""
-    terms, gaps = np.zeros((_GROUPS + 1, len(codes))), np.isnan(codes)
-    terms[0], known = gaps, np.sort(codes[~gaps])
+    """A variable as a few regressors: a missing flag, then its commonest levels or a slope and steps."""
+    terms, missing = np.zeros((_GROUPS + 1, len(codes))), np.isnan(codes)
+    terms[0], known = missing, np.sort(codes[~missing])
     if is_category:
         levels, counts = np.unique(known, return_counts=True)
         common = levels[np.argsort(-counts, kind="stable")[: min(_GROUPS, len(codes) // 4)]]
         terms[1 : 1 + len(common)] = codes == common[:, None]
     elif len(known) and known[0] < known[-1]:
-        terms[1] = np.where(gaps, 0, (codes - known[0]) / (known[-1] - known[0]))
+        terms[1] = np.where(missing, 0, (codes - known[0]) / (known[-1] - known[0]))
         terms[2 : 1 + _BANDS] = codes >= known[np.arange(1, _BANDS) * len(known) // _BANDS, None]
     return terms

@@ -13,7 +13,7 @@ from paribus.explain_core.statistics.poisson_binomial import EventCounts
 from paribus.explain_core.utils.arrays import Floats, Positions
 from paribus.explain_core.utils.caching import Cache, lazy
 
-#: The most neighbours that a search finds ahead of need, so that trying another k costs no new one.
+#: A search for one observation finds at least this many, so that trying another k takes no new search.
 REACH = 200
 #: The fewest residuals whose extremes make a 90% range.
 MIN_FOR_INTERVAL = 19

@@ -39,14 +39,14 @@ def _overall_bias(context: Context) -> str | None:
     errors, direction = prediction_errors(context), too_low_or_high(overall.sign)
     if isinstance(errors, QuantileErrors):
         shares = percent(float(errors.share_above(errors.rows))), percent(1 - errors.quantile)
-        gap = "{} of outcomes exceed their prediction, where {} should".format(*shares)
+        figures = "{} of outcomes exceed their prediction, where {} should".format(*shares)
     else:
         level = float(errors.level(errors.rows))
         predicted, observed = amounts(context.target, level, level + overall.size)
-        gap = f"they average {predicted}, against {observed} observed{kind_of_average(context)}"
+        figures = f"they average {predicted}, against {observed} observed{kind_of_average(context)}"
     if overall.is_everywhere:
-        return f"Predictions run {direction} throughout the data: {gap}. {overall.likely_cause}"
-    return f"Predictions run {direction} overall: {gap}. The gap is not the same everywhere."
+        return f"Predictions run {direction} throughout the data: {figures}. {overall.likely_cause}"
+    return f"Predictions run {direction} overall: {figures}. The gap is not the same everywhere."
 
 
 def _outliers(context: Context, name_rows: bool) -> str | None:

@@ -15,7 +15,7 @@ from paribus.explain_core.data.frames import as_frame, select
 from paribus.explain_core.data.observations import Observations
 from paribus.explain_core.diagnostics.checks import METHODS
 from paribus.explain_core.diagnostics.neighbourhoods import Neighbourhoods
-from paribus.explain_core.diagnostics.unscorable import Triage
+from paribus.explain_core.diagnostics.unscorable import UnscorableRows
 from paribus.explain_core.diagnostics.verdict import score_columns
 from paribus.explain_core.neighbours import Metric
 from paribus.explain_core.utils.arrays import Objects, Positions
@@ -57,7 +57,7 @@ class Scorer:
     def __init__(self, context: Context, k: int, metric: Metric, reasons: int = 0) -> None:
         context.require_honest_residuals("Scoring")
         self.context, self._k, self._metric, self._reasons = context, k, metric, reasons
-        self._triage = Triage(context)
+        self._unscorable = UnscorableRows(context)
         self.thread_safe = context.predictor.adapter.thread_safe
         #: A result with no rows.
         self.template = self.warm_up().iloc[:0]
@@ -85,7 +85,7 @@ class Scorer:
         except ModelChangedError:
             raise
         except ParibusError:
-            problems = self._triage.problems(batch.rows)
+            problems = self._unscorable.problems(batch.rows)
         fine = np.flatnonzero(pd.isna(problems))
         return Predicted(self._predict_some(batch, fine) if len(fine) else [], problems)
 

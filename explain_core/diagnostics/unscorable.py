@@ -17,14 +17,14 @@ from paribus.explain_core.utils.caching import Cache
 from paribus.explain_core.utils.errors import ModelError, ParibusError
 from paribus.explain_core.utils.formatting import exact_text
 
-#: A value is to blame if the model raises on each of this many sound rows, once they are given it.
+#: A value counts as refused if the model raises on each of this many reference rows once they have it.
 _PROBE_ROWS = 8
 #: While single rows keep failing, the model is tested after this many, in case it has gone down.
 _ROWS_BETWEEN_CHECKS = 8
 
 
-class Triage:
-    """A model that raises does not say for which row, so values that no reference row has are tried."""
+class UnscorableRows:
+    """Finds the rows on which a model raises, by first testing values that no reference row has."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -48,7 +48,7 @@ class Triage:
         return problems
 
     def _require_working_model(self) -> None:
-        """No row is to blame if the model also fails on rows that it has answered before."""
+        """Raises if the model also fails on rows that it has answered before."""
         try:
             self._context.predictor.watch.check()
         except ModelError as error:
@@ -70,7 +70,7 @@ class Triage:
         return None
 
     def _halve(self, rows: pd.DataFrame, which: Positions, problems: Objects, error: str) -> None:
-        """The last resort, for rows that fail with no value to blame."""
+        """Bisects the rows that fail, when no single value explains it."""
         if len(which) == 1:
             problems[which] = _brief(error)
             self._refused_alone += 1
@@ -96,7 +96,7 @@ class Triage:
                 if trusted and named[at]:
                     reasons[at] = f"The model does not know {name} = {values[at]!r}."
                 elif common[at] and (refusal := self._trial(name, values[at])):
-                    what = f"a gap in {name}" if pd.isna(values[at]) else f"{name} = {values[at]!r}"
+                    what = f"a missing value in {name}" if pd.isna(values[at]) else f"{name} = {values[at]!r}"
                     reasons[at] = _brief(f"The model can't take {what}. {refusal}")
             problems = np.where(pd.isna(problems), reasons[which], problems)
         return problems

@@ -1,4 +1,4 @@
-"""The conditions under which a model's code runs: the user's scikit-learn settings, and whose turn it is."""
+"""The conditions under which a model's code runs: the user's scikit-learn settings, and thread locks."""
 
 import gc
 import inspect
@@ -61,7 +61,7 @@ class Caller:
 
     @contextmanager
     def turn(self) -> Iterator[None]:
-        """The user's settings and, unless the model is known to be thread-safe, its sole use."""
+        """Applies the user's settings, and locks the model unless it is known to be thread-safe."""
         with ExitStack() as stack:
             for lock in self._locks:
                 stack.enter_context(lock)

@@ -1,4 +1,4 @@
-"""Notices from its answers that a model has changed, as by running a notebook's cell twice."""
+"""Detects that a model has changed, such as by a new fit in a notebook, from its answers on a few rows."""
 
 import hashlib
 import math
@@ -53,7 +53,7 @@ class ChangeWatch:
         self.check()
 
     def __getstate__(self) -> dict[str, Any]:
-        """Another process has another clock, and must see the answers for itself."""
+        """Times from this process mean nothing in another, so the copy checks again."""
         return vars(self) | {"_trusted_until": -math.inf, "_attributes": []}
 
     @property
@@ -91,7 +91,7 @@ class ChangeWatch:
         """Answers shown to come from the unchanged model. A slow one gets the probes in the same call."""
         probes = self._probes.rows
         if self._is_slow and len(rows) <= _MAX_JOINED_ROWS and rows.dtypes.equals(probes.dtypes):
-            # After any trouble, the two separate calls below show whose it is.
+            # On an error, the two separate calls below show whether the rows or the model caused it.
             with suppress(ModelError):
                 answers = self._caller.ask(pd.concat([rows, probes], ignore_index=True))
                 if self._confirms(answers[len(rows) :]):
@@ -115,6 +115,6 @@ class ChangeWatch:
         return same
 
     def _current_attributes(self) -> list[object]:
-        """Most estimators get new ones from `fit`. That decides only when to ask, never the outcome."""
+        """`fit` replaces most of an estimator's attributes, so a new one triggers a check."""
         parts = line_up(self._caller.adapter.model)
         return [value for part in parts for value in list(getattr(part, "__dict__", {}).values())]

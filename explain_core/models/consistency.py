@@ -75,7 +75,7 @@ def _in_other_batches(caller: Caller, probes: Probes) -> Iterator[tuple[Position
 def _breaks_ties_by_rounding(adapter: Adapter) -> bool:
     """Which of two equally near neighbours counts can turn on the last bit, and so on the batch's size.
 
-    Either answer is the model's own. Only a model with none of the user's code is excused on this ground.
+    Either answer is the model's own. The exception holds only for a model with none of the user's code.
     """
     searches = ("NeighborsBase", "KNNImputer")
     return adapter.thread_safe and any(is_a(part, *searches) for part in all_parts(adapter.model))

@@ -1,4 +1,4 @@
-"""Where a model and its reference rows enter, and are checked against each other."""
+"""Validates a model and its reference rows against each other."""
 
 from collections.abc import Callable, Hashable, Iterable
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from paribus.explain_core.data.columns.spelling import GAP_WORDS
+from paribus.explain_core.data.columns.spelling import MISSING_WORDS
 from paribus.explain_core.data.frames import as_frame
 from paribus.explain_core.data.table import ReferenceTable, as_names
 from paribus.explain_core.models.adapters import Adapter, PredictFunction, adapt
@@ -76,7 +76,7 @@ def _reference_rows(
 def _without_missing_words(outcomes: pd.Series, adapter: Adapter) -> pd.Series:
     if outcomes.dtype.kind == "O" and (adapter.classes or adapter.output == "value"):
         # "NA" is a missing outcome, unless it is one of the model's classes, or stands in for one.
-        words = outcomes.isin(GAP_WORDS.difference(adapter.classes or ()))
+        words = outcomes.isin(MISSING_WORDS.difference(adapter.classes or ()))
         if words.any() and outcomes[~words].nunique() >= len(adapter.classes or ()):
             outcomes = outcomes.mask(words)
     return outcomes

@@ -13,7 +13,7 @@ from paribus.explain_core.utils.errors import ParibusError, listing
 #: Gives some outcomes, and the model's outputs for their rows.
 Sample = Callable[[], tuple[pd.Series, Floats]]
 
-# Chance alone reaches this about once in a thousand times.
+# A one-sided p-value of about 0.001.
 _CONVINCING_Z = 3.1
 
 
@@ -26,8 +26,8 @@ def in_users_words(
     words = {at: label for at, label in zip(found, seen, strict=True) if at is not None}
     if len(words) == len(seen):
         return tuple(_preferred(words.get(at, label), label) for at, label in enumerate(classes))
-    strangers = [label for label, at in zip(seen, found, strict=True) if at is None] or seen
-    problem = f"The outcomes include {listing(strangers)}, but the model's classes are {listing(classes)}."
+    unknown = [label for label, at in zip(seen, found, strict=True) if at is None] or seen
+    problem = f"The outcomes include {listing(unknown)}, but the model's classes are {listing(classes)}."
     are_codes = list(classes) in (list(range(len(classes))), [-1, 1])
     if not (are_codes or headings) or len(seen) != len(classes):
         raise ParibusError(problem)
@@ -60,7 +60,7 @@ def distinct(y: pd.Series, most: int = 1001) -> tuple[Any, ...]:
 
 
 def as_predicted(labels: Sequence[Any], sample: Sample) -> tuple[Any, ...] | None:
-    """The label of each output, if each label's rows rank highest on an output of their own, beyond doubt."""
+    """The label of each output, if each label's rows rank significantly highest on their own output."""
     y, outputs = sample()
     outputs = outputs if outputs.shape[1] > 1 else np.column_stack([-outputs, outputs])
     ranks = pd.DataFrame(outputs).rank().to_numpy()

@@ -1,4 +1,4 @@
-"""Honest predictions for rows that a model was fitted on."""
+"""Out-of-fold predictions for the rows that a model was fitted on."""
 
 from typing import Any
 
@@ -68,7 +68,7 @@ def _ignores_outcomes(
     fit, held = fold
     tolerance = 1e-4 * spread(answers)
     if not np.ptp(answers, axis=0).any():
-        return False  # a constant knows nothing of any row
+        return False  # a constant prediction can't leak any row's outcome
     *steps, last = line_up(predictor.adapter.model)
     could_hide = bool(steps) and not adapt(last).thread_safe
     if not could_hide and np.abs(answers - predictor.at_reference[held]).max() > tolerance:

@@ -31,7 +31,7 @@ _LINEAR_SAMPLE = 100
 
 
 class Predictor:
-    """Whatever it gives comes from the model as it was taken in. Otherwise it raises."""
+    """Raises `ModelChangedError` rather than give an answer from a model that has changed."""
 
     def __init__(self, caller: Caller, table: ReferenceTable, probes: Probes) -> None:
         self.caller = caller
@@ -41,7 +41,7 @@ class Predictor:
         self._walk_postponed = False
 
     def require_unchanged(self) -> None:
-        """Refuse a model whose answers have changed since it was taken in."""
+        """Refuse a model whose answers have changed since the explainer was made."""
         self.watch.check_if_due()
 
     @lazy

@@ -18,7 +18,7 @@ _SEARCHED_ROWS, _MAX_SEARCHED_COLUMNS = 2_000, 50
 
 @dataclass(frozen=True)
 class Probes:
-    """Rows and the model's answers for them. Reference rows come first, the unusual ones at their head."""
+    """Rows and the model's answers for them: unusual reference rows, typical ones, and then mixtures."""
 
     rows: pd.DataFrame
     answers: Floats
@@ -63,7 +63,7 @@ def take_probes(caller: Caller, table: ReferenceTable, positions: Positions) -> 
         pass  # a model may refuse values that never occur together
 
     def require_working() -> None:
-        """The last rows are typical ones, of which one pair may be refused by chance."""
+        """Tries two pairs of typical rows, since one pair may hold a refused row."""
         try:
             caller.ask(own.tail(2))
         except ModelError:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype, is_number, is_numeric_dtype
 
-from paribus.explain_core.data.columns.spelling import GAP_WORDS, meaning
+from paribus.explain_core.data.columns.spelling import MISSING_WORDS, meaning
 from paribus.explain_core.utils.caching import lazy
 from paribus.explain_core.utils.errors import ParibusError, listing
 from paribus.explain_core.utils.formatting import exact_text
@@ -61,7 +61,7 @@ class Recorded:
         if not (self.is_text and self.levels):
             return self
         sample = values.array[:1000].unique().tolist()
-        words = [value for value in sample if isinstance(value, str) and value not in GAP_WORDS]
+        words = [value for value in sample if isinstance(value, str) and value not in MISSING_WORDS]
         padded = self._level.keys().isdisjoint(words) and any(meaning(word) in self._meant for word in words)
         blanks = self._levels_read_as_missing(values)
         if len(blanks) != 1 or self.saw_missing or values.isin(blanks).any():
@@ -98,7 +98,7 @@ class Recorded:
         if value in self._level:
             return value
         if isinstance(value, str):
-            if value in GAP_WORDS:
+            if value in MISSING_WORDS:
                 return self.missing_values[0] if self._read_words_as_missing else value
             if self.is_text and not self.padded:
                 return value
@@ -135,7 +135,7 @@ class Recorded:
     @lazy
     def _read_words_as_missing(self) -> bool:
         """One word such as "NA" among the levels shows that the user's reader kept them all."""
-        words = GAP_WORDS & self._level.keys()
+        words = MISSING_WORDS & self._level.keys()
         return bool(self.missing_values) and words <= ({self.fill} if self.fill_is_chosen else set())
 
     def _lost_spelling(self, name: Hashable, detail: str) -> ParibusError:
@@ -146,7 +146,7 @@ class Recorded:
 
     def _levels_read_as_missing(self, values: pd.Series) -> list[str]:
         """Blank cells are missing in any column, and so is a word such as "NA" among numbers."""
-        words = GAP_WORDS if is_numeric_dtype(values.dtype) else {""}
+        words = MISSING_WORDS if is_numeric_dtype(values.dtype) else {""}
         return [level for level in self.levels if level.strip() in words]
 
     def _missing_as(self, values: pd.Series) -> list[Any]:

@@ -37,7 +37,7 @@ def answer_where_possible(
 ) -> PartialAnswers:
     """Halve the rows until the refused ones are alone. Raises if they are more than a few of `out_of`.
 
-    `require_working` raises if the model fails on sound rows too, so that no row is blamed for an outage.
+    `require_working` raises if the model fails on valid rows too, so that an outage sets no row aside.
     """
     allowed = min(int(_MAX_SHARE * out_of), len(rows) - 1)
     answered: dict[int, Floats] = {}

@@ -77,7 +77,7 @@ class ResidualSource:
 
     @lazy
     def refit_sampling(self) -> Sampling:
-        """With the groups that folds keep together. There are no residuals yet, so the outcomes choose."""
+        """With the groups that folds keep together. They are found from outcomes, not residuals."""
         if not self.sampling.detects_groups:
             return self.sampling
         candidates = self.candidate_groupings
@@ -87,7 +87,7 @@ class ResidualSource:
         return replace(self.sampling, grouping=next(iter(alike + likely), None))
 
     def has_residual(self, target: Target, reference: str | None) -> Mask:
-        """Which rows have an outcome and an honest prediction. Finding out takes no refit."""
+        """Which rows have an outcome and, after refits, will have a prediction. This takes no refit."""
         known = self._y.notna().to_numpy()
         refits = self.source(target, reference) == "out-of-fold" and target.target_class not in self._given
         return is_late(self.sampling.time, known) if refits and self.sampling.time is not None else known
@@ -108,14 +108,14 @@ class ResidualSource:
         return reference
 
     def source(self, target: Target, reference: str | None) -> Source:
-        """What the user's word implies. Finding out computes nothing."""
+        """The source that `reference` implies. This takes no refit."""
         refits = reference == "training" and self._predictor.adapter.can_refit
         if target.target_class in self._given or refits:
             return "out-of-fold"
         return "held-out" if reference == "held-out" else "unstated"
 
     def residuals(self, target: Target, reference: str | None) -> Residuals:
-        """Out-of-fold predictions that can't speak for the model give way to its own, with the reason."""
+        """If out-of-fold predictions are unlike the model's, its own are used, and `doubt` says why."""
         source, observed = self.source(target, reference), target.observed(self._y)
         own = target.pick(self._predictor.at_reference)
         # A row that the model refuses has no residual.

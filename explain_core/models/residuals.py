@@ -1,4 +1,4 @@
-"""The reference rows' residuals, and whether they can be believed."""
+"""The reference rows' residuals, and whether they come from rows that the model saw."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -51,7 +51,7 @@ class Residuals:
 
     @lazy
     def differences(self) -> Floats:
-        """Observed minus predicted. Checks and intervals use these, as they speak in the outcome's units."""
+        """Observed minus predicted. Checks and intervals use these, to stay in the outcome's units."""
         return self.observed - self.predicted
 
     @lazy

@@ -193,7 +193,7 @@ def choose_target(
     if outputs not in (1, len(own)):
         raise ModelError(f"The model gives {outputs} values per row, but the classes are {listing(own)}.")
     classes = in_users_words(own, seen, sample, headings=adapter.output is None and outputs > 1)
-    # A user's function with one output gives the chance of the class that the user names.
+    # A user's function with one output gives the probability of the class that the user names.
     by_name = outputs == 1 and adapter.output is None
     if by_name and wanted is None and len(classes) > 2:
         raise ParibusError(f"The model gives one chance per row. Name its target_class: {listing(classes)}.")
@@ -205,11 +205,11 @@ def choose_target(
 
 
 def _class_of_output(classes: tuple[Any, ...], chosen: Any, named: bool, sample: Sample) -> Any:
-    """Whose chance a function gives: the chosen class's, unless its answers clearly show the opposite."""
+    """The class whose probability a function gives: the chosen one, unless its answers show otherwise."""
     shown = (as_predicted(classes, sample) or (chosen,))[-1]
     if shown != chosen and not named:
         if not isinstance(chosen, str):
-            return chosen  # nobody doubts which of 0 and 1 is meant, so this model is simply that bad
+            return chosen  # with 0 and 1 there is no ambiguity, so the model is just worse than random
         raise ParibusError(
             f"The model's answers are highest where the outcome is {shown!r}, not {chosen!r}. "
             f"Say which class to explain, such as target_class={shown!r}."

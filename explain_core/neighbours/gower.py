@@ -59,7 +59,7 @@ class Space:
     @classmethod
     def of_columns(cls, columns: Sequence[Column]) -> Self:
         low, high = np.array([column.bounds for column in columns]).T.copy()
-        flags = np.array([(column.is_category, column.has_gaps) for column in columns]).T.copy()
+        flags = np.array([(column.is_category, column.has_missing) for column in columns]).T.copy()
         return cls([column.codes for column in columns], low, high, *flags)
 
     def queries(self, codes: Floats, places: Positions, weights: Floats) -> Queries:

@@ -3,7 +3,7 @@
 Both take a tile of rows at a time and run every query over it while it is in the processor's cache. The loops
 over a tile's rows are kept simple, so that the compiler turns them into vector instructions.
 
-Rows come in tie-breaking order, so one that only equals a query's cutoff has lost.
+Rows come in tie-breaking order, so one that only equals a query's cutoff is left out.
 """
 
 from collections.abc import Callable
@@ -47,7 +47,7 @@ def _gower(tiles: Any, exact: Any, queries: Any, rough: Any, lists: Any) -> None
 
 
 def _add_up(totals: Any, tile: Any, rough: Any, query: int, limit: Any) -> None:
-    """Each row's weighted sum of differences. Four variables at a time save trips to `totals`."""
+    """Each row's weighted sum of differences. Four variables at a time save writes to `totals`."""
     totals[:] = 0
     for block in range(len(rough.places) // BLOCK):
         at = block * BLOCK
@@ -72,7 +72,7 @@ def _plain(variable: Any, row: int) -> Any:
 
 
 def _capped(variable: Any, row: int, limit: Any) -> Any:
-    """Levels differ by at most the weight. A missing value leaves the mean, as would differing by `limit`."""
+    """Levels differ by at most the weight. A missing value counts as `limit`, which equals omitting it."""
     part, weight = _plain(variable, row), variable[3]
     capped = part if part < weight else weight
     return capped if part == part else weight * limit
@@ -133,7 +133,7 @@ def _offer(lists: Any, query: int, seen: int, distance: float, key: float) -> No
         slot -= 1
     keys[slot], rows[slot], distances[slot] = key, lists.candidates[seen], distance
     last = len(keys) - 1
-    if lists.bet:
+    if lists.early_cutoff:
         # The candidates are shuffled, so those seen so far very likely hold at most this many neighbours.
         expected = len(keys) * seen / len(lists.candidates)
         last = min(last, int(expected + 3 * np.sqrt(expected)) + 3)

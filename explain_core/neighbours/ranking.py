@@ -79,7 +79,7 @@ class Shortlists(NamedTuple):
     candidates: Positions
     own_rows: Positions
     #: Whether to lower the cutoffs early, to where they will very likely end.
-    bet: bool
+    early_cutoff: bool
     #: A row must have a key below this to be listed.
     cutoffs: Floats
     #: How many rows have been inserted.
@@ -92,13 +92,13 @@ class Shortlists(NamedTuple):
 def by_kernel(
     search: Callable[[Positions, Shortlists], None], candidates: Positions, own_rows: Positions, k: int
 ) -> Found:
-    """`search` fills the shortlists of some queries. Those few that lose their bet are searched again."""
+    """`search` fills the shortlists of some queries. Any whose early cutoff was too low runs again."""
     rows, distances = np.empty((len(own_rows), k), dtype=np.intp), np.empty((len(own_rows), k))
     which = np.arange(len(own_rows))
-    for bet in (True, False):
+    for early_cutoff in (True, False):
         keys = np.full((len(which), k), np.inf)
         lists = Shortlists(
-            candidates, own_rows[which], bet, keys[:, 0].copy(), np.zeros_like(which),
+            candidates, own_rows[which], early_cutoff, keys[:, 0].copy(), np.zeros_like(which),
             keys, rows[which], distances[which],
         )  # fmt: skip
         search(which, lists)

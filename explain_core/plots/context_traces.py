@@ -29,7 +29,7 @@ _NO_OUTLINE = {"width": 0}
 def neighbour_trace(canvas: Canvas, curves: Curves, rows: Positions, names: Objects | None) -> Spec:
     """All curves but the first as one trace, broken by NaN: a trace each would draw four times slower.
 
-    Without the rows' `names`, which are `plain` already, it gives none of them away.
+    Without the rows' `names`, which are `plain` already, it identifies no row.
     """
     x = canvas.scale.place(curves.grid.values)
     on_line = ~canvas.scale.is_missing(x)
@@ -86,7 +86,7 @@ class ResidualBars:
         starts, ends = np.clip(
             [self.predicted, self.predicted + self.residuals], canvas.floor, canvas.ceiling
         )
-        # Long bars, such as those of yes-or-no outcomes, would bury the curves.
+        # Long bars, such as those of yes-or-no outcomes, would hide the curves.
         ink = np.abs(ends - starts).sum() / (canvas.ceiling - canvas.floor)
         opacity = float(np.clip(1.6 / np.sqrt(ink or 1), 0.15, 0.85))
         draw = self._side_by_side if canvas.scale.levels else self._segments

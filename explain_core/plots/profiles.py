@@ -33,8 +33,8 @@ def _with_title(spec: Spec, shown: int, total: int) -> Spec:
 
 def profile_figure(profiles: Sequence[Profile], categorical: str = "bars") -> Spec:
     """Every observation of every profile, named by whatever tells them apart."""
-    if strangers := [type(one).__name__ for one in profiles if not isinstance(one, Profile)]:
-        raise ParibusError(f"Only profiles can be laid over one, as in plot(a, b), not a {strangers[0]}.")
+    if unknown := [type(one).__name__ for one in profiles if not isinstance(one, Profile)]:
+        raise ParibusError(f"Only profiles can be laid over one, as in plot(a, b), not a {unknown[0]}.")
     every = [(profile, which) for profile in profiles for which in range(len(profile.observations))]
     names = curve_names(
         [

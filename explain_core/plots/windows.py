@@ -46,7 +46,7 @@ def ordered_levels(grid: Grid, effects: dict[str, float]) -> list[str]:
         keys = [(float(start[2].replace(",", "")), not start[1]) for start in starts]
     elif len(levels) > 2:
         keys = [(effects.get(level, np.inf),) for level in levels]
-    else:  # two levels make no zigzag, and are easier to find if they never swap
+    else:  # two levels need no sorting, and are easier to find if they never swap
         return levels + missing
     return [levels[place] for place in sorted(range(len(levels)), key=keys.__getitem__)] + missing
 

@@ -18,7 +18,7 @@ from paribus.explain_core.statistics.association import associations, binned_col
 from paribus.explain_core.utils.arrays import Floats, magnitude
 from paribus.explain_core.utils.errors import ModelError
 
-# Nobody asked for this work, so it stays small however wide the table and however slow the model.
+# This runs by default, so its cost is capped however wide the table and however slow the model.
 _MAX_PREDICTIONS = 4_000
 _MAX_PROFILED_VARIABLES = 50
 _MAX_ROWS = 5_000
@@ -28,7 +28,7 @@ _ALWAYS_MINOR = 0.1
 _MAX_ERROR_VARIABLES = 3
 #: How often a model whose errors depend on no variable gets one all the same.
 _FALSE_ALARMS = 0.01
-_WILD_FACTOR = 10
+_OUTLIER_FACTOR = 10
 _BANDS, _MIN_ROWS_OF_A_BAND = 20, 50
 
 
@@ -74,10 +74,10 @@ def _error_variables(table: ReferenceTable, predictions: Floats, observed: Float
     errors = observed[rows] - predictions[rows]
     low, high = np.quantile(errors, [0.005, 0.995])
     # Even when clipped, a mistyped outcome could be the largest error of its band.
-    is_wild = (np.abs(errors) / _WILD_FACTOR > max(-low, high)) & (high > low)
-    errors = np.where(is_wild, np.median(errors), errors.clip(low, high))
+    is_outlier = (np.abs(errors) / _OUTLIER_FACTOR > max(-low, high)) & (high > low)
+    errors = np.where(is_outlier, np.median(errors), errors.clip(low, high))
     errors /= magnitude(errors)
-    # Errors grow with many predictions. Within bands of the prediction, that is no variable's doing.
+    # Errors grow with many predictions. Within bands of the prediction, that growth is removed.
     count = min(_BANDS, len(rows) // _MIN_ROWS_OF_A_BAND)
     bands = np.sort(predictions[rows]).searchsorted(predictions[rows]) * count // len(rows)
     signed = standardised(errors, bands)

@@ -38,7 +38,7 @@ def profile_effects(profiler: Profiler, target: Target, names: Sequence[Hashable
 def _effect(curves: Floats, shares: Floats, levels: bool) -> float:
     """How far a variable's curves move: a standard deviation over its values, which have these shares.
 
-    Trees fit noise with wiggles that differ from row to row and from value to value. So the mean curve,
+    Trees fit noise with small steps that differ from row to row and from value to value. So the mean curve,
     in four coarse steps, counts in full, and the rows' own curves, where interactions show, by a quarter.
     """
     centred = curves - curves[:, :1]  # exactly 0 if the variable is not used

@@ -20,7 +20,7 @@ MAX_LEVELS = 30
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """Values in the column's dtype, with their codes. Numbers and dates ascend, and a gap comes last."""
+    """Values in the column's dtype, with their codes. Numbers and dates ascend, and missing is last."""
 
     column: Column
     values: pd.Series
@@ -28,7 +28,7 @@ class Grid:
 
     @classmethod
     def of_codes(cls, column: Column, codes: Floats) -> "Grid":
-        """Levels keep their order, so each must come once, and a gap last."""
+        """Levels keep their order, so each must come once, and a missing value last."""
         codes = codes if column.is_category else np.unique(codes)
         values = column.decode(codes)
         # A dtype may round codes, and so merge some.
@@ -114,16 +114,16 @@ def _given(column: Column, values: Any) -> Grid:
 
 
 def default_grid(table: ReferenceTable, name: Hashable, spec: GridSpec) -> Grid:
-    """The observed range or the frequent levels, and a gap if the column has any."""
+    """The observed range or the frequent levels, and a missing value if the column has any."""
     column = table.columns[name]
     if isinstance(column, CategoryColumn):
         codes = np.sort(column.commonest(MAX_LEVELS)).astype(float)
     else:
         codes = _numeric_codes(table, column, spec)
-    has_gaps = column.has_gaps and column.values.hasnans
-    if not len(codes) and not has_gaps:
+    has_missing = column.has_missing and column.values.hasnans
+    if not len(codes) and not has_missing:
         return Grid.of_values(column, column.values.iloc[:1])  # every value is infinite
-    return Grid.of_codes(column, np.append(codes, np.nan) if has_gaps else codes)
+    return Grid.of_codes(column, np.append(codes, np.nan) if has_missing else codes)
 
 
 def _numeric_codes(table: ReferenceTable, column: Column, spec: GridSpec) -> Floats:

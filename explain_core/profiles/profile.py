@@ -81,9 +81,9 @@ def _end_to_end(
     flat_values, predictions = np.empty(len(on_grid), values[0].dtype), np.empty(len(on_grid))
     edges = [0, *np.cumsum(lengths)[rows - 1 :: rows].tolist()]
     for curves, grid_values, start, stop in zip(variables, values, edges, edges[1:], strict=False):
-        here = on_grid[start:stop]
-        flat_values[start:stop][here] = grid_values[None].repeat(rows, axis=0).ravel()
-        predictions[start:stop][here] = curves.predictions.ravel()
+        is_grid_point = on_grid[start:stop]
+        flat_values[start:stop][is_grid_point] = grid_values[None].repeat(rows, axis=0).ravel()
+        predictions[start:stop][is_grid_point] = curves.predictions.ravel()
     flat_values[own_at] = np.concatenate(own)[absent]
     predictions[own_at] = np.concatenate([curves.own_predictions for curves in variables])[absent]
     return lengths, flat_values, predictions

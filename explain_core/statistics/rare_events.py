@@ -1,7 +1,7 @@
 """A likelihood-ratio test for outcomes that are mostly the same, as claims are mostly 0.
 
-The other outcomes count as Poisson events. A t test would take rows with few events for quieter than they
-are, and misjudge both tails.
+The other outcomes count as Poisson events. A t test would underestimate the variance of rows with few events,
+and misjudge both tails.
 """
 
 from collections.abc import Callable
@@ -64,13 +64,13 @@ def _typical_jump(
     heights: Floats,
     residuals: Floats,
 ) -> float:
-    """The variance of a weighted outcome per unit of its mean: over all rows, or here if that is more."""
-    everywhere = errors.weights[errors.rows] * np.abs(errors.residuals.observed[errors.rows] - common)
-    here, counted = weights * heights, factors**2
+    """A weighted outcome's variance per unit of its mean: the larger of all rows' and these rows'."""
+    all_rows = errors.weights[errors.rows] * np.abs(errors.residuals.observed[errors.rows] - common)
+    local, counted = weights * heights, factors**2
     if isinstance(errors, ProbabilityErrors):
-        return max(_per_unit(everywhere, everywhere), _per_unit(here, here, counted)) or 1.0
-    overall = _per_unit((errors.weights * errors.residuals.differences)[errors.rows], everywhere)
-    return max(overall, min(_per_unit(here, here, counted), _per_unit(weights * residuals, here, counted)))
+        return max(_per_unit(all_rows, all_rows), _per_unit(local, local, counted)) or 1.0
+    overall = _per_unit((errors.weights * errors.residuals.differences)[errors.rows], all_rows)
+    return max(overall, min(_per_unit(local, local, counted), _per_unit(weights * residuals, local, counted)))
 
 
 def _per_unit(noise: Floats, heights: Floats, counted: Floats | float = 1.0) -> float:

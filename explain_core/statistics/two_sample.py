@@ -29,14 +29,16 @@ def kolmogorov_smirnov(near: Floats, pooled: Floats) -> Significance:
     if not n or not m:
         return Significance()
     near = np.sort(near)
-    # The gap between the two distributions peaks just before, or at, one of the neighbours.
-    here = np.concatenate([near.searchsorted(near, "left"), near.searchsorted(near, "right")])
-    everywhere = np.concatenate([pooled.searchsorted(near, "left"), pooled.searchsorted(near, "right")])
-    gap = float(np.abs(here / n - (everywhere - here) / m).max())
+    # The distance between the two distributions peaks just before, or at, one of the neighbours.
+    below = np.concatenate([near.searchsorted(near, "left"), near.searchsorted(near, "right")])
+    all_below = np.concatenate([pooled.searchsorted(near, "left"), pooled.searchsorted(near, "right")])
+    distance = float(np.abs(below / n - (all_below - below) / m).max())
     if n * m < _EXACT_BELOW:
         own = pooled.searchsorted(near) + np.arange(n) - near.searchsorted(near)
-        return Significance(gap, float(stats.ks_2samp(near, np.delete(pooled, own), method="exact").pvalue))
-    return Significance(gap, float(special.kolmogorov(gap * math.sqrt(n * m / (n + m)))))
+        return Significance(
+            distance, float(stats.ks_2samp(near, np.delete(pooled, own), method="exact").pvalue)
+        )
+    return Significance(distance, float(special.kolmogorov(distance * math.sqrt(n * m / (n + m)))))
 
 
 def wilcoxon(near: Floats, pooled: Floats, tie_sum: float) -> Significance:

@@ -87,7 +87,7 @@ def _next_round(
 
 
 def _beam(space: ChangeSpace, points: Floats, predictions: Floats, allowed: Mask) -> Floats:
-    """The smallest points of each band, and those that get furthest.
+    """The smallest changes in each band of progress, and those that get closest to the threshold.
 
     A few are implausible, or already across: the next change may be the one that makes them plausible.
     """
@@ -120,7 +120,7 @@ def _progress(space: ChangeSpace, predictions: Floats) -> Floats:
 
 
 def _random_search(space: ChangeSpace, levers: list[int], max_changes: int) -> list[Proposal]:
-    """Finds changes that help only together, where the profiles are flat and give the beam no lead."""
+    """Finds changes that help only together, where the profiles are flat and can't guide the beam search."""
     rng, points = np.random.default_rng(0), np.tile(space.origin, (_RANDOM_POINTS, 1))
     picked = rng.random((_RANDOM_POINTS, len(levers))).argsort(axis=1) < max_changes
     for at, moves in zip(levers, picked.T, strict=True):
@@ -137,7 +137,7 @@ def _random_search(space: ChangeSpace, levers: list[int], max_changes: int) -> l
 def _smallest_of_each_set(
     space: ChangeSpace, points: Floats, reached: Mask, last: Positions
 ) -> list[Proposal]:
-    """The lever that moved `last` went no further than it had to, so the others are pulled back first."""
+    """The lever that moved `last` went no further than it had to, so the others are shrunk first."""
     points, last = points[reached], last[reached]
     order = np.argsort(space.sizes(points), kind="stable")
     return [

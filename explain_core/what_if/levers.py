@@ -15,13 +15,13 @@ from paribus.explain_core.what_if.steps import Steps, steps_of
 
 @dataclass(frozen=True, eq=False)
 class Lever:
-    """One variable as a person thinks of it. A one-hot group is one, coded by the member that is set."""
+    """A variable that a search may change. A one-hot group is one, coded by the member that is set."""
 
     #: Its columns, and where they are in the table.
     names: tuple[Hashable, ...]
     places: tuple[int, ...]
     own: float
-    #: The values to try first. Numbers ascend; levels, and values for a missing one, go by how ordinary.
+    #: The values to try first. Numbers ascend; levels, and fills for a missing value, start at the typical.
     codes: Floats
     #: The range that a change is measured against. None if every change has a size of 1.
     span: float | None = None
@@ -42,7 +42,7 @@ class Lever:
 def find_levers(
     context: Context, row: Floats, limits: Mapping[Hashable, Limit], names: Sequence[Hashable]
 ) -> list[Lever]:
-    """Those among `names` that have somewhere to go. A column that follows others is none."""
+    """Those among `names` that can take another value, except columns that follow from others."""
     place_of, wanted = {name: place for place, name in enumerate(context.table.names)}, set(names)
     groups = one_hot_groups(context)
     levers = [
@@ -53,14 +53,14 @@ def find_levers(
     grouped = {name for group in groups for name in group.names}
     sums = [one for one in context.relations if not grouped.issuperset(one.names)]
     related = {name for relation in sums for name in relation.names}
-    reluctance = {
+    priority = {
         place_of[name]: 2 if name in grouped or limits.get(name, FREE).is_fixed else int(name in wanted)
         for name in related
     }
     # A flag of a group can't follow by itself.
     moving = {
         place: rates
-        for place, rates in (followers(sums, reluctance) if sums else {}).items()
+        for place, rates in (followers(sums, priority) if sums else {}).items()
         if grouped.isdisjoint(context.table.names[follower] for follower in rates)
     }
     for name in names:

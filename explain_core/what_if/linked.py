@@ -12,7 +12,7 @@ from paribus.explain_core.data.columns import CategoryColumn, Column
 from paribus.explain_core.data.relations import Relation
 
 _SEPARATORS = "_=:. "
-#: Flags that are never set together are one variable if chance would have set this many rows' worth.
+#: Flags that are never set together are one variable if independent ones would overlap in this many rows.
 _MIN_EXPECTED_OVERLAP = 5
 
 
@@ -41,7 +41,7 @@ class OneHot:
 
 @once_per_context
 def one_hot_groups(context: Context) -> list[OneHot]:
-    """No two share a column. Names come first: where a flag has a twin, a relation may hold the wrong one."""
+    """No two share a column. Names come first, since a relation may hold a duplicate of a flag."""
     named = list(_named_alike([column for column in context.table.columns.values() if _is_flag(column)]))
     related = [OneHot(relation.names) for relation in context.relations if relation.is_one_hot]
     groups, taken = [], set[Hashable]()
@@ -79,14 +79,14 @@ def _named_alike(flags: Sequence[Column]) -> Iterator[OneHot]:
             yield OneHot(tuple(flag.name for flag in members), bool(set_in_row.min() == 0))
 
 
-def followers(relations: Sequence[Relation], reluctance: Mapping[int, int]) -> dict[int, dict[int, float]]:
+def followers(relations: Sequence[Relation], priority: Mapping[int, int]) -> dict[int, dict[int, float]]:
     """By place, how far each column that follows must move when a column moves by 1.
 
-    Each relation makes one column follow: the least reluctant one, and of those its total.
+    Each relation makes one column follow: the one with the lowest `priority`, and of those its total.
     """
     places = list(dict.fromkeys(int(place) for one in relations for place in one.places))
     totals = {int(one.places[0]) for one in relations}
-    places.sort(key=lambda place: (reluctance.get(place, 0), place not in totals))
+    places.sort(key=lambda place: (priority.get(place, 0), place not in totals))
     at = {place: position for position, place in enumerate(places)}
     matrix = np.zeros((len(relations), len(places)))
     for row, relation in zip(matrix, relations, strict=True):

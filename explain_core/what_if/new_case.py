@@ -46,15 +46,15 @@ def _typical_values(context: Context) -> dict[Hashable, Any]:
     for _ in range(_MAX_REPAIRS):
         if (pair := row_test(context).conflicts(codes[None])[0])[0] < 0:
             break
-        # By rank, so that the value which has to move less gives way.
+        # By rank, so that the value which has to move less is the one changed.
         moves = [(rank, at) for at in pair for rank in range(1, len(choices[at]))]
         trials = np.tile(codes, (len(moves), 1))
         for trial, (rank, at) in zip(trials, sorted(moves), strict=True):
             trial[at] = choices[at][rank]
-        if len(cured := trials[(row_test(context).conflicts(trials) != pair).any(axis=1)]):
-            codes = cured[0]
+        if len(plausible := trials[(row_test(context).conflicts(trials) != pair).any(axis=1)]):
+            codes = plausible[0]
     return {
-        name: column.gap if np.isnan(code) else column.value_of(code)
+        name: column.missing_value if np.isnan(code) else column.value_of(code)
         for (name, column), code in zip(table.columns.items(), codes, strict=True)
     }
 

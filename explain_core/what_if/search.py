@@ -1,4 +1,4 @@
-"""Runs a search the quick way where the model has one, and holds the result against its own predict."""
+"""Runs a search on the model's trees or terms where possible, and checks the result with its own predict."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress

@@ -131,7 +131,7 @@ def _categorical(context: Context, walk: TreeWalk) -> Mask:
 @once_per_context
 def _encodings(context: Context, model: TreeWalk | LinearModel) -> list[Encoding] | None:
     predictor, steps = context.predictor, [steps_of(context, name) for name in context.table.names]
-    codes = [np.sort(np.append(one.codes, [np.nan] * one.column.has_gaps)) for one in steps]
+    codes = [np.sort(np.append(one.codes, [np.nan] * one.column.has_missing)) for one in steps]
     if max(map(len, codes)) * len(model.sources if isinstance(model, TreeWalk) else steps) > _MAX_FEATURES:
         return None
     grids = {one.column.name: one.column.decode(own) for one, own in zip(steps, codes, strict=True)}

@@ -85,8 +85,8 @@ def _find_steps(context: Context, name: Hashable) -> Steps:
 
 def _rounded_apart(ascending: Floats, steps: Steps) -> Floats:
     """Each value with just enough digits to differ from its neighbours."""
-    gaps = np.diff(ascending)
-    room = np.minimum(np.append(gaps, np.inf), np.append(np.inf, gaps))
+    distances = np.diff(ascending)
+    room = np.minimum(np.append(distances, np.inf), np.append(np.inf, distances))
     sizes = [max(_round_step(steps.column, one / 3), steps.resolution) for one in room[np.isfinite(room)]]
     return np.array(
         [_times(np.round(code / step), step) for code, step in zip(ascending, sizes, strict=False)]
@@ -98,7 +98,7 @@ def _resolution(table: ReferenceTable, column: Column) -> float:
     sample = np.unique(column.codes[table.shuffled[:_SAMPLE]])
     sample, span = sample[~np.isnan(sample)], column.bounds[1] - column.bounds[0]
     if column.kind == "number":
-        # A few round values may be chance.
+        # A few values can all be round by coincidence.
         top = _power_of_ten(span) if len(sample) >= 10 else min(_power_of_ten(span), 1.0)
         candidates = [_power_of_ten(1.5 * top / 10**digits) for digits in range(8)]
     else:
@@ -106,7 +106,7 @@ def _resolution(table: ReferenceTable, column: Column) -> float:
     noise = 2e-7 if getattr(column.dtype, "itemsize", 8) < 8 else 0.0
     for step in candidates if len(sample) else ():
         multiples = sample / step
-        # An imputed mean or two leave a column of whole numbers whole.
+        # 95%, so that a few imputed means don't hide the step.
         if np.mean(np.abs(multiples - np.round(multiples)) <= 1e-4 + noise * np.abs(multiples)) >= 0.95:
             return max(step, float(column.whole))
     return float(column.whole)

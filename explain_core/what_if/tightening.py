@@ -1,4 +1,4 @@
-"""Pulls changes back as far as they still cross, to round values that the model's own predict confirms."""
+"""Shrinks each change to the smallest round value that still crosses the threshold."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -23,11 +23,11 @@ class Proposal:
     """A point that seems to be across the threshold."""
 
     point: Floats
-    #: The levers that have yet to be pulled back, in that order.
+    #: The levers whose changes have yet to be shrunk, in that order.
     pending: list[int]
     #: From the model's own predict. NaN until that has confirmed the point.
     prediction: float = np.nan
-    #: Levers that no coarse value closer to the observation's takes across, so that only fine ones are left.
+    #: Levers for which no smaller coarse change crosses, so that only fine steps are left to try.
     bracketed: set[int] = field(default_factory=set)
 
 

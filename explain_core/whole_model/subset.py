@@ -33,7 +33,7 @@ class Subset:
             return f"{column.name} {verb} missing"
         if len(codes) > _MAX_LISTED:
             return f"{column.name} {verb} one of {len(codes)} levels"
-        if isinstance(column, CategoryColumn) and self.negated and not column.has_gaps:
+        if isinstance(column, CategoryColumn) and self.negated and not column.has_missing:
             others = np.setdiff1d(np.flatnonzero(column.counts), codes)
             verb, codes = ("is", others.astype(float)) if len(others) == 1 else (verb, codes)
         levels = ["missing" if np.isnan(code) else f'"{code_text(column, code)}"' for code in codes]

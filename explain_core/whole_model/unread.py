@@ -19,7 +19,7 @@ _MIN_IDS = 20
 _MIN_LEVEL_ROWS = 10
 _MAX_CLASSES = 20
 _MIN_COPY_CORRELATION = 0.995
-#: Sorted by a copy, the outcome changes from row to row at most this often, as a share of chance.
+#: Sorted by a copy, the outcome changes from row to row at most this share as often as in a random order.
 _MAX_COPY_CHANGES = 0.1
 
 
@@ -79,7 +79,7 @@ def _why_left_out(column: Column, outcomes: list[Floats], names_groups: bool) ->
     if column.dtype.kind == "c":
         return "complex numbers"
     values, sizes = np.unique(column.codes[~np.isnan(column.codes)], return_counts=True)
-    if len(values) + column.has_gaps < 2:
+    if len(values) + column.has_missing < 2:
         return "constant"
     if column.is_category and _are_too_many(sizes):
         has_spaces = column.values.dropna().iloc[:1000].astype(str).str.contains(r"\w\W*\s\w").mean() > 0.5
@@ -146,7 +146,7 @@ def _follows(classes: pd.Series, key: pd.Series) -> bool:
 
 
 def _lie_apart(rows: pd.DataFrame) -> bool:
-    """Bands of the outcome meet at their edges. Levels with an empty stretch between them shift it."""
+    """Whether the levels' outcomes lie apart. That is a strong effect, since bands of it would touch."""
     levels = rows.groupby("code")["outcome"].agg(["min", "max", "nunique"]).sort_values("min")
     lows, highs = levels["min"].to_numpy(), levels["max"].to_numpy()
     widths = highs - lows

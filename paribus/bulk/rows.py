@@ -140,7 +140,7 @@ def _as_levels(cells: pd.Series, column: CategoryColumn) -> Objects | None:
     meant = [column.level_meant(cell) if isinstance(cell, str) else cell for cell in given]
     if list(map(repr, meant)) == list(map(repr, given)):
         return None
-    return np.fromiter([*meant, column.gap], dtype=object, count=len(meant) + 1).take(which)
+    return np.fromiter([*meant, column.missing_value], dtype=object, count=len(meant) + 1).take(which)
 
 
 def _kind(column: Column) -> Kind:

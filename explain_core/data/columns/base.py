@@ -16,8 +16,8 @@ from paribus.explain_core.utils.errors import ParibusError
 class Column(ABC):
     """One variable of the reference rows.
 
-    Distances, grids and statistics work on *codes*: floats, with NaN for a gap. A number is its own code,
-    a date is its day, and a level is its position among the levels.
+    Distances, grids and statistics work on *codes*: floats, with NaN for a missing value. A number is its
+    own code, a date is its day, and a level is its position among the levels.
     """
 
     kind: ClassVar[Literal["number", "date", "duration", "category"]]
@@ -39,7 +39,7 @@ class Column(ABC):
         return self.encode(self.values)
 
     @lazy
-    def has_gaps(self) -> bool:
+    def has_missing(self) -> bool:
         return bool(np.isnan(self.codes).any())
 
     @lazy
@@ -53,10 +53,10 @@ class Column(ABC):
         return bool(((np.floor(self.codes) == self.codes) | np.isnan(self.codes)).all())
 
     @lazy
-    def gap(self) -> Any:
+    def missing_value(self) -> Any:
         """How this column spells a missing value. Imputers tell None from NaN."""
-        gaps = self.values[self.values.isna()]
-        return gaps.iloc[0] if len(gaps) else np.nan
+        missing = self.values[self.values.isna()]
+        return missing.iloc[0] if len(missing) else np.nan
 
     @abstractmethod
     def encode(self, values: pd.Series) -> Floats:
@@ -90,7 +90,7 @@ class Column(ABC):
     def _convert(self, values: pd.Series) -> pd.Series: ...
 
     def parse(self, text: str) -> Any:
-        """The value that a person means by typing `text`. Nothing typed is a gap."""
+        """The value that a person means by typing `text`. Nothing typed is a missing value."""
         return self.conform(pd.Series([text if text.strip() else None], dtype=object)).iloc[0]
 
     def _refuse(self, value: object, valid: str) -> ParibusError:
@@ -98,5 +98,5 @@ class Column(ABC):
 
     def _as_objects(self, values: pd.Series) -> pd.Series:
         objects = values.to_numpy(dtype=object, copy=True)
-        objects[pd.isna(objects)] = self.gap
+        objects[pd.isna(objects)] = self.missing_value
         return pd.Series(objects, index=values.index, dtype=object)

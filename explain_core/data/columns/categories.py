@@ -21,7 +21,7 @@ UNSEEN = -1.0
 _FEW = 200
 
 
-def _loosely(text: str) -> str:
+def _normalised(text: str) -> str:
     return unicodedata.normalize("NFC", text).strip().casefold()
 
 
@@ -78,10 +78,10 @@ class CategoryColumn(Column):
         """Levels that the reference rows don't know get the code `UNSEEN`."""
         if len(values) <= _FEW:
             levels = values.to_numpy(object)
-            gaps = pd.isna(levels).tolist()
-            pairs = zip(levels, gaps, strict=True)
+            pairs = zip(levels, pd.isna(levels).tolist(), strict=True)
             return np.array(
-                [np.nan if gap else self._level_codes.get(level, UNSEEN) for level, gap in pairs], float
+                [np.nan if missing else self._level_codes.get(level, UNSEEN) for level, missing in pairs],
+                float,
             )
         which, distinct = values.factorize()
         codes = [self._level_codes.get(level, UNSEEN) for level in distinct.tolist()]
@@ -108,17 +108,17 @@ class CategoryColumn(Column):
     def _levels_alike(self) -> dict[str, list[Any]]:
         alike: dict[str, list[Any]] = {}
         for spelling, level in self._level_spelt.items():
-            alike.setdefault(_loosely(spelling), []).append(level)
+            alike.setdefault(_normalised(spelling), []).append(level)
         return alike
 
     def level_meant(self, text: str) -> Any:
         """The only level that is this text but for letter case, outer spaces or Unicode form.
 
-        Without one, blank text is a gap, and other text stays as it is.
+        Without one, blank text is a missing value, and other text stays as it is.
         """
         if text in self._level_spelt:
             return self._level_spelt[text]
-        alike = self._levels_alike.get(_loosely(text), []) if text.strip() else [self.gap]
+        alike = self._levels_alike.get(_normalised(text), []) if text.strip() else [self.missing_value]
         return alike[0] if len(alike) == 1 else text
 
     def parse(self, text: str) -> Any:
@@ -127,7 +127,7 @@ class CategoryColumn(Column):
     def _convert(self, values: pd.Series) -> pd.Series:
         which, distinct = values.factorize()
         known = [self._level_for(value) for value in distinct.tolist()]
-        objects = np.fromiter([*known, self.gap], dtype=object, count=len(known) + 1)[which]
+        objects = np.fromiter([*known, self.missing_value], dtype=object, count=len(known) + 1)[which]
         levels = pd.Series(objects, index=values.index, dtype=object)
         unseen = list(dict.fromkeys(level for level in known if level not in self._level_codes))
         if isinstance(self.dtype, pd.CategoricalDtype):

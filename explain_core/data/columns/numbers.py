@@ -26,7 +26,7 @@ class NumberColumn(Column):
     @lazy
     def whole(self) -> bool:
         # pandas reads whole numbers with missing values as floats.
-        if is_float_dtype(self.dtype) and not self.has_gaps:
+        if is_float_dtype(self.dtype) and not self.has_missing:
             return False
         return is_integer_dtype(self.dtype) or not (self.codes % 1 > 0).any()
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-#: The words that `pandas.read_csv` takes for a gap, unless it is told otherwise.
-GAP_WORDS = frozenset(
+#: The words that `pandas.read_csv` reads as missing, unless it is told otherwise.
+MISSING_WORDS = frozenset(
     {"", "NA", "N/A", "n/a", "<NA>", "None", "NULL", "null", "NaN", "nan", "-NaN", "-nan"}
     | {"#N/A", "#N/A N/A", "#NA", "1.#IND", "-1.#IND", "1.#QNAN", "-1.#QNAN"}
 )
@@ -20,7 +20,7 @@ _TRUTHS = {"true": True, "false": False}
 
 
 def meaning(value: Any) -> Any:
-    """A key that all spellings of a value share. A gap, and any word for one, is None.
+    """A key that all spellings of a value share. A missing value, and any word for one, is None.
 
     >>> [meaning(text) for text in ("020", "1.50", "TRUE", " Private", "NA")]
     [20, 1.5, True, 'Private', None]
@@ -28,7 +28,7 @@ def meaning(value: Any) -> Any:
     if not isinstance(value, str):
         return None if pd.isna(value) else pd.Timestamp(value) if isinstance(value, date) else value
     text = value.strip()
-    if text in GAP_WORDS:
+    if text in MISSING_WORDS:
         return None
     if _NUMBER.fullmatch(text):
         return int(text) if _WHOLE.fullmatch(text) else float(text)

@@ -7,7 +7,7 @@ import numpy as np
 from paribus.explain_core.data.groups.grouping import Grouping
 from paribus.explain_core.utils.arrays import Floats, Mask, Positions, magnitude
 
-#: With few groups the z-score can't grow large, and chance reaches this about once in 10,000 times.
+#: A one-sided p-value of about 0.0001. A higher limit would be out of reach with few groups.
 _MIN_Z = 3.7
 #: The least factor by which the grouping must raise the variance of a mean.
 _MIN_DESIGN_EFFECT = 1.1
@@ -22,7 +22,7 @@ def best_supported(candidates: Iterable[Grouping], residuals: Floats) -> list[Gr
 
 
 def _standardised(residuals: Floats) -> Floats:
-    """Centred, at most 1 in size, and with a few wild values pulled in."""
+    """Centred, at most 1 in size, and clipped at the 0.5% and 99.5% quantiles."""
     clipped = np.clip(residuals, *np.quantile(residuals, [0.005, 0.995]))
     centred = clipped - clipped.mean()
     scaled: Floats = centred / magnitude(centred)
@@ -39,7 +39,7 @@ def _z_score(grouping: Grouping, known: Mask, values: Floats) -> float:
     total, variance = products.sum(), 2 * (squares**2 - fourths).sum()
     if total < (_MIN_DESIGN_EFFECT - 1) * squares.sum() or variance <= 0:
         return 0.0
-    # One or two groups that are off make a weak spot, and so does an error that follows a column's values.
+    # Bias in one or two groups, or along a column's values, is a weak spot rather than a sign of groups.
     if np.sort(products)[-2:].sum() > 0.75 * total:
         return 0.0
     within = total / (sizes @ (sizes - 1))

@@ -121,7 +121,7 @@ def _still_possible(near: Neighbourhoods, figures: Mapping[str, float]) -> str:
 
 
 def _is_impossible(near: Neighbourhoods, bias: float) -> bool:
-    """Whether this bias would put the true mean below 0. Neighbours with higher predictions can have it."""
+    """Whether this bias would put the mean here below 0, which neighbours with higher predictions allow."""
     errors = prediction_errors(near.context)
     stops_at_zero = not isinstance(errors, NumberErrors) or errors.limits[0] == 0
     return stops_at_zero and bias < 0 and -bias >= near.predictions[0]

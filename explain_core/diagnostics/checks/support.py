@@ -24,7 +24,7 @@ QUESTION = "Has it seen cases like this?"
 
 def measure(neighbourhoods: Neighbourhoods) -> Findings:
     codes = neighbourhoods.observations.codes
-    unseen, gaps = _unseen(neighbourhoods).sum(axis=1), np.isnan(codes).sum(axis=1)
+    unseen, missing = _unseen(neighbourhoods).sum(axis=1), np.isnan(codes).sum(axis=1)
     distance, usual, ranks = np.full((3, len(neighbourhoods)), np.nan)
     if not why_no_rank(neighbourhoods):
         distance, elsewhere = (
@@ -40,10 +40,10 @@ def measure(neighbourhoods: Neighbourhoods) -> Findings:
         "usual": usual,
         "rank": ranks,
         "unseen": unseen * 1.0,
-        "gaps": gaps * 1.0,
+        "gaps": missing * 1.0,
         "conflicts": conflicts * 1.0,
     }
-    unknown = np.isnan(ranks) | (gaps == codes.shape[1])
+    unknown = np.isnan(ranks) | (missing == codes.shape[1])
     return Findings.of((unseen > 0) | (conflicts > 0) | (ranks > UNUSUAL), figures, unknown)
 
 
@@ -60,7 +60,7 @@ class _Seen:
     def __init__(self, table: ReferenceTable) -> None:
         columns = table.columns.values()
         self.low, self.high = np.array([column.bounds for column in columns]).T
-        self.gaps = np.array([column.has_gaps for column in columns])
+        self.missing = np.array([column.has_missing for column in columns])
         self.empty_levels = {
             place: np.flatnonzero(column.counts == 0)
             for place, column in enumerate(columns)
@@ -69,7 +69,7 @@ class _Seen:
 
     def lacks(self, codes: Floats) -> Mask:
         # An unknown level's code is below every bound.
-        lacking = np.where(np.isnan(codes), ~self.gaps, ~((self.low <= codes) & (codes <= self.high)))
+        lacking = np.where(np.isnan(codes), ~self.missing, ~((self.low <= codes) & (codes <= self.high)))
         for place, levels in self.empty_levels.items():
             lacking[:, place] |= np.isin(codes[:, place], levels)
         return lacking
@@ -92,8 +92,8 @@ def describe(neighbourhoods: Neighbourhoods, status: Status, figures: Mapping[st
     if status == "unknown":
         why = why_no_rank(neighbourhoods) or "All its values are missing, so there is nothing to compare."
         return Description(why, why)
-    gaps = _columns_where(neighbourhoods, np.isnan(neighbourhoods.observations.codes[0]))
-    aside = f"; it has no value for {_some(gaps)}" if gaps else ""
+    missing = _columns_where(neighbourhoods, np.isnan(neighbourhoods.observations.codes[0]))
+    aside = f"; it has no value for {_some(missing)}" if missing else ""
     distance, usual = number(figures["distance"], digits=2), number(figures["usual"], digits=2)
     size = f"at a mean distance of {distance}, against a usual {usual}"
     nearest = f"the {neighbourhoods.size:,} nearest are" if neighbourhoods.size > 1 else "the nearest is"

@@ -23,30 +23,36 @@ __all__ = [
 _MIN_GROUPS = 6
 
 
-def why_no_interval(here: Neighbourhoods) -> str | None:
-    if here.context.why_no_evidence:
-        return here.context.why_no_evidence
-    if here.available < MIN_FOR_INTERVAL:
-        return f"A 90% range takes {MIN_FOR_INTERVAL} other rows with an outcome, not {here.available}."
-    if (groups := here.independent.available) < _MIN_GROUPS:
+def why_no_interval(neighbourhoods: Neighbourhoods) -> str | None:
+    if neighbourhoods.context.why_no_evidence:
+        return neighbourhoods.context.why_no_evidence
+    if (rows := neighbourhoods.available) < MIN_FOR_INTERVAL:
+        return f"A 90% range takes {MIN_FOR_INTERVAL} other rows with an outcome, not {rows}."
+    if (groups := neighbourhoods.independent.available) < _MIN_GROUPS:
         return f"A 90% range takes {_MIN_GROUPS} other groups with an outcome, not {groups}."
     return None
 
 
-def intervals(here: Neighbourhoods) -> tuple[Floats, Floats]:
+def intervals(neighbourhoods: Neighbourhoods) -> tuple[Floats, Floats]:
     """The lower and upper ends; NaN if `why_no_interval` has a reason."""
-    if why_no_interval(here):
-        low, high = np.full((2, len(here)), np.nan)
-    elif here.context.target.is_probability:
-        low, high = probability_intervals(here)
+    if why_no_interval(neighbourhoods):
+        low, high = np.full((2, len(neighbourhoods)), np.nan)
+    elif neighbourhoods.context.target.is_probability:
+        low, high = probability_intervals(neighbourhoods)
     else:
-        low, high = outcome_intervals(here.context, here.observations, here.predictions)
+        low, high = outcome_intervals(
+            neighbourhoods.context, neighbourhoods.observations, neighbourhoods.predictions
+        )
     return low, high
 
 
-def mean_columns(here: Neighbourhoods) -> dict[str, Floats]:
+def mean_columns(neighbourhoods: Neighbourhoods) -> dict[str, Floats]:
     """The range for the expected value as columns of a scored table, if the outcome has one."""
-    if not has_mean_interval(here.context):
+    if not has_mean_interval(neighbourhoods.context):
         return {}
-    low, high = np.full((2, len(here)), np.nan) if why_no_interval(here) else mean_intervals(here)
+    low, high = (
+        np.full((2, len(neighbourhoods)), np.nan)
+        if why_no_interval(neighbourhoods)
+        else mean_intervals(neighbourhoods)
+    )
     return {"mean_low": low, "mean_high": high}

@@ -48,7 +48,7 @@ def calibrate(band: Band, observed: Floats, weights: Floats, size: float, space:
 def _best_stretches(band: Band, observed: Floats, weights: Floats, space: OutcomeSpace) -> Floats:
     """Where many outcomes are equal, no range misses 5% on each side, so take the pair that scores best."""
     low, high = space.snap(band.ends(np.array([_STRETCHES[:, None]] * 2)))
-    # This lowers every pair's score alike, and keeps one wild outcome from swamping their differences.
+    # This lowers every pair's score alike, and keeps one outlier from swamping their differences.
     observed = np.clip(observed, low[-1], high[-1])
     losses = [
         np.average(pinball(observed - end, tail), 1, weights)
@@ -90,7 +90,7 @@ def conformal_quantile(
 
 
 def effective_size(residuals: Floats, weights: Floats, groups: Positions) -> float:
-    """How many independent rows of equal weight say as much. Rows of one group say less if they are alike."""
+    """How many independent rows of equal weight say as much. Similar rows of one group count for less."""
     centred = residuals - np.median(residuals)
     signs = weights * np.sign([centred, np.abs(centred) - np.median(np.abs(centred))])
     alike = max((np.bincount(groups, one) ** 2).sum() for one in signs)

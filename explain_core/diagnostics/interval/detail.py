@@ -12,9 +12,9 @@ from paribus.explain_core.utils.arrays import Floats, magnitude
 _NEIGHBOURS = 50
 
 
-def allow_for_noisy_detail(here: Neighbourhoods, ends: Floats, of_neighbours: Floats) -> Floats:
+def allow_for_noisy_detail(neighbourhoods: Neighbourhoods, ends: Floats, of_neighbours: Floats) -> Floats:
     """Extends a range towards that of the neighbours' own mean; all the way once half the detail is noise."""
-    pull = min(1.0, 2 * _share_of_noise(here.context, here.metric))
+    pull = min(1.0, 2 * _share_of_noise(neighbourhoods.context, neighbourhoods.metric))
     widest = np.array([np.minimum(ends[0], of_neighbours[0]), np.maximum(ends[1], of_neighbours[1])])
     extended: Floats = ends + pull * (widest - ends)
     return extended
@@ -22,7 +22,7 @@ def allow_for_noisy_detail(here: Neighbourhoods, ends: Floats, of_neighbours: Fl
 
 @once_per_context
 def _share_of_noise(context: Context, metric: Metric) -> float:
-    """The share of the model's differences between similar rows that their outcomes clearly don't bear out.
+    """The share of the model's differences between similar rows that their outcomes clearly don't confirm.
 
     It is minus the slope of residuals on predictions within typical neighbourhoods, each adjusted to fit its
     own outcomes: 0 for a model that is right up to such adjustments, and 1 if its details are pure noise.

@@ -25,7 +25,7 @@ _Shape: TypeAlias = Callable[[Floats], list[Floats]]
 
 class _Course(NamedTuple):
     by_period: Floats
-    #: From distances ahead, one per scenario, to what the value may be there.
+    #: Takes a distance ahead for each simulated scenario, and gives the value there.
     later: Callable[[Floats], Floats]
 
 
@@ -99,10 +99,10 @@ def _follow(
     # The variance of a random walk grows with time. Changes over longer stretches include any trend.
     lag = max(1, len(means) // 4)
     rate = np.mean((means[lag:] - means[:-lag]) ** 2 / (places[lag:] - places[:-lag]))
-    luck = rng.normal(size=_SCENARIOS)
+    shocks = rng.normal(size=_SCENARIOS)
 
     def walk(ahead: Floats) -> Floats:
-        steps: Floats = luck * np.sqrt(rate * (1 + ahead - places[-1]))
+        steps: Floats = shocks * np.sqrt(rate * (1 + ahead - places[-1]))
         return steps
 
     if may_reset and (not best.fits or len(best.coefficients) > 2):
@@ -112,9 +112,10 @@ def _follow(
         return _Course(means, lambda ahead: means[-1] + walk(ahead))
     drawn = rng.multivariate_normal(best.coefficients, best.covariance, _SCENARIOS, check_valid="ignore")
     # A random walk often looks like one step or bend, and what changed course once may do so again.
-    doubt = 0.5 if len(best.coefficients) > 2 else 0
+    walk_share = 0.5 if len(best.coefficients) > 2 else 0
     return _Course(
-        best.fitted, lambda ahead: (_terms(best.shape, 1 + ahead) * drawn).sum(axis=-1) + doubt * walk(ahead)
+        best.fitted,
+        lambda ahead: (_terms(best.shape, 1 + ahead) * drawn).sum(axis=-1) + walk_share * walk(ahead),
     )
 
 

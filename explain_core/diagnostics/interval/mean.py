@@ -8,7 +8,7 @@ from paribus.explain_core.context import Context, once_per_context
 from paribus.explain_core.diagnostics.interval.conformal import TAILS
 from paribus.explain_core.diagnostics.interval.detail import allow_for_noisy_detail
 from paribus.explain_core.diagnostics.interval.outcome import outcome_space
-from paribus.explain_core.diagnostics.interval.outcome_space import cap_wild_ends
+from paribus.explain_core.diagnostics.interval.outcome_space import cap_outliers
 from paribus.explain_core.diagnostics.neighbourhoods import MIN_FOR_INTERVAL, Neighbourhoods
 from paribus.explain_core.diagnostics.prediction_errors import prediction_errors
 from paribus.explain_core.statistics.mean_test import WIDEST
@@ -37,16 +37,16 @@ def has_mean_interval(context: Context) -> bool:
     return space.is_count_like or (context.target.per_unit and space.floor >= 0 and space.varies)
 
 
-def mean_intervals(here: Neighbourhoods) -> Floats:
+def mean_intervals(neighbourhoods: Neighbourhoods) -> Floats:
     """The ratios of actual to predicted that the neighbours' total allows, applied to this prediction.
 
     The total is taken as a Poisson number of events of equal size, and given Jeffreys' interval.
     """
     from scipy.special import gammaincinv
 
-    amounts = _amounts(here.context)
+    amounts = _amounts(neighbourhoods.context)
     enough = min(round(_MIN_POSITIVE / amounts.share_positive), WIDEST)
-    rows = here.independent.nearest(max(here.k, MIN_FOR_INTERVAL, enough))
+    rows = neighbourhoods.independent.nearest(max(neighbourhoods.k, MIN_FOR_INTERVAL, enough))
     weights, observed, predicted = amounts.weights[rows], amounts.observed[rows], amounts.predicted[rows]
     actual, expected = (weights * observed).sum(axis=1), (weights * predicted).sum(axis=1)
     misses = weights * (observed - predicted * (actual / expected)[:, None])
@@ -54,15 +54,15 @@ def mean_intervals(here: Neighbourhoods) -> Floats:
     dispersion = np.maximum((misses**2).sum(axis=1) / np.maximum(actual, 1e-300), amounts.dispersion)
     totals = dispersion * gammaincinv(actual / dispersion + 0.5, np.array(TAILS)[:, None])
     totals[0, actual == 0] = 0
-    ends = _positive(here.predictions / amounts.unit) * totals / expected
-    return amounts.unit * allow_for_noisy_detail(here, ends, totals / weights.sum(axis=1))
+    ends = _positive(neighbourhoods.predictions / amounts.unit) * totals / expected
+    return amounts.unit * allow_for_noisy_detail(neighbourhoods, ends, totals / weights.sum(axis=1))
 
 
 @once_per_context
 def _amounts(context: Context) -> _Amounts:
     known, weights = context.residuals.known, prediction_errors(context).weights
     observed = np.zeros(len(known))
-    observed[known] = np.maximum(cap_wild_ends(context.residuals.observed[known]), 0)
+    observed[known] = np.maximum(cap_outliers(context.residuals.observed[known]), 0)
     unit = float(observed[known].mean())
     observed, predicted = observed / unit, _positive(context.residuals.predicted / unit)
     actual, expected = (weights * observed)[known], (weights * predicted)[known]

@@ -1,4 +1,4 @@
-"""What the boosters minimise. No loss lets one wild outcome pull harder than a merely large one."""
+"""What the boosters minimise. Each loss has a bounded gradient, so that outliers have little influence."""
 
 import numpy as np
 

@@ -14,7 +14,7 @@ from paribus.explain_core.diagnostics.interval.conformal import (
 )
 from paribus.explain_core.diagnostics.interval.features import Feature, evaluate, variable_features
 from paribus.explain_core.diagnostics.interval.forecast import Forecast
-from paribus.explain_core.diagnostics.interval.outcome_space import OutcomeSpace, cap_wild_ends
+from paribus.explain_core.diagnostics.interval.outcome_space import OutcomeSpace, cap_outliers
 from paribus.explain_core.diagnostics.interval.quantiles import ResidualQuantiles, typical_size
 from paribus.explain_core.diagnostics.interval.rows import CalibrationRows
 from paribus.explain_core.utils.arrays import Floats, Positions
@@ -50,7 +50,7 @@ class _PlainRange:
     def _tails(self, group: int) -> list[float]:
         sample = self._sample
         others = sample.groups != group
-        residuals, weights = cap_wild_ends(sample.residuals[others]), sample.weights[others]
+        residuals, weights = cap_outliers(sample.residuals[others]), sample.weights[others]
         size = effective_size(residuals, weights, sample.groups[others])
         return [
             conformal_quantile(residuals, weights, tail, size, float(np.median(residuals))) for tail in TAILS

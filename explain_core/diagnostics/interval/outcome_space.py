@@ -12,7 +12,7 @@ class OutcomeSpace:
     """A sample's extremes are no bounds by themselves. A bound is 0, 1, 100, or where outcomes pile up."""
 
     def __init__(self, observed: Floats, predicted: Floats) -> None:
-        observed = cap_wild_ends(observed)
+        observed = cap_outliers(observed)
         values, counts = np.unique(observed, return_counts=True)
         tied = counts >= max(_MIN_TIES, _MIN_TIED_SHARE * len(observed))
         #: Whether many outcomes are equal.
@@ -23,8 +23,8 @@ class OutcomeSpace:
         self.floor = values[0] if tied[0] else 0.0 if values[0] >= 0 else -np.inf
         self.ceiling = values[-1] if tied[-1] else _round_ceiling(observed)
 
-        # A row that is predicted past a bound may be unlike all that were observed. So the bound gives way,
-        # unless reference rows were predicted past it too, or outcomes are plainly pressed against 0.
+        # A row that is predicted past a bound may be unlike all that were observed. So the bound is lifted,
+        # unless reference rows were predicted past it too, or outcomes are often 0 or skewed towards it.
         often_zero = bool(values[0] == 0 and tied[0])
         is_skewed = values[0] >= 0 and np.quantile(observed, 0.99) > 2.5 * np.median(observed)
         at_zero = 0.0 if often_zero or is_skewed else -np.inf
@@ -55,7 +55,7 @@ class OutcomeSpace:
         )
 
 
-def cap_wild_ends(values: Floats) -> Floats:
+def cap_outliers(values: Floats) -> Floats:
     """Brings a lone lowest or highest value that is far from all others, as −999 among wages, to the next."""
     lowest, low, high, highest = np.sort(values)[[0, 1, -2, -1]]
     reach = 10 * (high - low) or np.inf

@@ -12,12 +12,16 @@ from paribus.explain_core.statistics.errors import ProbabilityErrors
 from paribus.explain_core.utils.arrays import Floats
 
 
-def probability_intervals(here: Neighbourhoods) -> Floats:
+def probability_intervals(neighbourhoods: Neighbourhoods) -> Floats:
     """The shifts of the neighbours' log-odds that their outcomes allow, applied to this prediction."""
     from scipy.special import expit, logit
 
-    others, residuals, weights = here.independent, here.context.residuals, here.context.sampling.weights
-    size = min(max(here.k, MIN_FOR_INTERVAL), others.available)
+    others, residuals, weights = (
+        neighbourhoods.independent,
+        neighbourhoods.context.residuals,
+        neighbourhoods.context.sampling.weights,
+    )
+    size = min(max(neighbourhoods.k, MIN_FOR_INTERVAL), others.available)
     if weights is None:
         counts = others.event_counts(size)
         shifts, rates = np.array(counts.shifts(LEVEL, mid=True)), _wilson(counts.events, size)
@@ -25,13 +29,13 @@ def probability_intervals(here: Neighbourhoods) -> Floats:
         rows = others.nearest(size)
         shares = weights[rows] / weights[rows].sum(axis=1, keepdims=True)
         observed = np.clip((shares * residuals.observed[rows]).sum(axis=1), 0, 1)
-        errors = prediction_errors(here.context)
+        errors = prediction_errors(neighbourhoods.context)
         assert isinstance(errors, ProbabilityErrors)
         effective = errors.weighted_events.effective_sizes(rows, observed)
         rates = _jeffreys(effective * observed, effective)
         shifts = np.array([_shift_to(rate, logit(residuals.probabilities[rows]), shares) for rate in rates])
-    ends = expit(logit(residuals.clip_probabilities(here.predictions)) + shifts)
-    return allow_for_noisy_detail(here, ends, rates)
+    ends = expit(logit(residuals.clip_probabilities(neighbourhoods.predictions)) + shifts)
+    return allow_for_noisy_detail(neighbourhoods, ends, rates)
 
 
 def _shift_to(rates: Floats, log_odds: Floats, shares: Floats) -> Floats:

@@ -101,15 +101,15 @@ def _for_each_fold(features: Floats) -> Floats:
 
 
 def _shape(standard: Floats, weights: Floats) -> tuple[float, float, float]:
-    """The median and both tails. They are made symmetric around 0, as far as they differ only by chance."""
+    """The median and both tails. Their asymmetry around 0 is shrunk according to its sampling error."""
     shares = [0.02, TAILS[0], 0.08, 0.5, 0.92, TAILS[1], 0.98]
     ends = np.quantile(standard, shares, weights=weights, method="inverted_cdf")
     _, low, _, median, _, high, _ = ends
     inverse_densities = np.array([ends[2] - ends[0], ends[6] - ends[4]]) / 0.06
     variance = inverse_densities.prod() * TAILS[0] * TAILS[1] / (2 * len(standard))
     lean = (low + high) / 2
-    chance = min(1, 2 * variance / (lean**2 + 1e-12))
-    return median * (1 - chance), low - chance * lean, high - chance * lean
+    shrinkage = min(1, 2 * variance / (lean**2 + 1e-12))
+    return median * (1 - shrinkage), low - shrinkage * lean, high - shrinkage * lean
 
 
 def _strongest(

@@ -11,9 +11,9 @@ from paribus.explain_core.models.target import Target
 Ends = tuple[float, float]
 
 
-def interval_meaning(here: Neighbourhoods) -> str:
+def interval_meaning(neighbourhoods: Neighbourhoods) -> str:
     """What the range of one observation promises."""
-    context = here.context
+    context = neighbourhoods.context
     if context.target.is_probability:
         return "This case's true probability lies in such a range 9 times in 10."
     often = f"{'at least ' if outcome_space(context).has_ties else ''}9 times in 10"
@@ -23,33 +23,33 @@ def interval_meaning(here: Neighbourhoods) -> str:
 
 
 def interval_remarks(
-    here: Neighbourhoods, interval: Ends, mean_interval: Ends | None, decision: Decision | None
+    neighbourhoods: Neighbourhoods, interval: Ends, mean_interval: Ends | None, decision: Decision | None
 ) -> list[str]:
     """What else a reader should know of one observation's range, a short sentence each."""
-    target, prediction = here.context.target, float(here.predictions[0])
+    target, prediction = neighbourhoods.context.target, float(neighbourhoods.predictions[0])
     remarks = []
     if decision and (crossing := _crossing(target, decision, prediction, interval, mean_interval)):
         remarks.append(crossing)
     if mean_interval:
         remarks.append(f"The average for such cases is likely {span(target, *mean_interval)}.")
-    if way := _direction(here, mean_interval or interval):
+    if way := _direction(neighbourhoods, mean_interval or interval):
         remarks.append(f"Similar rows turned out {way} than predicted.")
     return remarks
 
 
-def _direction(here: Neighbourhoods, ends: Ends) -> str | None:
+def _direction(neighbourhoods: Neighbourhoods, ends: Ends) -> str | None:
     """Only where the range excludes the prediction, and the neighbours' mean residual is on that side.
 
     That must hold both for the neighbours that are shown and for the weighted, independent ones.
     """
-    prediction = here.predictions[0]
+    prediction = neighbourhoods.predictions[0]
     if ends[0] <= prediction <= ends[1]:
         return None
-    residuals, weights = here.context.residuals.differences, here.context.sampling.weights
-    counted = here.independent.rows[0]
+    residuals, weights = neighbourhoods.context.residuals.differences, neighbourhoods.context.sampling.weights
+    counted = neighbourhoods.independent.rows[0]
     means = np.array(
         [
-            residuals[here.rows[0]].mean(),
+            residuals[neighbourhoods.rows[0]].mean(),
             np.average(residuals[counted], weights=None if weights is None else weights[counted]),
         ]
     )

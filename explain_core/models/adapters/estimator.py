@@ -88,7 +88,7 @@ class EstimatorAdapter(Adapter):
         twin = copy(self)
         twin.model, twin.divisor = self.unfitted_clone(), 1.0
         present = np.unique(y).tolist() if self.classes else []
-        # XGBoost insists on the labels 0, 1, 2 ... without a hole, which a rare class may leave.
+        # XGBoost insists on the labels 0, 1, 2 ... with none skipped, but a fold may lack a class.
         renumber = bool(present) and self.classes == list(range(len(self.classes or ()))) != present
         outcomes = np.searchsorted(present, y) if renumber else y
         fit(twin.model, self.prepare(rows), outcomes, rate_weights(weights, exposure), self.fit_options())

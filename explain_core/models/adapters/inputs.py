@@ -22,7 +22,7 @@ from paribus.explain_core.utils.errors import ParibusError, listing
 
 
 class ModelInputs:
-    """The half of an adapter that deals with columns."""
+    """The part of an adapter that deals with columns."""
 
     #: The names of all the columns that the model was fitted on, if it records them.
     inputs: list[Hashable] | None = None

@@ -29,7 +29,7 @@ def can_refit(results: Any) -> bool:
 def refitted_coefficients(
     results: Any, table: Any, y: Floats, weights: Floats | None, exposure: Floats | None
 ) -> Floats:
-    """All these models are fitted as a GLM, which takes weights and bears a level that a fold lacks."""
+    """All these models are fitted as a GLM, which takes weights and allows a level that a fold lacks."""
     from statsmodels.genmod import families
     from statsmodels.genmod.generalized_linear_model import GLM
 

@@ -38,7 +38,7 @@ class Nodes:
     leaves: Positions
     """One row, or one per class where leaves hold vectors, in whole multiples of `unit`.
 
-    Whole numbers add up exactly in any order, so what a detour adds it later takes away without a trace.
+    Whole numbers add up exactly in any order, so the kernel can add a leaf and subtract it again.
     """
     unit: float
 

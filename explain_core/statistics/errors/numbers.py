@@ -37,8 +37,8 @@ class NumberErrors(PredictionErrors):
         # Where the other residuals are mere rounding, these are the model's only errors.
         rounding = 1e-6 * np.median(np.abs(self.residuals.predicted * self.weights)[self.rows])
         above, below = sizes[largest[:-1]], sizes[largest[1:]]
-        gaps = np.flatnonzero((above / _OUTLIER_FACTOR > below) & (below > rounding))
-        return self.rows[largest[: gaps.max(initial=-1) + 1]]
+        jumps = np.flatnonzero((above / _OUTLIER_FACTOR > below) & (below > rounding))
+        return self.rows[largest[: jumps.max(initial=-1) + 1]]
 
     @lazy
     def shapes(self) -> NoiseShapes:

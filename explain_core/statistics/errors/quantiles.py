@@ -64,7 +64,7 @@ class QuantileErrors(NumberErrors):
             residuals: Floats = ascending[np.arange(len(rows)), places]
             return residuals
 
-        # The fewest outcomes that may lie below the true quantile, and above it.
+        # The smallest share of outcomes that may lie below the true quantile, and above it.
         below, above = (bdtrik(ALPHA / 2, sizes, share) / sizes for share in (level, 1 - level))
         tolerance, predicted = self.mean(self._tolerance, rows), self.level(rows)
         low = np.where((1 - level) ** sizes < ALPHA / 2, residual_at(below) - tolerance, -np.inf)

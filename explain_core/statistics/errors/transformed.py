@@ -1,7 +1,7 @@
 """The errors of a model that predicts the mean logarithm of a number.
 
 Turned back into the outcome's units, such a prediction lies below the mean outcome even if the model is
-right. So bias is tested on the model's scale, and reported as a gap between geometric means.
+right. So bias is tested on the model's scale, and reported as a difference of geometric means.
 """
 
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""How the reference rows' columns go together, and which pairs of values they all but rule out."""
+"""How the reference rows' columns go together, and which pairs of values hardly ever occur together."""
 
 from paribus.explain_core.what_if.dependence.partners import Dependence
 from paribus.explain_core.what_if.dependence.whole_rows import RowTest

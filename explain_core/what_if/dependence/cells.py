@@ -12,7 +12,7 @@ _MAX_BANDS = 10
 
 
 class Cells:
-    """A cell is a level, or a percent of the rows by rank. Equal values share a cell, and so do gaps."""
+    """A cell is a level, or a percent of the rows by rank. Equal values share one, as do missing ones."""
 
     def __init__(self, codes: Floats, is_category: bool) -> None:
         self.codes = codes
@@ -26,9 +26,9 @@ class Cells:
             self._cell_of = np.unique(percents, return_inverse=True)[1]
         #: Holds the levels too rare for a cell of their own. Nothing is concluded about it.
         self._rest = min(len(counts), _MAX_LEVELS) if is_category else self._cell_of.max(initial=-1) + 1
-        self._gap = self._rest + 1
-        self.size = int(self._gap + 1)
-        self.of_rows = np.full(len(codes), self._gap, dtype=np.uint8)
+        self._missing = self._rest + 1
+        self.size = int(self._missing + 1)
+        self.of_rows = np.full(len(codes), self._missing, dtype=np.uint8)
         self.of_rows[known] = self._cell_of[which]
         self.counts = np.bincount(self.of_rows, minlength=self.size)
         self._last = np.nan, 0
@@ -51,7 +51,7 @@ class Cells:
                 below = np.maximum(above - 1, 0)
                 lower = codes - self.distinct[below] < self.distinct[above] - codes
                 cells = self._cell_of[np.where(lower, below, above)]
-        return np.where(np.isnan(codes), self._gap, cells)
+        return np.where(np.isnan(codes), self._missing, cells)
 
     @lazy
     def ranks(self) -> Floats:

@@ -7,10 +7,10 @@ from paribus.explain_core.utils.arrays import Floats, Mask, Positions
 from paribus.explain_core.what_if.dependence.cells import Cells, cross_table
 
 #: Divided by the number of columns, this is the p-value below which two columns count as related.
-RELATED_BY_CHANCE = 0.001
-_FAR_RARER = 0.1
-_BY_CHANCE = 0.01
-_AS_ONE = 0.9
+RELATED_ALPHA = 0.001
+#: A pair of values is ruled out if it has under this share of its expected count, at this p-value.
+_MAX_SHARE, _ALPHA = 0.1, 0.01
+_MIN_RANK_CORRELATION = 0.9
 _MIN_ON_LINE = 30
 
 
@@ -64,13 +64,13 @@ def rarity(fixed: Cells, moved: Cells, *, leave_one_out: bool = False) -> Floats
 
 
 def _far_rarer(seen: Floats, expected: Floats) -> Mask:
-    rarer = seen < _FAR_RARER * expected
-    rarer[rarer] = pdtr(seen[rarer], expected[rarer]) < _BY_CHANCE
+    rarer = seen < _MAX_SHARE * expected
+    rarer[rarer] = pdtr(seen[rarer], expected[rarer]) < _ALPHA
     return rarer
 
 
 class _Line:
-    """Two numbers that move almost as one. In a thin tail, values far off their line are close by rank."""
+    """For two highly correlated numbers, since in a thin tail values far off their line are close by rank."""
 
     def __init__(self, x: Floats, y: Floats, step: float) -> None:
         order = np.argsort(x, kind="stable")
@@ -82,7 +82,7 @@ class _Line:
         if fixed.is_category or moved.is_category or both.sum() < 2 * _MIN_ON_LINE:
             return None
         a, b = (cells.ranks[cells.of_rows[both]] for cells in (fixed, moved))
-        if np.ptp(a) == 0 or np.ptp(b) == 0 or abs(np.corrcoef(a, b)[0, 1]) < _AS_ONE:
+        if np.ptp(a) == 0 or np.ptp(b) == 0 or abs(np.corrcoef(a, b)[0, 1]) < _MIN_RANK_CORRELATION:
             return None
         return cls(fixed.codes[both], moved.codes[both], float(np.diff(moved.distinct).min()))
 

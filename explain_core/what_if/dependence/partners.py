@@ -8,7 +8,7 @@ from paribus.explain_core.data.table import ReferenceTable
 from paribus.explain_core.utils.arrays import Floats, Positions
 from paribus.explain_core.utils.caching import Cache, lazy
 from paribus.explain_core.what_if.dependence.cells import Cells
-from paribus.explain_core.what_if.dependence.pairs import RELATED_BY_CHANCE, Pair, association
+from paribus.explain_core.what_if.dependence.pairs import RELATED_ALPHA, Pair, association
 from paribus.explain_core.what_if.dependence.screen import Screen
 
 _MAX_ROWS = 20_000
@@ -53,6 +53,6 @@ class Dependence:
         moved, width = self.cells[place], len(self.cells)
         others = range(width) if width <= _MAX_UNSCREENED else self._screen.likely_partners(place).tolist()
         tested = {at: association(self.cells[at], moved) for at in others if at != place}
-        related = [at for at in tested if tested[at][1] < RELATED_BY_CHANCE / width]
+        related = [at for at in tested if tested[at][1] < RELATED_ALPHA / width]
         strongest = sorted(related, key=lambda at: -tested[at][0])[:_MAX_PARTNERS]
         return {at: Pair(self.cells[at], moved) for at in strongest}

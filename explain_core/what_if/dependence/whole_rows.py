@@ -1,4 +1,4 @@
-"""The plausibility test on whole rows: does any pair of a row's own values all but never occur together?"""
+"""The plausibility test on whole rows: does any pair of a row's own values hardly ever occur together?"""
 
 from collections.abc import Sequence
 from itertools import combinations
@@ -7,7 +7,7 @@ import numpy as np
 
 from paribus.explain_core.utils.arrays import Floats, Positions
 from paribus.explain_core.what_if.dependence.cells import Cells
-from paribus.explain_core.what_if.dependence.pairs import RELATED_BY_CHANCE, association, rarity
+from paribus.explain_core.what_if.dependence.pairs import RELATED_ALPHA, association, rarity
 
 _MAX_PAIRS = 60
 #: With many pairs, real rows break one now and then. At most this share of the reference rows may.
@@ -19,7 +19,7 @@ class RowTest:
 
     def __init__(self, cells: Sequence[Cells], places: Sequence[int]) -> None:
         tested = {pair: association(cells[pair[0]], cells[pair[1]]) for pair in combinations(places, 2)}
-        related = [pair for pair in tested if tested[pair][1] < RELATED_BY_CHANCE / len(places)]
+        related = [pair for pair in tested if tested[pair][1] < RELATED_ALPHA / len(places)]
         self._pairs = sorted(related, key=lambda pair: -tested[pair][0])[:_MAX_PAIRS]
         self._cells = {place: cells[place] for pair in self._pairs for place in pair}
         self._rarities = [rarity(cells[first], cells[second]) for first, second in self._pairs]

@@ -23,8 +23,8 @@ from paribus.explain_core.whole_model.decisions import DecisionRates, positives,
 from paribus.explain_core.whole_model.region_bias import bias_matters, region_bias
 from paribus.explain_core.whole_model.unread import unread_columns
 
-#: The chance that a correct model has a group that is clearly off. A reader can try every column, so all the
-#: variables share one chance, and all unread columns another. The latter have no other check, and get more.
+#: False alarm rates for a correct model. A reader can try every column, so all variables share one rate,
+#: and all unread columns another. The latter is higher, since no other check covers those columns.
 _BANDS_ALPHA, _VARIABLES_ALPHA, _UNREAD_ALPHA = 0.005, 0.005, 0.015
 #: Looking through all columns tests only the groups whose z-score is at least this, and only so many.
 _MIN_Z, _MAX_TESTS, _MAX_TESTS_PER_COLUMN = 2.5, 40, 4
@@ -60,21 +60,21 @@ def actual_vs_predicted(
 @once_per_context
 def groups_off(context: Context, names: tuple[Hashable, ...]) -> list[Segment]:
     """The clearest of these columns' groups that `actual_vs_predicted` calls clearly off."""
-    errors, suspects = prediction_errors(context), []
+    errors, candidates = prediction_errors(context), []
     for name in track(names, "Looking at each column's groups"):
         parts = _parts(context, _column(context, name), False)
         if len(parts) < 2:
             continue  # its one group is all the rows, which says nothing of this column
         ranked = sorted(
-            ((_suspicion(errors, rows), part, rows) for part, rows in parts), key=lambda one: -one[0]
+            ((_rough_z(errors, rows), part, rows) for part, rows in parts), key=lambda one: -one[0]
         )
-        suspects += [
+        candidates += [
             (*one, _level(context, name, len(parts)))
             for one in ranked[:_MAX_TESTS_PER_COLUMN]
             if one[0] >= _MIN_Z
         ]
-        suspects = sorted(suspects, key=lambda one: -one[0])[:_MAX_TESTS]
-    segments = (_segment(context, *one[1:]) for one in suspects)
+        candidates = sorted(candidates, key=lambda one: -one[0])[:_MAX_TESTS]
+    segments = (_segment(context, *one[1:]) for one in candidates)
     return [one for one in segments if one.is_off]
 
 
@@ -88,8 +88,8 @@ def columns_off(context: Context) -> list[Hashable]:
     )
 
 
-def _suspicion(errors: PredictionErrors, rows: Positions) -> float:
-    """A quick z-score. A few events where none is expected have a small one, yet must pass."""
+def _rough_z(errors: PredictionErrors, rows: Positions) -> float:
+    """A quick z-score. It is raised to `_MIN_Z` for a few events where none is expected."""
     weights = errors.weights[rows]
     scores = weights * errors.scores[rows]
     unit = magnitude(scores)

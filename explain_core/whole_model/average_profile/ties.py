@@ -34,7 +34,7 @@ def tied_to(context: Context, name: Hashable) -> Hashable | None:
         scores = codes.rank().to_numpy()[:, None]
     scores = np.where(known[:, None], scores - scores[known].mean(axis=0), 0)
 
-    # An analysis of variance by each other variable's bins, less what chance would give.
+    # An analysis of variance by each other variable's bins, adjusted for their number.
     members, starts = _bins(context)
     counts = members @ known.astype(float)
     between = np.add.reduceat(np.square(members @ scores).sum(axis=1) / np.maximum(counts, 1), starts)

@@ -65,11 +65,11 @@ class Contest:
             return Tested(mean)
         observed = self.contexts[model].residuals.observed[rows]
         own, other = (self.contexts[one].residuals.predicted[rows] for one in (model, rival))
-        gap, middle = own - other, (own + other) / 2
-        if np.abs(gap).max() <= 1e-6 * np.abs(observed - middle).mean() + 1e-12 * np.abs(middle).max():
+        apart, middle = own - other, (own + other) / 2
+        if np.abs(apart).max() <= 1e-6 * np.abs(observed - middle).mean() + 1e-12 * np.abs(middle).max():
             return Tested(mean, mean, mean, 1.0)
         # Two models tie if the truth lies midway. That says how many events to expect, even if none is seen.
-        factors = 2 * gap / self._unit / self._unit
+        factors = 2 * apart / self._unit / self._unit
         if self.quantile is None and (rare := rare_event_test(errors, weighted, observed, middle, factors)):
             return rare
         weights = weighted.weights / weighted.weights.mean()

@@ -13,7 +13,7 @@ from paribus.explain_core.whole_model.comparison.result import Advantage, Compar
 from paribus.explain_core.whole_model.comparison.standings import on_all_rows
 from paribus.explain_core.whole_model.scan.result import MIN_ROWS
 from paribus.explain_core.whole_model.scan.rules import Rule, subsets
-from paribus.explain_core.whole_model.scan.search import Signal, tamed
+from paribus.explain_core.whole_model.scan.search import Signal, winsorised
 from paribus.explain_core.whole_model.scan.splits import Split, meeting, splits
 from paribus.explain_core.whole_model.subset import rule_text
 
@@ -36,7 +36,7 @@ def _with_regions(first: Context, *others: Context) -> Comparison:
     parts = splits(first, list(columns.values()), contest.known, contest.groups)
     leader, *rest = (contest.labels.index(one.model) for one in overall.standings)
     candidates = [
-        (found.surprise, pair, part, found.rule)
+        (found.squared_z, pair, part, found.rule)
         for other in rest
         for pair in ((leader, other), (other, leader))
         for part in parts
@@ -56,7 +56,7 @@ def _with_regions(first: Context, *others: Context) -> Comparison:
 
 def _signal(contest: Contest, model: int, rival: int, rows: Positions) -> Signal:
     weights = contest.weighted(rows).weights
-    values = tamed(weights * (contest.losses(rival, rows) - contest.losses(model, rows)))
+    values = winsorised(weights * (contest.losses(rival, rows) - contest.losses(model, rows)))
     # Half of the variance is each row's own, since losses differ little where the models agree.
     return Signal(values, (values**2 + np.mean(values**2)) / 2, weights, only_positive=True)
 

@@ -107,13 +107,13 @@ class Comparison(Result):
         rows, errors = count(len(self.rows), noun), self._errors(leader.error, rival.error)
         if len(self.rows) < MIN_NEIGHBOURS:
             return f"Too few {noun}s to compare: it takes {MIN_NEIGHBOURS}, not {len(self.rows)}."
-        chance = "" if np.isnan(rival.pvalue) else f" ({p_value(rival.pvalue)})"
+        pvalue = "" if np.isnan(rival.pvalue) else f" ({p_value(rival.pvalue)})"
         if self.best is None:
             return (
-                f"The {rows} can't tell {leader.model} from {rival.model}: {errors} could be chance{chance}."
+                f"The {rows} can't tell {leader.model} from {rival.model}: {errors} could be chance{pvalue}."
             )
         verb, where = "better" if len(others) == 1 else "best", rows if self.is_local else f"all {rows}"
-        return f"{leader.model} does {verb} on {where}: {errors} for {rival.model}{chance}."
+        return f"{leader.model} does {verb} on {where}: {errors} for {rival.model}{pvalue}."
 
     def finding(self, region: Advantage) -> str:
         """What one of the `regions` shows."""

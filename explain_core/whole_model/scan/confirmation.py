@@ -47,14 +47,14 @@ class Confirmation:
         # The p-values are one-sided, and a confirmed effect's 95% range must exclude 0.
         level = min(alpha / max(len(candidates), 1), ALPHA / 2)
         turns: list[tuple[float, Callable[[], Spot | None]]] = [
-            (found.surprise, partial(self._of_rule, part, found, level)) for part, found in candidates
+            (found.squared_z, partial(self._of_rule, part, found, level)) for part, found in candidates
         ]
         if groups:
             signal, rows = self._net[1].signal(self._plain.errors.rows), self._plain.errors.rows
             share = len(parts[0].searched) / len(rows)
             for group in groups:
-                surprise = share * signal.surprise_at(rows.searchsorted(group.rows))
-                turns.append((surprise, partial(self._of_group, group)))
+                squared_z = share * signal.squared_z_at(rows.searchsorted(group.rows))
+                turns.append((squared_z, partial(self._of_group, group)))
         spots = []
         for _, confirm in sorted(turns, key=lambda turn: -turn[0]):
             if spot := confirm():

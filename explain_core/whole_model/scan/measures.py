@@ -19,7 +19,7 @@ from paribus.explain_core.statistics.weighted_rows import WeightedRows
 from paribus.explain_core.utils.arrays import Floats, Mask, Positions, magnitude
 from paribus.explain_core.whole_model.region_bias import bias_matters, is_rounding, region_bias
 from paribus.explain_core.whole_model.scan.result import MIN_ROWS, Kind, Spot
-from paribus.explain_core.whole_model.scan.search import Signal, tamed
+from paribus.explain_core.whole_model.scan.search import Signal, winsorised
 
 #: Errors must exceed the usual ones by this share to be worth a reader's time.
 _MIN_EXCESS = 0.25
@@ -73,7 +73,7 @@ class Measure:
             variances = weights**2 * (overall if only_positive else 0.2 * overall + 0.4 * errors.usual[rows])
             values = weights * values
         else:
-            values = tamed(weights * values)
+            values = winsorised(weights * values)
             variances = self._variances(rows, values**2, weights)
         # A region that follows the groups has the whole design effect, and one that cuts them has none.
         inflation = np.sqrt(np.nan_to_num(weighted.design_effect(values / weights), nan=1.0))
@@ -85,9 +85,9 @@ class Measure:
         # An exposure adds to the variance in proportion, and a sampling weight by its square.
         shape = min(weights, weights**2, key=lambda one: np.log(np.mean(squares / one)) + np.log(one).mean())
         residuals = self.errors.residuals
-        fewest = int(max(_MIN_BAND_ROWS, _MIN_BAND_OFF_MODE / (residuals.share_off_mode or 1)))
+        min_rows = int(max(_MIN_BAND_ROWS, _MIN_BAND_OFF_MODE / (residuals.share_off_mode or 1)))
         levels = residuals.predicted[rows] / magnitude(residuals.predicted[rows])
-        curve = LevelCurve(levels, lambda band: float(squares[band].sum() / shape[band].sum()), fewest)
+        curve = LevelCurve(levels, lambda band: float(squares[band].sum() / shape[band].sum()), min_rows)
         variances: Floats = shape * np.maximum(curve(levels), 1e-3 * squares.sum() / shape.sum())
         return variances
 
@@ -124,15 +124,15 @@ class ErrorMeasure(Measure):
         return self._signal(rows, sizes - self._level(rows) * usual, only_positive=True)
 
     def estimate(self, rows: Positions, inside: Mask) -> SpotEstimate | None:
-        errors, here, others = self.errors, rows[inside], rows[~inside]
-        if len(others) < MIN_ROWS or is_rounding(errors, here):
+        errors, region, others = self.errors, rows[inside], rows[~inside]
+        if len(others) < MIN_ROWS or is_rounding(errors, region):
             return None
         level = self._level(others)
-        excess, expected = errors.sizes - level * errors.usual, float(errors.mean(errors.usual, here))
-        if (effect := float(errors.mean(excess, here))) <= _MIN_EXCESS * level * expected:
+        excess, expected = errors.sizes - level * errors.usual, float(errors.mean(errors.usual, region))
+        if (effect := float(errors.mean(excess, region))) <= _MIN_EXCESS * level * expected:
             return None
         (own, own_freedom), (theirs, their_freedom) = (
-            WeightedRows.of(errors, part).standard_error(excess[part]) for part in (here, others)
+            WeightedRows.of(errors, part).standard_error(excess[part]) for part in (region, others)
         )
         error = float(np.hypot(own, theirs / (errors.mean(errors.usual, others) or np.inf) * expected))
         freedom = min(own_freedom, their_freedom)

@@ -17,37 +17,38 @@ _QUANTILES = np.array([0.003, 0.008, 0.015, 0.035, *np.arange(0.075, 0.93, 0.05)
 
 
 class Bins:
-    """A column's common levels and then the rest, or its stretches between round cuts. Gaps come last."""
+    """A column's common levels and then the rest, or its ranges between round cuts."""
 
-    def __init__(self, column: Column, sample: Positions, fewest: int) -> None:
+    def __init__(self, column: Column, sample: Positions, min_rows: int) -> None:
         self.column = column
         codes = column.codes[sample]
         known = np.sort(codes[~np.isnan(codes)])
         if column.is_category:
             levels, counts = np.unique(known, return_counts=True)
             common = np.argsort(-counts, kind="stable")[:_MAX_LEVELS]
-            self.marks: Floats = np.sort(levels[common[2 * counts[common] >= fewest]])
+            self.marks: Floats = np.sort(levels[common[2 * counts[common] >= min_rows]])
         else:
             self.marks = _cuts(column, known)
-        self.gap = len(self.marks) + 1
+        #: The bin of missing values, which is the last.
+        self.missing = len(self.marks) + 1
         self.of_sample = self.locate(codes).astype(np.uint8)
 
     def locate(self, codes: Floats) -> Positions:
         if isinstance(self.column, CategoryColumn):
             bins = np.full(len(self.column.levels) + 1, len(self.marks))
-            bins[self.marks.astype(int)], bins[-1] = np.arange(len(self.marks)), self.gap
+            bins[self.marks.astype(int)], bins[-1] = np.arange(len(self.marks)), self.missing
             located: Positions = bins[np.nan_to_num(codes, nan=-1).astype(int)]
             return located
-        return np.where(np.isnan(codes), self.gap, np.searchsorted(self.marks, codes, "right"))
+        return np.where(np.isnan(codes), self.missing, np.searchsorted(self.marks, codes, "right"))
 
     def runs(self) -> Positions:
-        """The first and the after-last bin of every run that makes a readable condition."""
+        """The start and the exclusive end of each run of bins that can be written as one condition."""
         if self.column.is_category:
             starts = np.arange(len(self.marks))
             stops = starts + 1
         else:
-            starts, stops = np.triu_indices(self.gap + 1, 1)
-        return np.array([[*starts, self.gap], [*stops, self.gap + 1]])
+            starts, stops = np.triu_indices(self.missing + 1, 1)
+        return np.array([[*starts, self.missing], [*stops, self.missing + 1]])
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class Condition:
     negated: bool = False
 
     def holds_in(self, located: Positions) -> Mask:
-        inside = np.full(self.bins.gap + 1, self.negated)
+        inside = np.full(self.bins.missing + 1, self.negated)
         inside[list(self.chosen)] = not self.negated
         return inside.take(located)
 
@@ -71,17 +72,25 @@ class Condition:
 
     @property
     def is_two_sided(self) -> bool:
-        return not self.bins.column.is_category and self.chosen[0] > 0 and self.chosen[-1] < self.bins.gap - 1
+        return (
+            not self.bins.column.is_category
+            and self.chosen[0] > 0
+            and self.chosen[-1] < self.bins.missing - 1
+        )
 
     def simpler(self) -> list["Rule"]:
         """What could stand in its place: nothing, or just one of its two ends."""
-        ends = [range(self.chosen[-1] + 1), range(self.chosen[0], self.bins.gap)] if self.is_two_sided else []
+        ends = (
+            [range(self.chosen[-1] + 1), range(self.chosen[0], self.bins.missing)]
+            if self.is_two_sided
+            else []
+        )
         return [(), *((Condition(self.bins, tuple(run)),) for run in ends)]
 
     @property
     def subset(self) -> Subset:
         bins = self.bins
-        if self.chosen == (bins.gap,):
+        if self.chosen == (bins.missing,):
             return Subset(bins.column, (np.nan,), self.negated)
         if bins.column.is_category:
             return Subset(bins.column, tuple(bins.marks[list(self.chosen)].tolist()), self.negated)

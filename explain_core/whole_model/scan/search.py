@@ -1,4 +1,4 @@
-"""A beam search for the rule whose rows' values add up to the most surprising sum."""
+"""A beam search for the rule whose rows' values have the sum with the largest z-score."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -26,17 +26,16 @@ class Signal:
     weights: Floats
     only_positive: bool = False
 
-    def surprise(self, sums: Floats, variances: Floats) -> Floats:
-        """The squared z-score."""
+    def squared_z(self, sums: Floats, variances: Floats) -> Floats:
         squares: Floats = (np.maximum(sums, 0) if self.only_positive else sums) ** 2
         return squares / np.maximum(variances, 1e-300)
 
-    def surprise_at(self, rows: Positions) -> float:
-        return float(self.surprise(self.values[rows].sum(), self.variances[rows].sum()))
+    def squared_z_at(self, rows: Positions) -> float:
+        return float(self.squared_z(self.values[rows].sum(), self.variances[rows].sum()))
 
 
-def tamed(values: Floats) -> Floats:
-    """At most 1 in size, and with the largest pulled in, so that the search doesn't chase a few wild rows."""
+def winsorised(values: Floats) -> Floats:
+    """Clipped at a high quantile and scaled to at most 1, so that a few outliers don't lead the search."""
     sizes = np.abs(values)
     reach = float(np.quantile(sizes, 1 - 10 / max(len(values), 200)) or sizes.max() or 1)
     return np.clip(values, -reach, reach) / reach
@@ -45,21 +44,21 @@ def tamed(values: Floats) -> Floats:
 class RuleSearch:
     """Every condition is a run of bins, so all are scored at once from running totals over all columns."""
 
-    def __init__(self, bins: Sequence[Bins], fewest: int) -> None:
-        self._bins, self._fewest = list(bins), fewest
+    def __init__(self, bins: Sequence[Bins], min_rows: int) -> None:
+        self._bins, self._min_rows = list(bins), min_rows
         self._located = np.array([one.of_sample for one in bins])
-        self._offsets = np.cumsum([0, *(one.gap + 1 for one in bins)])
+        self._offsets = np.cumsum([0, *(one.missing + 1 for one in bins)])
         runs = [one.runs() for one in bins]
         self._column = np.repeat(np.arange(len(bins)), [run.shape[1] for run in runs])
         starts, stops = np.hstack(runs)
-        gaps = np.array([one.gap for one in bins])[self._column]
+        missing = np.array([one.missing for one in bins])[self._column]
         levelled = np.array([one.column.is_category for one in bins])[self._column]
-        self._extra = _EXTRA * (~levelled & (starts > 0) & (stops < gaps))
+        self._extra = _EXTRA * (~levelled & (starts > 0) & (stops < missing))
         self._starts, self._stops = np.array([starts, stops]) + self._offsets[self._column]
         #: Levels are also tried as "is not".
         self._negatable = np.flatnonzero(levelled)
-        #: Somewhat less than the best of all conditions adds by chance: the kept rows prune later.
-        self._price = 1.5 * math.log(10 * len(bins))
+        #: Per condition. It is a little less than the best one gains on noise, as rules are pruned later.
+        self._penalty = 1.5 * math.log(10 * len(bins))
 
     def rows(self, rule: Rule) -> Positions:
         inside = np.ones(self._located.shape[1], dtype=bool)
@@ -68,16 +67,16 @@ class RuleSearch:
         return np.flatnonzero(inside)
 
     def best(self, signal: Signal) -> Rule:
-        """The most surprising rule, with a price on each condition so that it stays short."""
-        merits: dict[Rule, float] = {(): self._merit((), signal)}
+        """The rule with the largest squared z-score, less a penalty on each condition."""
+        scores: dict[Rule, float] = {(): self._score((), signal)}
         beam: list[Rule] = [()]
         for _ in range(_MAX_CONDITIONS):
-            longer = {rule: self._merit(rule, signal) for one in beam for rule in self._extended(one, signal)}
-            # A rule that falls a whole condition's price behind is unlikely to catch up.
-            floor = max(merits.values()) - self._price
+            longer = {rule: self._score(rule, signal) for one in beam for rule in self._extended(one, signal)}
+            # A rule that falls a whole condition's penalty behind is unlikely to catch up.
+            floor = max(scores.values()) - self._penalty
             beam = [rule for rule in sorted(longer, key=lambda r: -longer[r])[:_BEAM] if longer[rule] > floor]
-            merits |= longer
-        return self._polished(max(merits, key=merits.__getitem__), signal)
+            scores |= longer
+        return self._polished(max(scores, key=scores.__getitem__), signal)
 
     def _polished(self, rule: Rule, signal: Signal) -> Rule:
         """Each condition was chosen before those after it, so it is chosen again, or dropped."""
@@ -85,14 +84,14 @@ class RuleSearch:
             others = tuple(other for other in rule if other is not condition)
             options = [others, rule, *self._extended(others, signal)]
             options += [wider for one in options[1:] for wider in self._widened(one, signal)]
-            rule = max(options, key=lambda option: self._merit(option, signal))
+            rule = max(options, key=lambda option: self._score(option, signal))
         return tuple(sorted(rule, key=lambda condition: self._bins.index(condition.bins)))
 
-    def _merit(self, rule: Rule, signal: Signal) -> float:
+    def _score(self, rule: Rule, signal: Signal) -> float:
         rows = self.rows(rule)
-        if len(rows) < self._fewest:
+        if len(rows) < self._min_rows:
             return -np.inf
-        return signal.surprise_at(rows) - sum(self._price + _EXTRA * _extras(one) for one in rule)
+        return signal.squared_z_at(rows) - sum(self._penalty + _EXTRA * _extras(one) for one in rule)
 
     def _extended(self, rule: Rule, signal: Signal) -> Iterator[Rule]:
         """The rule with the best condition on each of the few most promising other columns."""
@@ -102,28 +101,28 @@ class RuleSearch:
         outside = running[:, self._offsets[1], None] - inside[:, self._negatable]
         counts, sums, variances = np.hstack([inside, outside])
         run = np.append(np.arange(len(self._column)), self._negatable)
-        merits = np.where(
-            counts >= self._fewest, signal.surprise(sums, variances) - self._extra[run], -np.inf
+        scores = np.where(
+            counts >= self._min_rows, signal.squared_z(sums, variances) - self._extra[run], -np.inf
         )
         columns = self._column[run]
         for condition in rule:
-            merits[columns == self._bins.index(condition.bins)] = -np.inf
+            scores[columns == self._bins.index(condition.bins)] = -np.inf
         for _ in range(_BEAM):
-            best = int(merits.argmax())
-            if merits[best] == -np.inf:
+            best = int(scores.argmax())
+            if scores[best] == -np.inf:
                 return
-            merits[columns == columns[best]] = -np.inf
+            scores[columns == columns[best]] = -np.inf
             chosen = np.arange(self._starts[run[best]], self._stops[run[best]]) - self._offsets[columns[best]]
             yield (*rule, Condition(self._bins[columns[best]], tuple(chosen.tolist()), best != run[best]))
 
     def _widened(self, rule: Rule, signal: Signal) -> Iterator[Rule]:
         """The rule with more levels in its last condition: those most like the first one."""
         last = rule[-1]
-        if not last.bins.column.is_category or last.negated or last.chosen == (last.bins.gap,):
+        if not last.bins.column.is_category or last.negated or last.chosen == (last.bins.missing,):
             return
         place = self._bins.index(last.bins)
         counts, sums, _ = self._totals(self.rows(rule[:-1]), signal, slice(place, place + 1))[:, :-2]
-        alike = np.sign(sums[last.chosen[0]]) * sums / np.maximum(counts, self._fewest)
+        alike = np.sign(sums[last.chosen[0]]) * sums / np.maximum(counts, self._min_rows)
         order = np.argsort(-alike, kind="stable").tolist()
         for size in range(2, min(_MAX_LEVELS, len(order) - 1) + 1):
             yield (*rule[:-1], Condition(last.bins, tuple(sorted(order[:size]))))
@@ -133,7 +132,7 @@ class RuleSearch:
         values, variances = signal.values[rows], signal.variances[rows]
         parts = []
         for bins, located in zip(self._bins[columns], self._located[columns].take(rows, axis=1), strict=True):
-            located, size = located.astype(np.intp), bins.gap + 1
+            located, size = located.astype(np.intp), bins.missing + 1
             parts.append([np.bincount(located, each, size) for each in (None, values, variances)])
         return np.hstack(parts)
 

@@ -20,21 +20,21 @@ _MAX_SEARCHED = 200_000
 _MIN_SEARCHED = 5_000
 _MAX_KEPT = 400_000
 _ROUNDS = 8
-_MIN_SURPRISE = 6.0
+_MIN_SQUARED_Z = 6.0
 _MAX_SWAPPED = 5_000
 
 
 class Candidate(NamedTuple):
     rule: Rule
     direction: int
-    surprise: float
+    squared_z: float
 
 
 class Split:
     def __init__(self, columns: Sequence[Column], searched: Positions, kept: Positions) -> None:
         self.searched, self.kept = np.sort(searched), np.sort(kept)
-        fewest = max(MIN_ROWS // 2, math.ceil(MIN_ROWS * len(searched) / len(kept)))
-        self._search = RuleSearch([Bins(one, self.searched, fewest) for one in columns], fewest)
+        min_rows = max(MIN_ROWS // 2, math.ceil(MIN_ROWS * len(searched) / len(kept)))
+        self._search = RuleSearch([Bins(one, self.searched, min_rows) for one in columns], min_rows)
 
     def candidates(self, signal: Signal) -> Iterator[Candidate]:
         """From the searched rows' signal. Each rule's effect is taken out before the next is looked for."""
@@ -42,12 +42,12 @@ class Split:
         for _ in range(_ROUNDS):
             rule = self._search.best(left)
             rows = self._search.rows(rule)
-            if rule in tried or (surprise := left.surprise_at(rows)) < _MIN_SURPRISE:
+            if rule in tried or (squared_z := left.squared_z_at(rows)) < _MIN_SQUARED_Z:
                 return
             tried.add(rule)
             shift, values = float(left.values[rows].sum() / left.weights[rows].sum()), left.values.copy()
-            if shift * signal.values[rows].sum() > 0 and signal.surprise_at(rows) >= _MIN_SURPRISE:
-                yield Candidate(rule, 1 if shift > 0 else -1, surprise)
+            if shift * signal.values[rows].sum() > 0 and signal.squared_z_at(rows) >= _MIN_SQUARED_Z:
+                yield Candidate(rule, 1 if shift > 0 else -1, squared_z)
             values[rows] -= shift * left.weights[rows]
             left = replace(left, values=values)
 
@@ -60,7 +60,7 @@ class Split:
 
         def strength(rule: Rule) -> float:
             rows = np.flatnonzero(self.meets(rule))
-            return signal.surprise_at(rows) if signal.values[rows].sum() * direction > 0 else 0.0
+            return signal.squared_z_at(rows) if signal.values[rows].sum() * direction > 0 else 0.0
 
         for condition in rule:
             at, enough = rule.index(condition), 0.98 * strength(rule)

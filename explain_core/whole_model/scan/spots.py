@@ -13,10 +13,10 @@ from paribus.explain_core.whole_model.scan.result import Scan, Spot
 from paribus.explain_core.whole_model.scan.splits import splits
 from paribus.explain_core.whole_model.unread import unread_columns
 
-#: The most that the chance of a false spot can be, for each search. The unread columns have their own, so
+#: The highest probability of a false spot in each search. The unread columns have their own level, so
 #: that the variables lose no power to them.
 _BIAS_ALPHA, _ERROR_ALPHA, _UNREAD_ALPHA = 0.04, 0.03, 0.005
-#: Among groups a search nearly always finds some rule to test, so all of its chance is used.
+#: Among groups a search nearly always finds some rule to test, so it needs a stricter level.
 _GROUPED_BIAS_ALPHA = 0.02
 
 
@@ -27,7 +27,7 @@ def find_spots(context: Context) -> Scan:
     spots = _scanned(context, [], with_unread=False)
     if unread.usable:
         spots += _scanned(context, spots, with_unread=True)
-    spots.sort(key=lambda spot: (spot.unread, -_harm(context, spot)))
+    spots.sort(key=lambda spot: (spot.unread, -_added_error(context, spot)))
     names = tuple(context.table.names), tuple(unread.usable), dict(unread.left_out)
     return Scan(context.label, context.target, tuple(spots), len(errors.rows), *names)
 
@@ -54,7 +54,7 @@ def _scanned(context: Context, earlier: Sequence[Spot], *, with_unread: bool) ->
     return found
 
 
-def _harm(context: Context, spot: Spot) -> float:
+def _added_error(context: Context, spot: Spot) -> float:
     """The root of about how much squared error the spot adds."""
     weight, size = prediction_errors(context).weights[spot.rows].sum(), abs(spot.effect)
     return float(np.sqrt(weight * size) * np.sqrt(size + 2 * (spot.usual or 0)))
@@ -63,7 +63,7 @@ def _harm(context: Context, spot: Spot) -> float:
 def _distinct(context: Context, spots: Sequence[Spot], earlier: Sequence[Spot]) -> list[Spot]:
     """Drops a spot that mostly lies in worse or `earlier` ones, unless it is clearly more extreme."""
     kept: list[Spot] = []
-    for spot in sorted(spots, key=lambda spot: -_harm(context, spot)):
+    for spot in sorted(spots, key=lambda spot: -_added_error(context, spot)):
         least = min(abs(spot.low), abs(spot.high))
         covered = np.zeros(len(spot.rows), dtype=bool)
         # Biases were confirmed net of the earlier ones already.

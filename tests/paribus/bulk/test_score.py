@@ -100,10 +100,10 @@ def test_what_is_no_rows_fault_is_one_error(explain, make_rows):
         (
             "size",
             [np.nan] * 1000,
-            "can't take a gap in size. The model raised ValueError: Input X contains NaN",
+            "can't take a missing value in size. The model raised ValueError: Input X contains NaN",
         ),
         ("size", [np.inf] * 1000, "can't take size = inf"),
-        ("rooms", [None] * 1000, "can't take a gap in rooms"),
+        ("rooms", [None] * 1000, "can't take a missing value in rooms"),
         ("zone", ["99"] * 1000, "does not know zone = '99'"),
         ("zone", [f"new {at}" for at in range(1000)], "does not know zone = 'new 0'"),
     ],

@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler, TargetEncoder
 
 from paribus import Explainer, ParibusError, read_table
-from paribus.explain_core.data.columns.spelling import GAP_WORDS
+from paribus.explain_core.data.columns.spelling import MISSING_WORDS
 from paribus.explain_core.models.adapters import adapt
 
 CELLS = {
@@ -158,4 +158,4 @@ def test_a_spelling_that_is_lost_is_asked_for(levels, given):
 def test_the_gap_words_are_those_of_pandas():
     from pandas._libs.parsers import STR_NA_VALUES
 
-    assert GAP_WORDS == STR_NA_VALUES
+    assert MISSING_WORDS == STR_NA_VALUES
