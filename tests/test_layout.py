@@ -1,7 +1,10 @@
-"""The heavy libraries load only when they are needed."""
+"""The heavy libraries load only when they are needed, and each class has a name of its own."""
 
+import re
 import subprocess
 import sys
+from collections import Counter
+from pathlib import Path
 
 
 def test_a_notebook_pays_for_neither_dash_nor_numba():
@@ -12,3 +15,11 @@ def test_a_notebook_pays_for_neither_dash_nor_numba():
         "print({'dash', 'flask', 'numba'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_no_two_classes_share_a_name():
+    root = Path(__file__).parents[1]
+    folders = ("paribus", "callbacks", "components", "explain_core")
+    source = "".join(path.read_text("utf-8") for name in folders for path in (root / name).rglob("*.py"))
+    uses = Counter(re.findall(r"^class (\w+)", source, re.MULTILINE))
+    assert uses["Explainer"] == 1 and [name for name in uses if uses[name] > 1] == []

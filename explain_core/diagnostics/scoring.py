@@ -1,7 +1,6 @@
 """Every row's prediction, range and checks, a batch at a time."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import closing
 from multiprocessing.pool import ThreadPool
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
@@ -21,6 +20,7 @@ from paribus.explain_core.neighbours import Metric
 from paribus.explain_core.utils.arrays import Objects, Positions
 from paribus.explain_core.utils.errors import ModelChangedError, ParibusError
 from paribus.explain_core.utils.progress import track
+from paribus.explain_core.utils.threads import read_ahead
 
 if TYPE_CHECKING:
     from collections.abc import Generator
@@ -167,14 +167,3 @@ def on_threads(scorer: Scorer, batches: Iterable[Batch]) -> "Generator[pd.DataFr
             while not job.ready():
                 job.wait(0.2)  # on Windows, Ctrl-C does not interrupt a wait
             yield job.get()
-
-
-def read_ahead(futures: Iterable[Any], most: Callable[[], int]) -> Iterator[Any]:
-    """Keep so many futures going, and no more, so that memory does not grow with the rows."""
-    waiting: deque[Any] = deque()
-    for future in futures:
-        waiting.append(future)
-        while len(waiting) >= most():
-            yield waiting.popleft()
-    while waiting:
-        yield waiting.popleft()

@@ -14,7 +14,8 @@ from paribus.explain_core.models.caller import Caller
 from paribus.explain_core.models.output_kind import as_it_behaves, read_output_kind
 from paribus.explain_core.models.predictor import Predictor
 from paribus.explain_core.models.probes import probe_positions, take_probes
-from paribus.explain_core.models.target import Target, as_outcomes, choose_target
+from paribus.explain_core.models.target import Target
+from paribus.explain_core.models.target_choice import as_outcomes, choose_target
 from paribus.explain_core.utils.arrays import Floats
 from paribus.explain_core.utils.errors import ParibusError, listing
 

@@ -10,9 +10,8 @@ import pandas as pd
 from paribus.explain_core.data.folds import FOLDS, is_late
 from paribus.explain_core.data.groups import Grouping, best_supported, candidate_groupings
 from paribus.explain_core.data.ids import is_id_name
-from paribus.explain_core.data.row_values import align
 from paribus.explain_core.data.sampling import Sampling
-from paribus.explain_core.models.answers import as_matrix, in_class_order
+from paribus.explain_core.models.given_predictions import given_predictions
 from paribus.explain_core.models.out_of_fold import USE_PREDICTIONS, out_of_fold
 from paribus.explain_core.models.predictor import Predictor
 from paribus.explain_core.models.residuals import ResidualFunction, Residuals, Source
@@ -53,7 +52,9 @@ class ResidualSource:
         self._y = pd.Series([], dtype=float) if y is None else y
         self._function = function
         self._target = target
-        self._given = {} if predictions is None else self._by_class(predictions, target)
+        self._given = (
+            {} if predictions is None else given_predictions(predictions, predictor, self._y, target)
+        )
         self.why_none = target.why_no_residuals
         if not self.why_none:
             target.observed(self._y)  # refuses outcomes that don't suit the model
@@ -138,45 +139,6 @@ class ResidualSource:
     @lazy
     def _refitted(self) -> Floats | None:
         return out_of_fold(self._predictor, self._target.as_fitted(self._y), self.refit_sampling)
-
-    def _by_class(self, predictions: Any, target: Target) -> dict[Any, Floats]:
-        """The user's predictions for each class that they cover. A regression has the one key None."""
-        index = self._predictor.table.data.index
-        given = pd.DataFrame(in_class_order(align(predictions, index, "predictions"), target.classes))
-        # A row without an outcome needs no prediction.
-        needed = given.notna().all(axis=1).to_numpy() | (self._y.notna().to_numpy() if len(self._y) else True)
-        known = as_matrix(given[needed], int(needed.sum()), "predictions=")
-        if known.shape[1] not in (1, len(target.classes)):
-            raise ParibusError(
-                f"predictions= has {known.shape[1]} columns. It needs one, or one for each class."
-            )
-        if target.is_probability:
-            self._check_probabilities(known)
-        matrix = np.full((len(index), known.shape[1]), np.nan)
-        matrix[needed] = known
-        transform = self._predictor.adapter.transform
-        # Cross-validation gives them on the scale that the model was fitted on.
-        if (
-            transform
-            and len(self._y)
-            and transform.is_on_models_scale(matrix[:, 0], target.observed(self._y))
-        ):
-            matrix = transform.in_outcome_units(matrix)
-        if matrix.shape[1] > 1:
-            return dict(zip(target.classes, matrix.T, strict=True))
-        opposite = dict.fromkeys(target.classes, 1 - matrix[:, 0]) if len(target.classes) == 2 else {}
-        return opposite | {target.target_class: matrix[:, 0]}
-
-    def _check_probabilities(self, given: Floats) -> None:
-        if not 0 <= given.min() <= given.max() <= 1:
-            raise ParibusError(
-                f"predictions= must be probabilities, but reaches {given.min():g} to {given.max():g}."
-            )
-        if np.isin(given, (0, 1)).all() and not np.isin(self._predictor.at_reference, (0, 1)).all():
-            raise ParibusError(
-                "predictions= holds only 0 and 1, so it looks like labels. It needs probabilities, as from "
-                'cross_val_predict(..., method="predict_proba").'
-            )
 
 
 def _why_unlike(observed: Floats, own: Floats, refitted: Floats, sampling: Sampling) -> str | None:

@@ -3,7 +3,7 @@
 from paribus.explain_core.utils.arrays import Floats, Positions
 
 
-def kish_size(weights: Floats) -> float:
+def kish_size(weights: Floats | Positions) -> float:
     """Kish's effective sample size: how many rows of equal weight give a mean as precise.
 
     >>> import numpy as np

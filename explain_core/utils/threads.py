@@ -1,8 +1,8 @@
 """Work on the next items of a stream while the caller uses the present one."""
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -17,11 +17,21 @@ def ahead(
     >>> list(ahead(len, ["a", "bc"]))
     [('a', 1), ('bc', 2)]
     """
-    started: deque[tuple[Item, Future[Result]]] = deque()
     with ThreadPoolExecutor(threads) as pool:
-        for item in items:
-            started.append((item, pool.submit(work, item)))
-            if len(started) > threads:
-                oldest, result = started.popleft()
-                yield oldest, result.result()
-        yield from ((item, result.result()) for item, result in started)
+        started = ((item, pool.submit(work, item)) for item in items)
+        for item, result in read_ahead(started, lambda: threads + 1):
+            yield item, result.result()
+
+
+def read_ahead(jobs: Iterable[Item], limit: Callable[[], int]) -> Iterator[Item]:
+    """Keeps `limit()` jobs started, and no more, so that memory does not grow with their number.
+
+    `jobs` must start each one only when it is asked for it, as a generator does.
+    """
+    waiting: deque[Item] = deque()
+    for job in jobs:
+        waiting.append(job)
+        while len(waiting) >= limit():
+            yield waiting.popleft()
+    while waiting:
+        yield waiting.popleft()

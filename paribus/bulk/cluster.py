@@ -7,8 +7,9 @@ from typing import Any
 
 import pandas as pd
 
-from paribus.explain_core.diagnostics.scoring import Batch, Scorer, read_ahead
+from paribus.explain_core.diagnostics.scoring import Batch, Scorer
 from paribus.explain_core.utils.errors import ParibusError
+from paribus.explain_core.utils.threads import read_ahead
 
 _CONNECT_SECONDS = 3
 #: How long a cluster may be without workers, which leaves time for one that is starting or restarting.

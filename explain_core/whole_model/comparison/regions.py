@@ -8,7 +8,8 @@ import numpy as np
 from paribus.explain_core.context import Context, once_per_context
 from paribus.explain_core.statistics.mean_test import ALPHA, Tested
 from paribus.explain_core.utils.arrays import Positions
-from paribus.explain_core.whole_model.comparison.contest import Contest, contest_of, require_comparable
+from paribus.explain_core.whole_model.comparison.comparable import require_comparable
+from paribus.explain_core.whole_model.comparison.contest import Contest, contest_of
 from paribus.explain_core.whole_model.comparison.result import Advantage, Comparison
 from paribus.explain_core.whole_model.comparison.standings import on_all_rows
 from paribus.explain_core.whole_model.scan.result import MIN_ROWS

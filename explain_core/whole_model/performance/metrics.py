@@ -72,9 +72,8 @@ def number_metrics(rows: WeightedRows, observed: Floats, predicted: Floats) -> I
     yield PerformanceMetric("rmse", *(unit * np.sqrt([*_mean_loss(error, rows, squares), variance])).tolist())
     mae = metrics.mean_absolute_error(observed, predicted, sample_weight=weights)
     naive = rows.mean(np.abs(observed - rows.quantile(observed, 0.5)))
-    yield PerformanceMetric(
-        "mae", *(unit * one for one in (*_mean_loss(mae, rows, np.abs(observed - predicted)), naive))
-    )
+    value, low, high = _mean_loss(mae, rows, np.abs(observed - predicted))
+    yield PerformanceMetric("mae", unit * value, unit * low, unit * high, unit * naive)
     unexplained = Bounded()
     if np.ptp(observed):
         margin = rows.margin(squares / error - spreads / variance) if error else 0.0
