@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from paribus.callbacks.review import Review
 from paribus.explain_core.utils.errors import ParibusError, listing
 from paribus.explain_core.utils.formatting import count
+from paribus.explain_core.utils.names import folded
 
 MAX_LETTERS = 100_000
 _SEPARATORS = "\t;,|"
@@ -34,11 +35,11 @@ def read_pasted(review: Review, text: str) -> Pasted:
         raise ParibusError(f"A case can have at most {MAX_LETTERS:,} characters. Give one row.")
     text = text.removeprefix("\ufeff")
     variables = review.variables
-    names = {_folded(column.label): name for name, column in variables.items()}
-    names |= {_folded(name): name for name in (*review.columns, *variables)}
+    names = {folded(column.label): name for name, column in variables.items()}
+    names |= {folded(name): name for name in (*review.columns, *variables)}
     is_json = text.lstrip().startswith(("{", "["))
     cells = _json_cells(review, text) if is_json else _line_cells(review, text, set(names))
-    meant = [(key if key in variables else names.get(_folded(key)), key, cell) for key, cell in cells]
+    meant = [(key if key in variables else names.get(folded(key)), key, cell) for key, cell in cells]
     values = {name: cell for name, _, cell in meant if name in variables}
     if not values:
         given = listing(key for key, _ in cells) or "nothing"
@@ -46,10 +47,6 @@ def read_pasted(review: Review, text: str) -> Pasted:
     if len(values) < sum(name in variables for name, _, _ in meant):
         raise ParibusError("It names a variable twice. Give each once.")
     return Pasted(values, [key for name, key, _ in meant if name is None])
-
-
-def _folded(name: str) -> str:
-    return name.strip().casefold()
 
 
 def _json_cells(review: Review, text: str) -> list[tuple[str, str]]:
@@ -82,15 +79,15 @@ def _line_cells(review: Review, text: str, names: set[str]) -> list[tuple[str, s
 
     def merit(lines: list[list[str]]) -> tuple[int, bool, int]:
         first = lines[0] if lines else []
-        named = sum(_folded(cell) in names for cell in first) if len(lines) > 1 else 0
+        named = sum(folded(cell) in names for cell in first) if len(lines) > 1 else 0
         return named, len(first) in widths, len(first)
 
     first, *others = max(readings, key=merit)
     if not others:
-        if all(_folded(cell) in names for cell in first):
+        if all(folded(cell) in names for cell in first):
             raise ParibusError("It holds only names. Give a line of values too.")
         return _by_position(review, first)
-    if len(others) > 1 or not any(_folded(cell) in names for cell in first):
+    if len(others) > 1 or not any(folded(cell) in names for cell in first):
         raise ParibusError(
             f"It has {len(others) + 1:,} lines. Give one line of values, with or without a header that names "
             f"some of {listing(review.variables)}."

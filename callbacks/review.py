@@ -15,6 +15,7 @@ from paribus.explain_core.utils.caching import lazy
 from paribus.explain_core.utils.errors import ParibusError, listing
 from paribus.explain_core.utils.formatting import count, exact_text, ungrouped
 from paribus.explain_core.utils.limits import DEFAULT_K
+from paribus.explain_core.utils.names import folded
 from paribus.explain_core.whole_model.rivals import distinct_labels, require_same_rows
 
 
@@ -88,7 +89,7 @@ class Review:
 
     def example(self, typed: str) -> str | None:
         """The example with this name, whatever its case."""
-        return next((name for name in self.examples if name.casefold() == typed.strip().casefold()), None)
+        return next((name for name in self.examples if folded(name) == folded(typed)), None)
 
     @lazy
     def _id_texts(self) -> pd.Index:

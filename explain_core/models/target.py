@@ -11,6 +11,7 @@ from paribus.explain_core.models.decision import Decision
 from paribus.explain_core.utils.arrays import Floats
 from paribus.explain_core.utils.errors import ModelError, ParibusError, listing
 from paribus.explain_core.utils.formatting import exact_text
+from paribus.explain_core.utils.names import folded
 
 Task = Literal["regression", "classification"]
 
@@ -150,8 +151,8 @@ def find_class(classes: tuple[Any, ...], wanted: Any) -> Any:
     """The class that is `wanted`, or else the only one typed that way."""
     if wanted in classes:
         return classes[classes.index(wanted)]
-    typed = exact_text(wanted).strip().casefold()
-    alike = [label for label in classes if exact_text(label).strip().casefold() == typed]
+    typed = folded(exact_text(wanted))
+    alike = [label for label in classes if folded(exact_text(label)) == typed]
     if len(alike) != 1:
         raise ParibusError(f"There is no class {wanted!r}. Choose from {listing(classes)}.")
     return alike[0]

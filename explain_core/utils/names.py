@@ -30,11 +30,12 @@ def find_column(columns: Iterable[Name], typed: Hashable) -> Name:
 def matching(names: Sequence[Name], typed: Hashable) -> list[Name]:
     if typed in names:
         return [names[names.index(typed)]]
-    wanted = _folded(typed)
-    return [name for name in names if _folded(name) == wanted]
+    wanted = folded(typed)
+    return [name for name in names if folded(name) == wanted]
 
 
-def _folded(name: Hashable) -> str:
+def folded(name: Hashable) -> str:
+    """A key that is the same whatever the letter case, outer spaces and Unicode form."""
     return unicodedata.normalize("NFC", str(name)).strip().casefold()
 
 

@@ -1,6 +1,5 @@
 """Columns of levels: text, booleans, categories and mixed objects."""
 
-import unicodedata
 from collections.abc import Hashable
 from typing import Any
 
@@ -15,14 +14,11 @@ from paribus.explain_core.utils.arrays import Floats, Objects, Positions
 from paribus.explain_core.utils.caching import lazy
 from paribus.explain_core.utils.errors import ParibusError
 from paribus.explain_core.utils.formatting import exact_text
+from paribus.explain_core.utils.names import folded
 
 UNSEEN = -1.0
 # Up to this many values, looking each one up is quicker than having pandas find the distinct ones.
 _FEW = 200
-
-
-def _normalised(text: str) -> str:
-    return unicodedata.normalize("NFC", text).strip().casefold()
 
 
 class CategoryColumn(Column):
@@ -108,7 +104,7 @@ class CategoryColumn(Column):
     def _levels_alike(self) -> dict[str, list[Any]]:
         alike: dict[str, list[Any]] = {}
         for spelling, level in self._level_spelt.items():
-            alike.setdefault(_normalised(spelling), []).append(level)
+            alike.setdefault(folded(spelling), []).append(level)
         return alike
 
     def level_meant(self, text: str) -> Any:
@@ -118,7 +114,7 @@ class CategoryColumn(Column):
         """
         if text in self._level_spelt:
             return self._level_spelt[text]
-        alike = self._levels_alike.get(_normalised(text), []) if text.strip() else [self.missing_value]
+        alike = self._levels_alike.get(folded(text), []) if text.strip() else [self.missing_value]
         return alike[0] if len(alike) == 1 else text
 
     def parse(self, text: str) -> Any:

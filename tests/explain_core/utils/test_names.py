@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+from paribus.explain_core.models.target import find_class
 from paribus.explain_core.utils.errors import ParibusError
 from paribus.explain_core.utils.names import find_column
 
@@ -16,3 +17,7 @@ def test_find_column(typed, name):
 def test_find_column_lists_the_columns(typed, message):
     with pytest.raises(ParibusError, match=message):
         find_column(["age", "AGE"], typed)
+
+
+def test_a_class_is_found_in_any_unicode_form_as_columns_and_levels_are():
+    assert find_class(("caf\u00e9", "tea"), " CAFE\u0301") == "caf\u00e9"
