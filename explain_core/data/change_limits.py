@@ -37,7 +37,7 @@ class Limit:
     direction: int = 0
     low: float = -math.inf
     high: float = math.inf
-    #: The only values, if some were listed. None are listed for a fixed variable.
+    #: The allowed values, if they were listed. A fixed variable has an empty tuple.
     codes: tuple[float, ...] | None = None
     #: Whether it was guessed from the variable's name.
     assumed: bool = False
@@ -75,7 +75,7 @@ def read_limits(
 
 
 def read_limit(column: Column, rule: Any) -> Limit:
-    """Two values in a tuple are bounds, and None leaves an end open. So are two in a list, but for levels.
+    """A pair of values is a range, in which None is an open end. For levels, only a tuple is a range.
 
     As text, a range is "500..2000", "500.." or "up ..2000", and values are "a|b".
     """
@@ -93,7 +93,7 @@ def read_limit(column: Column, rule: Any) -> Limit:
 
 
 def assumed_limit(column: Column) -> Limit:
-    """What goes without saying: nobody gets younger, or changes their sex or birthplace to get a loan."""
+    """The default limit, from the name: age only goes up, and traits such as sex or birthplace are fixed."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", f"{column.name} {column.label}")
     words = set(re.findall(r"[^\W\d_]+", spaced.casefold()))
     if "age" in words and not column.is_category and column.bounds != (0, 1):

@@ -91,7 +91,8 @@ def numbers(*values: float, signed: bool = False, digits: int = 3, from_first: b
 
 
 def p_value(value: float) -> str:
-    """
+    """A p-value for a sentence.
+
     >>> p_value(0.0312), p_value(4e-10)
     ('p = 0.031', 'p < 0.001')
     """
@@ -195,7 +196,8 @@ def capitalised(text: str) -> str:
 
 
 def count(amount: int, noun: str) -> str:
-    """
+    """A number with its noun, in the singular or the plural.
+
     >>> count(1, "row"), count(2207, "row")
     ('1 row', '2,207 rows')
     """
