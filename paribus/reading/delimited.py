@@ -99,7 +99,7 @@ class _Parser:
     def __init__(self, source: Source) -> None:
         with source.text() as text:
             top = list(islice(io.StringIO(whole_lines(text, HEAD_CHARS), newline=""), 1000)) or [""]
-        if "\0" in "".join(top[:5]):
+        if "".join(top[:5]).count("\0") > 2:
             raise not_text()
         separator = source.options.get("separator") or _find_separator(top)
         self.source, self.aligned = source, separator == "whitespace"
