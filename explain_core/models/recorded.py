@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any, Literal, Self
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -101,7 +102,7 @@ class Recorded:
             if value in MISSING_WORDS:
                 return self.missing_values[0] if self._read_words_as_missing else value
             if self.is_text and not self.padded:
-                return value
+                return self._composed.get(normalize("NFC", value), value)
         level = self._meant.get(meant := meaning(value))
         if level is _AMBIGUOUS or (isinstance(value, date) and self._has_other_dates):
             raise self._lost_spelling(name, f"such as {self.levels[0]!r}, but got {value!r}")
@@ -118,6 +119,11 @@ class Recorded:
     @lazy
     def _level(self) -> dict[Any, int]:
         return {level: code for code, level in enumerate(self.levels)}
+
+    @lazy
+    def _composed(self) -> dict[str, str]:
+        """macOS writes an accent as a character of its own, which looks the same."""
+        return {normalize("NFC", level): level for level in self.levels if isinstance(level, str)}
 
     @lazy
     def _meant(self) -> dict[Any, Any]:

@@ -1,5 +1,6 @@
 """The options that choose an observation: a row or a new case, and values to set."""
 
+import re
 import sys
 from collections.abc import Hashable
 from dataclasses import dataclass
@@ -77,16 +78,22 @@ def _values(review: "Review", typed: dict[str, str]) -> dict[Hashable, Any]:
 
 def _pasted_values(review: "Review", case: str) -> dict[Hashable, Any]:
     from paribus.callbacks.pasted import MAX_LETTERS, read_pasted
+    from paribus.reading.notes import ReadError
+    from paribus.reading.sources import Source
 
     try:
         if case == "-":
             case = sys.stdin.read(MAX_LETTERS + 1)
         elif _is_file(case):
-            with Path(case).open(encoding="utf-8") as file:
-                case = file.read(MAX_LETTERS + 1)
+            source = Source(Path(case), case, {})
+            with source.text() as file:
+                case = re.sub(r"\r\n?", "\n", file.read(MAX_LETTERS + 1))
+            for remark in source.notes:
+                note(f"In {source.name}: {remark.text}")
         pasted = read_pasted(review, case)
     except (ParibusError, UnicodeDecodeError) as error:
-        raise ParibusError(f"Can't read --case, which takes a case or a file in UTF-8. {error}") from None
+        cause = error.note.text if isinstance(error, ReadError) else error
+        raise ParibusError(f"Can't read --case, which takes a case or a file of text. {cause}") from None
     if pasted.unknown:
         note(f"The model has no variable {listing(pasted.unknown)}.")
     return _values(review, pasted.values)

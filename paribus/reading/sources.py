@@ -23,7 +23,8 @@ from paribus.reading.options import ReadOptions
 CHUNK_BYTES = 1 << 18
 MAX_COLUMNS = 25_000
 MAX_LINE = 16_000_000
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252", "cp1250", "cp1254", "cp1251", "cp932", "gbk"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "iso8859-2", "cp932", "cp949", "gbk", "big5"]
+ENCODINGS += [f"cp{page}" for page in range(1250, 1257)]
 _ROW_WORDS = {"CSV": "line", "JSON Lines": "line", "JSON array": "record"}
 # How the files of each format begin.
 _SIGNATURES = {

@@ -18,6 +18,11 @@ def test_a_case_comes_as_text_or_in_a_file(run, run_json, folder):
     assert (folder / "new.html").read_text().count("(typical, not given)") == 1
 
 
+def test_a_case_may_be_saved_as_windows_saves_text(run_json, folder):
+    (folder / "case.csv").write_bytes("rooms,side\r\n3,north\r\n".encode("utf-16"))
+    assert run_json(f"diagnose {HELD_OUT} --case case.csv")["values"] == {"rooms": 3, "side": "north"}
+
+
 def test_an_observation_must_be_chosen_in_one_way(run):
     assert "--case or --set" in run(f"diagnose {HELD_OUT}").stderr
     assert "Give one --row or --case" in run(f"diagnose {HELD_OUT} --row 1 --case 3,north").stderr

@@ -177,6 +177,9 @@ def test_a_separator_can_be_given(read, content, separator):
         (["Łódź", "Kraków", "Gdańsk"], "cp1250"),
         (["Győr", "Pécs", "Hódmezővásárhely"], "cp1250"),
         (["İstanbul", "Şanlıurfa", "Muğla"], "cp1254"),
+        (["Świętokrzyskie", "Śląskie", "Łódzkie"], "iso-8859-2"),
+        (["Αθήνα", "Θεσσαλονίκη"], "cp1253"),
+        (["서울특별시", "부산광역시"], "cp949"),
         (["Москва"], "cp1251"),
         (["東京"], "cp932"),
         (["Müller", "Schäfer", "Weiß"], "cp1252"),
@@ -187,4 +190,4 @@ def test_an_encoding_other_than_utf_8_is_found_and_named(read, notes, words, enc
     assert read(content, rows=999, encoding=encoding)["city"].tolist() == words * 200
     assert not notes
     assert read(content, rows=999)["city"].tolist() == words * 200
-    assert encoding[2:] in notes[0].text and words[0] in notes[0].text
+    assert encoding[-4:].lstrip("p") in notes[0].text and words[0] in notes[0].text

@@ -159,3 +159,12 @@ def test_the_gap_words_are_those_of_pandas():
     from pandas._libs.parsers import STR_NA_VALUES
 
     assert MISSING_WORDS == STR_NA_VALUES
+
+
+@pytest.mark.parametrize(("fitted", "given"), [("NFC", "NFD"), ("NFD", "NFC")])
+def test_accents_match_however_they_are_stored(fitted, given):
+    cities = pd.Series(["Köln", "São Paulo", "Paris"], name="city")
+    rows = cities.str.normalize(fitted).to_frame()
+    model = make_pipeline(OneHotEncoder(handle_unknown="ignore"), Ridge()).fit(rows, [3, 1, 2])
+    table = cities.str.normalize(given).to_frame()
+    assert np.allclose(Explainer(model, table).predict(table), model.predict(rows))
