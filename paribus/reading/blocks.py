@@ -63,7 +63,8 @@ def as_column(values: Sequence[Any]) -> pa.ChunkedArray:
     are_numbers = types and types <= {int, float}
     if types == {bool} or (are_numbers and all(abs(n) < MAX_EXACT for n in values if type(n) is int)):
         return pa.chunked_array([pa.array(values, from_pandas=True)])
-    return empty_to_null(pa.chunked_array([values if types <= {str} else map(as_text, values)], pa.string()))
+    cells = pa.chunked_array([values if types <= {str} else map(as_text, values)], pa.string())
+    return null_where(cells, pc.equal(cells, ""))
 
 
 def as_text(value: object) -> str:
@@ -88,10 +89,6 @@ def packed(cells: pa.ChunkedArray) -> tuple[bytes, NDArray[np.int32]]:
 
 def null_where(cells: pa.ChunkedArray, flags: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.if_else(flags, pa.scalar(None, cells.type), cells) if pc.any(flags).as_py() else cells
-
-
-def empty_to_null(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    return null_where(cells, pc.equal(cells, ""))
 
 
 def blank_to_null(cells: pa.ChunkedArray) -> pa.ChunkedArray:

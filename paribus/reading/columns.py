@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from paribus.reading.blocks import Lines, blank_to_null, cast_or_none, joined, null_where, packed
+from paribus.reading.notes import Fix
 from paribus.reading.numbers import is_missing
 from paribus.reading.options import Kind, ReadOptions
 from paribus.reading.survey import MAX_STRAY_WORDS, WAYS, Trial, unread
@@ -44,6 +45,7 @@ class FileColumn:
         decimal = "." if stores_numbers else options.get("decimal")
         self._stated = {"number": decimal, "date": options.get("day_first")}
         self.trial = Trial(kind, self._stated.get(kind), fixed=True) if kind and kind != "text" else None
+        self.as_text = Fix("text", [name], "keep it as written")
         self.codes: list[str] = []  # For missing values.
         self.rows, self.empty = 0, True
         self._has_kind = kind is not None

@@ -21,9 +21,9 @@ from pyarrow.csv import ConvertOptions, ParseOptions, ReadOptions, read_csv
 from paribus.explain_core.utils.formatting import count
 from paribus.explain_core.utils.threads import ahead
 from paribus.reading.blocks import Block, RawTable, Record, as_column, packed
-from paribus.reading.layout import HEAD_RECORDS, find_header, is_blank, shape, span
+from paribus.reading.layout import HEAD_RECORDS, find_header, shape, span
 from paribus.reading.notes import MAX_FAULTS, ReadError, faulty_lines
-from paribus.reading.sources import Source, not_text, whole_lines
+from paribus.reading.sources import NOT_TEXT, TRY_CP1250, Source, whole_lines
 
 HEAD_CHARS = 1 << 20
 BLOCK_CHARS = 1 << 22
@@ -68,7 +68,7 @@ def _find_separator(lines: list[str]) -> str:
     """The separator that cuts the most records into the same number of fields."""
 
     def agreement(separator: str) -> float:
-        widths = [len(cells) for _, cells in _head(lines, separator) if not is_blank(cells)]
+        widths = [len(cells) for _, cells in _head(lines, separator) if span(cells)]
         common = Counter(width for width in widths if width > 1).most_common(1)
         return common[0][1] / len(widths) if common else 0
 
@@ -87,7 +87,6 @@ def _find_separator(lines: list[str]) -> str:
 
 def _row_width(header: list[str], rows: list[list[str]]) -> int:
     """The header's width, unless only the header, or only the rows, end with a separator."""
-    rows = [cells for cells in rows if not is_blank(cells)]
     if rows and all(len(cells) == len(header) - 1 == span(header) for cells in rows):
         return len(header) - 1
     if len(rows) > 1 and all(len(cells) == len(header) + 1 > span(cells) for cells in rows):
@@ -100,7 +99,7 @@ class _Parser:
         with source.text() as text:
             top = list(islice(io.StringIO(whole_lines(text, HEAD_CHARS), newline=""), 1000)) or [""]
         if "".join(top[:5]).count("\0") > 2:
-            raise not_text()
+            raise ReadError(NOT_TEXT, TRY_CP1250)
         separator = source.options.get("separator") or _find_separator(top)
         self.source, self.aligned = source, separator == "whitespace"
         self.separator = " " if self.aligned else separator
@@ -109,7 +108,7 @@ class _Parser:
         start, self.header = find_header(head, source)
         source.check_limits(columns=len(self.header))
         self.first_line = start + (len(re.split(_LINE_END, "".join(self.header))) if any(self.header) else 0)
-        self.width = _row_width(self.header, [row for line, row in head if line >= self.first_line])
+        self.width = _row_width(self.header, [row for at, row in head if at >= self.first_line and span(row)])
 
     def blocks(self) -> Iterator[Block]:
         line, faults = self.first_line, dict[int, str]()
@@ -186,7 +185,7 @@ class _Parser:
                     faults[start] = _OPEN_QUOTE.format(start, csv.field_size_limit())
                     raise ReadError(faults[start], lines=faults) from None
                 cells = next(csv.reader([lines[done]], delimiter=self.separator))
-            if start in self.source.skip or is_blank(cells) or _DECORATION.fullmatch(lines[done].strip()):
+            if start in self.source.skip or not span(cells) or _DECORATION.fullmatch(lines[done].strip()):
                 continue
             if len(cells) == self.width:
                 rows.append(cells)

@@ -50,10 +50,6 @@ def choose_ways(columns: Sequence[FileColumn], source: Source, separator: str | 
         source.notes.extend(_settle(trial, column, source))
 
 
-def _as_text(column: FileColumn) -> Fix:
-    return Fix("text", [column.name], "keep it as written")
-
-
 def _two_ways(trial: Trial, column: FileColumn, source: Source) -> ReadError:
     cells = {way: trial.conflict if way in trial.ways else trial.proof for way in WAYS[trial.kind]}
     misses = [(*cell, _WORDS[way]) for way, cell in cells.items() if cell]
@@ -61,7 +57,7 @@ def _two_ways(trial: Trial, column: FileColumn, source: Source) -> ReadError:
         line: f"{cell!r} on {source.place(line)} can't be read with {way}" for line, cell, way in misses
     }
     text = f"In column {column.name!r}, {', and '.join(faults.values())}. Write all in one way."
-    return ReadError(text, _as_text(column), lines=faults)
+    return ReadError(text, column.as_text, lines=faults)
 
 
 def _likely_ways(trial: Trial, cell: str, shown: set[object], separator: str | None) -> list[object]:
@@ -89,12 +85,12 @@ def _settle(trial: Trial, column: FileColumn, source: Source) -> Iterator[Note]:
         fix = Fix("percent", "fraction", "read it as 0.089")
         yield Note(f"Column {name} holds percentages, and 8.9% is read as 8.9.", (fix,), about)
     elif trial.unit:
-        yield Note(f"Column {name} is read as numbers in {trial.unit!r}.", (_as_text(column),), about)
+        yield Note(f"Column {name} is read as numbers in {trial.unit!r}.", (column.as_text,), about)
     if trial.strays and not trial.fixed:
         cells, first = count(trial.strays.total(), "cell"), min(trial.stray_lines)
         text = f"In column {name}, {listing(trial.strays, most=5)} is read as missing"
         text += f" ({cells}, from {source.place(first)})."
-        yield Note(text, (_as_text(column),), about, trial.stray_lines)
+        yield Note(text, (column.as_text,), about, trial.stray_lines)
     if trial.short_years:
         years = place_years(trial.short_years)
         trial.first_year = options.get("first_year") or years[0]

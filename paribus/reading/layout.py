@@ -38,18 +38,14 @@ def filled(cells: Sequence[str]) -> int:
     return sum(1 for cell in cells if cell.strip())
 
 
-def is_blank(cells: Sequence[str]) -> bool:
-    return not any(map(str.strip, cells))
-
-
 def span(cells: Sequence[str]) -> int:
-    """The number of cells up to the last one that is filled."""
+    """The number of cells up to the last one that is filled. A blank row has 0."""
     return next((len(cells) - back for back, cell in enumerate(reversed(cells)) if cell.strip()), 0)
 
 
 def find_header(head: Sequence[Record], source: Source) -> Record:
     """The line on which the table starts, and the names on it. Without a header, the names are all empty."""
-    records = [record for record in head if not is_blank(record[1])]
+    records = [record for record in head if span(record[1])]
     if not records:
         raise ParibusError("It is empty. A table needs a header and at least one row.")
     named = source.options.get("header")
@@ -72,7 +68,7 @@ def _first_of_table(head: Sequence[Record], records: list[Record], named: bool |
     if named is False:  # A row whose last cells are empty must not pass for a title.
         return next(at for at, (_, cells) in enumerate(records) if len(cells) > 1 or width == 1)
     first_full = next(line for line, cells in records if span(cells) >= width)
-    last_empty = max((line for line, cells in head if line < first_full and is_blank(cells)), default=0)
+    last_empty = max((line for line, cells in head if line < first_full and not span(cells)), default=0)
     for at, (line, cells) in enumerate(records[:-1]):
         if line > last_empty and (2 * filled(cells) > width or filled(cells[1:]) == width - 1):
             # A title is passed over only for a row that reads as names, or the first row could be lost.

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from paribus.reading.blocks import MAX_EXACT, cast_or_none, empty_to_null, null_where, packed
+from paribus.reading.blocks import MAX_EXACT, cast_or_none, null_where, packed
 
 # Values, and the unit of each if any has one.
 Parsed = tuple[pa.ChunkedArray, pa.ChunkedArray | None]
@@ -75,11 +75,12 @@ def parse_numbers(cells: pa.ChunkedArray, decimal: str) -> Parsed:
 def _split_units(cells: pa.ChunkedArray) -> tuple[pa.ChunkedArray, pa.ChunkedArray]:
     """The cells without their currency or unit, and those units. A unit is null where a cell has none."""
     start, before, number, after, end = pc.extract_regex(cells, _AMOUNT).flatten()
-    units = empty_to_null(pc.utf8_trim_whitespace(pc.binary_join_element_wise(before, after, "")))
+    units = pc.utf8_trim_whitespace(pc.binary_join_element_wise(before, after, ""))
     bare = pc.binary_join_element_wise(start, number, end, "")
     # Accounts write a negative amount as (5), a whole one as 5,- and zero as a dash.
     for written, meant in ((r"^\((.*)\)$", r"-\1"), (r"[.,]-$", ""), ("^-$", "0")):
         bare = pc.replace_substring_regex(bare, written, meant)
+    units = null_where(units, pc.equal(units, ""))
     return pc.if_else(units.is_valid(), bare, cells), units
 
 

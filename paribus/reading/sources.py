@@ -9,7 +9,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from itertools import accumulate, filterfalse, islice
+from itertools import accumulate, islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -25,6 +25,8 @@ MAX_COLUMNS = 25_000
 MAX_LINE = 16_000_000
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "iso8859-2", "cp932", "cp949", "gbk", "big5"]
 ENCODINGS += [f"cp{page}" for page in range(1250, 1257)]
+NOT_TEXT = "It is neither a table in a known format nor text in one encoding. Save any text as UTF-8."
+TRY_CP1250 = Fix("encoding", "cp1250", "try the Central European encoding")
 _ROW_WORDS = {"CSV": "line", "JSON Lines": "line", "JSON array": "record"}
 # How the files of each format begin.
 _SIGNATURES = {
@@ -110,11 +112,11 @@ class Source:
         if stated := self.options.get("encoding"):
             return stated
         # chardet judges by language, so the digits and English names of a table would mislead it.
-        sample = b"".join(islice(filterfalse(bytes.isascii, self._chunks()), 4))
+        sample = b"".join(islice((chunk for chunk in self._chunks() if not chunk.isascii()), 4))
         words = [word for word in dict.fromkeys(re.split(rb'[,;|"\d\t\r\n]+', sample)) if not word.isascii()]
         found = chardet.detect(b" ".join(words), include_encodings=ENCODINGS)["encoding"]
         if found is None:
-            raise not_text()
+            raise ReadError(NOT_TEXT, TRY_CP1250)
         if not found.lower().startswith("utf-8"):
             shown = [word[:40].decode(found, "replace") for word in words[:3] if b"\0" not in word]
             text = f"The text is read as {found}{', with words such as ' * bool(shown)}{listing(shown)}."
@@ -129,7 +131,7 @@ class Source:
             try:
                 yield text
             except UnicodeError:
-                raise not_text() from None
+                raise ReadError(NOT_TEXT, TRY_CP1250) from None
 
     def _unpacked(self, file: IO[bytes]) -> IO[bytes]:
         return next((opens(file) for start, opens in _OPENERS.items() if re.match(start, self._start)), file)
@@ -137,13 +139,6 @@ class Source:
     def _chunks(self) -> Iterator[bytes]:
         with self.open() as file, self._unpacked(file) as stream:
             yield from iter(lambda: stream.read(CHUNK_BYTES) + stream.readline(CHUNK_BYTES), b"")
-
-
-def not_text() -> ReadError:
-    return ReadError(
-        "It is neither a table in a known format nor text in one encoding. If it is text, save it as UTF-8.",
-        Fix("encoding", "cp1250", "try the Central European encoding"),
-    )
 
 
 def whole_lines(text: IO[str], size: int = 0) -> str:

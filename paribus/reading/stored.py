@@ -60,7 +60,7 @@ def _statistical(source: Source) -> pd.DataFrame:
             from scipy.io.arff import loadarff
 
             with source.text() as text:
-                frame: pd.DataFrame = pd.DataFrame(loadarff(text)[0])
+                frame = pd.DataFrame(loadarff(text)[0])
             for name, values in frame.select_dtypes(object).items():
                 frame[name] = values.str.decode("utf-8").mask(values == b"?")
             return frame
@@ -71,7 +71,7 @@ def _statistical(source: Source) -> pd.DataFrame:
 
             settings = {"apply_value_formats": True} if format == "SPSS" else {}
             read = getattr(pyreadstat, _READSTAT[format])
-            frame = read(file, encoding=source.options.get("encoding"), **settings)[0]
+            frame = pd.DataFrame(read(file, encoding=source.options.get("encoding"), **settings)[0])
         return frame.mask(frame.eq(""))  # These formats store missing text as empty.
     except ImportError:
         raise ParibusError(f'It is a {format} file. Run pip install "paribus[readstat]".') from None

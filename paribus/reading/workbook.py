@@ -47,11 +47,8 @@ def _cell(value: object) -> object:
 
 
 def _choose_sheet(workbook: CalamineWorkbook, typed: str | None) -> CalamineSheet:
-    names = [
-        about.name
-        for about in workbook.sheets_metadata
-        if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
-    ]
+    shown = SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible
+    names = [about.name for about in workbook.sheets_metadata if (about.typ, about.visible) == shown]
     if typed is not None and len(names := matching(workbook.sheet_names, typed)) != 1:
         raise ParibusError(f"There is no sheet {typed!r}. The sheets are {listing(workbook.sheet_names)}.")
     sheets = [workbook.get_sheet_by_name(name, load_merged_cells=False) for name in names]
