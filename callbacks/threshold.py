@@ -2,6 +2,7 @@
 
 import math
 
+from paribus.components.controls import Control, control
 from paribus.explain_core.models.target import Target
 from paribus.explain_core.utils.errors import ParibusError
 from paribus.explain_core.utils.formatting import ungrouped, without_unit
@@ -23,3 +24,15 @@ def read_threshold(typed: str, target: Target) -> float:
 
 def threshold_text(threshold: float, target: Target) -> str:
     return f"{100 * threshold:.12g}%" if target.is_probability else f"{threshold:.12g}"
+
+
+def threshold_field(typed: str | None, default: float | None, target: Target) -> Control:
+    """The field for the link's threshold. Its "error" says why that can't be used, if it can't."""
+    usual = "" if default is None else threshold_text(default, target)
+    field = control("text", "threshold", "Threshold", typed or usual, default=usual)
+    try:
+        if typed:
+            read_threshold(typed, target)
+    except ParibusError as error:
+        field["error"] = str(error)
+    return field

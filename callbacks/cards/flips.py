@@ -9,13 +9,13 @@ from paribus.callbacks.card import Card, Priority
 from paribus.callbacks.dependencies import CASE, MODEL, NEIGHBOURS, cached_by
 from paribus.callbacks.limit_fields import limit_fields, typed_limits
 from paribus.callbacks.page_results import PageResults
-from paribus.callbacks.threshold import read_threshold, threshold_text
-from paribus.components.controls import Controls, control
+from paribus.callbacks.threshold import threshold_field
+from paribus.components.controls import Controls
 from paribus.components.view import Change
 from paribus.components.widgets import Node, action, button, group, reading, small
 from paribus.explain_core.diagnostics.recourse import Recourse, RecourseOption
 from paribus.explain_core.models.amounts import beside_threshold, difference
-from paribus.explain_core.utils.errors import ModelError, ParibusError
+from paribus.explain_core.utils.errors import ModelError
 from paribus.explain_core.utils.formatting import exact_text
 from paribus.explain_core.what_if.edits import Edit
 from paribus.explain_core.what_if.flips import nearest_across
@@ -27,15 +27,9 @@ _CAVEAT = "These describe the model, not causes in the world."
 
 
 def _render(results: PageResults) -> Node:
-    default = threshold_text(_default_threshold(results), results.target)
-    field = control("text", "threshold", "Threshold", results.view.threshold or default, default=default)
+    field = threshold_field(results.view.threshold, _default_threshold(results), results.target)
     findings, shown = [], []
-    try:
-        if results.view.threshold:
-            read_threshold(results.view.threshold, results.target)
-    except ParibusError as error:
-        field["error"] = str(error)
-    else:
+    if not field.get("error"):
         findings = _findings(results, results.review.name_of)
         shown = [edit.variable for option in _recourse(results).options for edit in option.edits]
     parts = [Controls("threshold", [field]), group(findings), limit_fields(results, shown)]
@@ -81,11 +75,7 @@ def _findings(results: PageResults, name_row: Callable[[int], str] | None) -> li
 
 def _option(results: PageResults, result: Recourse, option: RecourseOption) -> Node:
     # With the page's own settings, the verdict is the one that shows after "Try it".
-    view, names = results.view, [results.names[name] for name in results.view.distance_variables] or None
-    found = results.explainer.diagnose(
-        option.observation, view.k, metric=view.metric, distance_variables=names
-    )
-    verdict = found.verdict
+    verdict = results.explainer.diagnose(option.observation, **results.neighbour_options).verdict
     moved = difference(result.target, option.prediction - result.prediction)
     changes = {f"set.{name}": exact_text(new) for name, new in option.changes.items()}
     trust = html.P(f"After that: {verdict.summary}", className=f"small {verdict.status}")

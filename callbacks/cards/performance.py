@@ -8,14 +8,13 @@ from paribus.callbacks.card import Card
 from paribus.callbacks.dependencies import RESIDUALS, cached_by
 from paribus.callbacks.model_links import rows_decided
 from paribus.callbacks.page_results import PageResults, require_honest_residuals
-from paribus.callbacks.threshold import read_threshold, threshold_text
-from paribus.components.controls import Controls, control
+from paribus.callbacks.threshold import threshold_field, threshold_text
+from paribus.components.controls import Controls
 from paribus.components.model_tables import confusion_table, metrics_table
 from paribus.components.view import MODEL_TAB
 from paribus.components.widgets import Node, action, group, reading, small
 from paribus.explain_core.models.amounts import beside_threshold
 from paribus.explain_core.plots.performance import threshold_figure
-from paribus.explain_core.utils.errors import ParibusError
 from paribus.explain_core.utils.formatting import count, exact_text
 from paribus.explain_core.what_if.goal import usual_threshold
 from paribus.explain_core.whole_model.performance import Performance
@@ -68,7 +67,7 @@ def _numbers(results: PageResults) -> pd.DataFrame:
 def _decisions(results: PageResults, *, on_page: bool) -> Node:
     threshold, target = results.threshold, results.target
     field = (
-        [_threshold_field(results)] if on_page and (threshold is not None or results.view.threshold) else []
+        [_threshold_form(results)] if on_page and (threshold is not None or results.view.threshold) else []
     )
     if threshold is None:
         return field
@@ -112,16 +111,8 @@ def _decisions(results: PageResults, *, on_page: bool) -> Node:
     ]
 
 
-def _threshold_field(results: PageResults) -> Node:
-    target, typed = results.target, results.view.threshold
-    usual = usual_threshold(target)
-    default = "" if usual is None else threshold_text(usual, target)
-    field = control("text", "threshold", "Threshold", typed or default, default=default)
-    try:
-        if typed:
-            read_threshold(typed, target)
-    except ParibusError as error:
-        field["error"] = str(error)
+def _threshold_form(results: PageResults) -> Node:
+    field = threshold_field(results.view.threshold, usual_threshold(results.target), results.target)
     return Controls("decision", [field])
 
 
