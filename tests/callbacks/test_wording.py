@@ -1,10 +1,12 @@
 """The cards agree with each other on units, and the reasons agree with the decision."""
 
+import html
 import re
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.linear_model import LinearRegression
 
 import paribus
 from paribus.explain_core.models.amounts import amounts
@@ -77,3 +79,11 @@ def test_thresholds_and_limits_are_typed_as_the_page_writes_them(policies, page_
     assert "below the $1,200 limit" in content["decision"]
     assert "can't be read" not in content["flips"] and "about the median" not in content["flips"]
     assert "above the $200.50 limit" in page.open(link.replace("$1,200", "200,5")).content["decision"]
+
+
+def test_a_default_report_says_whose_groups_it_leaves_out(policies, tmp_path):
+    model = LinearRegression().fit(policies, premium(policies))
+    table = policies.assign(region=["north", "south"] * 500)
+    explainer = paribus.Explainer(model, table, premium(table) + np.cos(table.index), reference="held-out")
+    text = html.unescape(paribus.report(explainer, None, tmp_path / "r.html").read_text("utf-8"))
+    assert "The groups by 'region', which the model doesn't read, show only" in text
