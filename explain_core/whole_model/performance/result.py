@@ -1,6 +1,6 @@
 """A model's metrics, each with its range and a constant prediction's value."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -43,7 +43,7 @@ class PerformanceMetric:
     #: What the best constant prediction scores. NaN where that says nothing.
     baseline: float = np.nan
     #: The outcome's unit, for a metric that is in it.
-    unit: str = ""
+    unit: str = field(default="", kw_only=True)
 
     @property
     def title(self) -> str:
