@@ -14,7 +14,7 @@ CONTROLS = {"observation", "settings"}
     [
         ("centred=1", {"profiles"}, False),
         ("note=hello", {"share"}, False),
-        ("threshold=40", {"decision", "dissent", "interval", "profiles", "flips"}, True),
+        ("threshold=40", {"decision", "reasons", "dissent", "interval", "profiles", "flips"}, True),
         ("points=11", {"profiles"}, True),
         ("tab=rows", {"tabs", "rows"}, False),
     ],
