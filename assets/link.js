@@ -130,7 +130,10 @@
     const pending = Object.keys(reply.wanted).filter((name) => painted[name] !== reply.wanted[name]);
     for (const name of Object.keys(reply.wanted)) {
       const drafted = painted[name] === "";
-      document.getElementById(name).classList.toggle("pending", pending.includes(name) && !drafted);
+      const { classList } = document.getElementById(name);
+      classList.toggle("pending", pending.includes(name) && !drafted);
+      // A card that was empty last time gets no placeholder, which would resize the charts beside it.
+      classList.toggle("unpainted", !(name in painted));
     }
     if (!pending.length) {
       delete body.dataset.busy;
@@ -142,8 +145,15 @@
     body.dataset.busy = "some";
     if (!Object.keys(reply.sent).length) return poll();
     if (reply.canWait && !pending.some(isInSight)) return requestAtRest();
-    request();
     watchIn(500);
+    if (pending.some(isInSight)) return request();
+    requestWhenDrawn();
+  }
+
+  // Cards out of sight would take the processor from the charts in sight.
+  function requestWhenDrawn() {
+    clearTimeout(poller);
+    poller = setTimeout(() => (paribus.isDrawing() && !document.hidden ? requestWhenDrawn() : request()), 15);
   }
 
   function isInSight(name) {

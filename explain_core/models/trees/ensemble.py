@@ -15,6 +15,8 @@ from paribus.explain_core.utils.arrays import Floats, Positions
 
 #: About half a millisecond of work, which pays for starting a thread.
 WALKS_PER_THREAD = 4_000
+#: A walk down a deeper tree counts as several.
+_USUAL_DEPTH = 8
 _MAX_ROWS_BY_TREES = 128
 
 
@@ -110,7 +112,7 @@ class Ensemble:
             walk(nodes.splits, nodes.listed, roots[some], leaves, *sizes, *sweep, part)
             parts.extend([part] if some.start else [])
 
-        walks = len(sums) * len(roots)
+        walks = len(sums) * len(roots) * max(1, nodes.depth // _USUAL_DEPTH)
         # With its own sums, a thread must also have more to walk than to add up.
         threads = min(walks // WALKS_PER_THREAD, 1 + 10 * walks // sums.size if by_trees else walks)
         on_cores(walk_some, len(roots) if by_trees else len(sums), threads)
