@@ -217,7 +217,7 @@ def _show(title: str, header: str, rows: Iterator[Row]) -> None:
     print(f"\n### {title}\n\n| {header} |\n|{' --- |' * (header.count('|') + 1)}")
     for row in rows:
         cells = (f"{cell:.1%}" if isinstance(cell, float) else str(cell) for cell in row)
-        print(f"| {' | '.join(cells)} |", flush=True)
+        print(f"| {' | '.join(cells)} |".replace("nan%", "no such case"), flush=True)
 
 
 def _scan_row(outcome: str) -> Row:
