@@ -14,7 +14,7 @@ async function showDashboard({ name, origin, port, key, height, proxies }) {
     });
 
   async function findPage() {
-    if (window.google?.colab?.kernel) return pageAt(await google.colab.kernel.proxyPort(port));
+    if (window.google?.colab?.kernel) return pageAt(await window.google.colab.kernel.proxyPort(port));
     const config = document.getElementById("jupyter-config-data");
     const base = config ? JSON.parse(config.textContent).baseUrl : document.body.dataset.baseUrl;
     const proxied = [...(base ? [`${base}proxy/${port}`] : []), ...proxies];
