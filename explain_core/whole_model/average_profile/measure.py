@@ -11,6 +11,7 @@ from paribus.explain_core.profiles.grids import Grid, GridSpec
 from paribus.explain_core.utils.arrays import Floats
 from paribus.explain_core.utils.caching import Cache
 from paribus.explain_core.utils.errors import ParibusError
+from paribus.explain_core.utils.limits import MAX_PROFILE_POINTS
 from paribus.explain_core.utils.progress import track
 from paribus.explain_core.whole_model.average_profile.result import AverageCurve, AverageProfile
 from paribus.explain_core.whole_model.average_profile.ties import tied_to
@@ -18,7 +19,7 @@ from paribus.explain_core.whole_model.average_profile.ties import tied_to
 _ROWS, _MIN_ROWS = 500, 100
 #: For a model that must be called: the cells of its sample, and of all the rows that one question may take.
 _SAMPLE_CELLS, _MAX_CELLS = 20_000, 5_000_000_000
-_VARIABLES_AT_ONCE = 10
+_VARIABLES_AT_ONCE, _USUAL_STEPS = 10, 20
 #: A step's local effect comes from the rows within it, or else from this share of rows that lie nearest.
 _MIN_SHARE = 0.03
 #: Local effects are accumulated over these quantiles too, so that a coarse or short grid changes nothing.
@@ -41,8 +42,11 @@ def average_profile(
         )
     curves = {name: kept.find((grid, method)) for name, grid in grids.items()}
     wanted = [name for name, curve in curves.items() if curve is None]
-    for first in track(range(0, len(wanted), _VARIABLES_AT_ONCE), "Averaging profiles"):
-        some = {name: grids[name] for name in wanted[first : first + _VARIABLES_AT_ONCE]}
+    # Each step costs as much as the table is wide, so a wide table takes larger steps, not more of them.
+    most = MAX_PROFILE_POINTS // (len(sample) * (max(map(len, grids.values())) + 2 * _QUANTILES))
+    step = max(_VARIABLES_AT_ONCE, min(len(wanted) // _USUAL_STEPS, most))
+    for first in track(range(0, len(wanted), step), "Averaging profiles"):
+        some = {name: grids[name] for name in wanted[first : first + step]}
         for name, curve in _measure(context, sample, some, method).items():
             curves[name] = kept.get((grids[name], method), lambda curve=curve: curve)  # type: ignore[misc]
     found = {name: curve for name, curve in curves.items() if curve is not None}
