@@ -36,7 +36,7 @@ def ratios(model):
     ]
     ours, alike, default = race(
         tables,
-        lambda table: explainer.score(table, K),
+        lambda table: explainer.score(table, K, metric="gower"),
         lambda table: manhattan.kneighbors(scaled(table.iloc[::THINNING])),
         lambda table: euclidean.kneighbors(scaled(table.iloc[::THINNING])),
     )
