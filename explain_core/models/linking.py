@@ -51,8 +51,9 @@ class LinkedPredictor(Predictor):
         return table
 
     def derived_values(self, rows: pd.DataFrame) -> pd.DataFrame:
-        own = self.own.derived_values(self._linked.own_rows(rows))
-        return pd.concat([self._linked.filled(rows)[[one.name for one in self.formulas]], own], axis=1)
+        filled = self._linked.filled(rows)
+        own = self.own.derived_values(self._linked.read_from(filled))
+        return pd.concat([filled[[one.name for one in self.formulas]], own], axis=1)
 
     def profiles(
         self, rows: pd.DataFrame, grids: Mapping[Hashable, pd.Series], output: int

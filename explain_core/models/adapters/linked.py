@@ -51,7 +51,11 @@ class LinkedAdapter(Adapter):
 
     def own_rows(self, rows: pd.DataFrame) -> pd.DataFrame:
         """What the wrapped model reads."""
-        return self.align(self.filled(rows)[self._own.columns or []]) if self.formulas else rows
+        return self.read_from(self.filled(rows)) if self.formulas else rows
+
+    def read_from(self, filled: pd.DataFrame) -> pd.DataFrame:
+        """As `own_rows`, for rows that already have their derived columns."""
+        return self.align(filled[self._own.columns or []]) if self.formulas else filled
 
     def call(self, rows: pd.DataFrame) -> Any:
         answer = self._own.call(self.own_rows(rows))
