@@ -9,7 +9,7 @@ import click
 
 from paribus.cli.text import note
 from paribus.explain_core.utils.limits import DEFAULT_K
-from paribus.review_file import Inputs
+from paribus.review_file.inputs import SETTINGS, Inputs
 from paribus.review_file.keys import READ_KEYS
 
 if TYPE_CHECKING:
@@ -21,10 +21,7 @@ Decorator = Callable[[Command], Command]
 INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
 OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
 
-_KEYS_OF_ONE_OPTION = (
-    *("target", "id", "target_class", "reference", "task", "groups", "time", "weights", "exposure"),
-    *("transform", "threshold", "decision"),
-)
+_KEYS_OF_ONE_OPTION = ("target", "id", *SETTINGS)
 _KEYS_BY_COLUMN = ("limit", "derived", "label", "unit")
 
 neighbours_option = click.option(

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from paribus.opening import LabelledModel
     from paribus.reading import ReadOptions
 
-_SETTINGS = (
+#: The keys that go to `review_table` under their own names. Each is an option too.
+SETTINGS = (
     *("target_class", "reference", "task", "groups", "time", "weights", "exposure", "transform"),
     *("threshold", "decision"),
 )
@@ -118,7 +119,7 @@ class Inputs:
         if "target" not in self.keys:
             how = f'target = "NAME" in {self.file.name}' if self.file else "--target"
             raise ParibusError(f"Name the outcome with {how}. The columns are {listing(table.columns, 100)}.")
-        settings: dict[str, Any] = {name: self.keys.get(name) for name in _SETTINGS}
+        settings: dict[str, Any] = {name: self.keys.get(name) for name in SETTINGS}
         settings |= {argument: self._by_column(key) or None for key, argument in _BY_COLUMN.items()}
         review = review_table(
             table,
