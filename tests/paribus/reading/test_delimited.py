@@ -124,7 +124,8 @@ def test_any_text_survives_being_written_and_read(read, words, separator):
         (gzip.compress(CLEAN.encode())[:-20], "damaged or incomplete"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\x81\x8d", "neither a table in a known format"),
     ],
-    ids=lambda value: repr(value)[:30],
+    # Archives hold the time at which they were made, and every worker must give a test the same name.
+    ids=lambda value: "bytes" if isinstance(value, bytes) else repr(value)[:30],
 )
 def test_a_fault_is_named(read, content, message):
     with pytest.raises(ParibusError, match=message):
