@@ -18,6 +18,9 @@
   let width = 0;
   let lastGesture = { name: null, time: 0 };
   let watcher = null;
+  // A delay in CSS would not do: a transition repaints all charts when it is set, and again when it is dropped.
+  const NOTICED_MS = 300;
+  let fader = null;
 
   paribus.query = () => query;
   paribus.url = (path) =>
@@ -57,6 +60,7 @@
     dispatchEvent(new Event("paribus:link"));
     width = chartWidth();
     document.body.dataset.busy = "all";
+    fader ??= setTimeout(() => document.body.classList.add("waiting"), NOTICED_MS);
     for (const name of failed) delete painted[name];
     failed.clear();
     request();
@@ -137,6 +141,9 @@
     }
     if (!pending.length) {
       delete body.dataset.busy;
+      body.classList.remove("waiting");
+      clearTimeout(fader);
+      fader = null;
       clearTimeout(watcher);
       paribus.say("");
       if (chartWidth() !== width) ask();

@@ -53,8 +53,9 @@
     // Other rows give the columns other widths, which must not push the one in use out of sight.
     React.useLayoutEffect(() => {
       const inUse = region.current.querySelector("th:focus-within")?.getBoundingClientRect();
+      if (!inUse) return;
       const seen = region.current.getBoundingClientRect();
-      if (inUse) region.current.scrollLeft += Math.max(inUse.right - seen.right, 0) + Math.min(inUse.left - seen.left, 0);
+      region.current.scrollLeft += Math.max(inUse.right - seen.right, 0) + Math.min(inUse.left - seen.left, 0);
     }, [rows]);
     return h(
       "div",

@@ -11,6 +11,8 @@ from paribus.explain_core.utils.progress import listening
 
 #: Other pages count as active for this long after a reply.
 _ACTIVE_SECONDS = 1.0
+#: The replies to one change count as one question to the model, if they follow within this time.
+CHANGE_SECONDS = 1.0
 
 
 class Lookahead:
@@ -51,7 +53,7 @@ class Lookahead:
 
     def _follow(self, plan: Iterator[float]) -> None:
         # A request for the same work meets the same error, and reports it.
-        with listening(lambda *_: None), suppress(Exception), as_one_question():
+        with listening(lambda *_: None), suppress(Exception), as_one_question(CHANGE_SECONDS):
             for idle_seconds in plan:
                 with self._changed:
                     self._changed.wait_for(lambda: self._plan is not plan, idle_seconds)

@@ -9,6 +9,7 @@ from paribus.callbacks.card import Card, Draft, Priority
 from paribus.callbacks.cards import CARDS, prediction
 from paribus.callbacks.failures import message_for
 from paribus.callbacks.jobs import IsSuperseded
+from paribus.callbacks.lookahead import CHANGE_SECONDS
 from paribus.callbacks.own_data import own_data
 from paribus.callbacks.page_results import PageResults
 from paribus.callbacks.painting import Painting, Request
@@ -27,7 +28,7 @@ _FORMS = ("sidebar", "popover")
 
 def paint(state: AppState, request: Request, is_superseded: IsSuperseded = lambda: False) -> Painting:
     others = state.lookahead.other_pages(request.page)
-    with state.lookahead.serving(request.page), as_one_question():
+    with state.lookahead.serving(request.page), as_one_question(CHANGE_SECONDS):
         painting = _paint(state, request, others >= _CROWD, is_superseded)
     if painting.upcoming and request.polls and not others and not is_superseded():
         state.lookahead.start(painting.upcoming)
@@ -68,12 +69,16 @@ def _paint(state: AppState, request: Request, is_crowded: bool, is_superseded: I
             cards = [card for card in cards if card.place in _FORMS or card.name not in request.painted]
         due = _paint_cards(painting, results, cards, is_crowded, is_superseded)
         painting.state["canWait"] = is_crowded and all(card.priority >= Priority.BELOW_FOLD for card in due)
+        if not due or painting.state["canWait"]:
+            _ = results.workspace.walks_requested
         painting.upcoming = None if blockers else upcoming(results, view, cards, due)
     painting.state |= {"tab": tab, "stale": bool(blockers), "empty": results is None}
     return painting
 
 
+@as_one_question()
 def _open(state: AppState, view: View, request: Request) -> PageResults | None:
+    """A new prediction begins a new question, so no earlier check of the model counts here."""
     workspace = state.workspace(view)
     if workspace is None:
         return None
@@ -127,8 +132,6 @@ def _paint_cards(
         elif card in held_up and painting.request.painted.get(draft) != key:
             _add_card(painting, results, card, card.draft)
             painting.sent |= {draft: key, card.name: ""}
-    if not due:
-        _ = results.workspace.walks_requested
     return due
 
 

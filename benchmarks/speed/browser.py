@@ -1,6 +1,5 @@
 """A visitor who opens a dashboard and changes its row, with a stopwatch in the page."""
 
-import re
 import shutil
 import time
 from contextlib import contextmanager
@@ -13,7 +12,8 @@ from playwright.sync_api import sync_playwright
 from benchmarks.speed.processes import HOST, PATIENCE_SECONDS, await_port
 from benchmarks.speed.timing import Timing
 
-_OUTSIDE = re.compile(rf"^(?!http://{re.escape(HOST)}:)")
+#: Playwright's own routing would delay every request and turn the browser's cache off.
+_THIS_MACHINE_ONLY = ["--no-proxy-server", f"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE {HOST}"]
 
 
 @dataclass(frozen=True)
@@ -50,18 +50,17 @@ OPENING = Selectors(**_OURS)
 
 @contextmanager
 def chromium():
-    """The one on PATH, or else Playwright's own."""
+    """The one on PATH, or else Playwright's own. It can reach this machine only."""
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_THIS_MACHINE_ONLY)
 
 
 class Visit:
-    """A new browser profile, with nothing cached, that can reach this machine only."""
+    """A new browser profile, with nothing cached."""
 
     def __init__(self, browser):
         self.page = browser.new_page(viewport={"width": 1440, "height": 900})
         self.page.set_default_timeout(1000 * PATIENCE_SECONDS)
-        self.page.route(_OUTSIDE, lambda route: route.abort())
         self.page.add_init_script("performance.setResourceTimingBufferSize(100_000)")
         self.page.add_init_script(path=Path(__file__).with_name("stopwatch.js"))
         #: The changes of row: until the answer's card is drawn, the curves too, and the whole page.

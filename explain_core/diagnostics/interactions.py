@@ -37,7 +37,9 @@ class Interactions:
         terms -= terms.mean(axis=2, keepdims=True)
         _, lengths, directions = np.linalg.svd(terms, full_matrices=False)
         real = lengths > 1e-8
-        self._bases = (directions * real[..., None]).reshape(-1, self._size).astype(np.float32)
+        # A matrix per variable. BLAS would share one large product among threads, which then spin for
+        # about 100 ms and take the other cores from the server and the browser.
+        self._bases = (directions * real[..., None]).astype(np.float32)
         self._by_chance = real.sum(axis=1, keepdims=True) / (self._size - 1)
         unshuffled = np.arange(self._size)
         shuffles = np.random.default_rng(0).permuted(np.tile(unshuffled, (_SHUFFLES, 1)), axis=1)
@@ -54,7 +56,7 @@ class Interactions:
         patterns, sizes, _ = np.linalg.svd(shapes / total, full_matrices=False)
         patterns = patterns[:, :_PATTERNS] * sizes[:_PATTERNS] / np.linalg.norm(sizes[:_PATTERNS])
         fitted = sum((self._bases @ pattern[self._orders]) ** 2 for pattern in patterns.T.astype(np.float32))
-        shares = np.reshape(fitted, (len(self._names), -1, _SHUFFLES + 1)).sum(axis=1)
+        shares = np.sum(fitted, axis=1)
         explained = (shares - self._by_chance) / np.maximum(1 - self._by_chance, 0.1)
         explained[[other == name for other in self._names]] = 0
         best = explained.max(axis=0)

@@ -26,17 +26,17 @@ _MAX_SHARE_OF_TIME = 0.1
 #: Beyond this many rows, another call costs less than copying them.
 _MAX_JOINED_ROWS = 20_000
 
-_confirmed: "ContextVar[set[ChangeWatch]]" = ContextVar("confirmed")
+_question_began: ContextVar[float] = ContextVar("question_began", default=math.inf)
 
 
 @contextmanager
-def as_one_question() -> Iterator[None]:
-    """Within it, a model that has shown itself unchanged is not asked again for the probes alone."""
-    token = _confirmed.set(set())
+def as_one_question(seconds_ago: float = 0.0) -> Iterator[None]:
+    """Within it, a model that has shown itself unchanged since the question began is not probed again."""
+    token = _question_began.set(perf_counter() - seconds_ago)
     try:
         yield
     finally:
-        _confirmed.reset(token)
+        _question_began.reset(token)
 
 
 class ChangeWatch:
@@ -48,13 +48,15 @@ class ChangeWatch:
         self._tolerance = require_consistent(caller, probes)
         #: The shortest time that a call for the probes took.
         self._seconds = math.inf
+        #: When the latest call began, if it gave the first answers.
+        self._confirmed_at = -math.inf
         self._trusted_until = -math.inf
         self._attributes: list[object] = []
         self.check()
 
     def __getstate__(self) -> dict[str, Any]:
         """Times from this process mean nothing in another, so the copy checks again."""
-        return vars(self) | {"_trusted_until": -math.inf, "_attributes": []}
+        return vars(self) | {"_confirmed_at": -math.inf, "_trusted_until": -math.inf, "_attributes": []}
 
     @property
     def fingerprint(self) -> str:
@@ -72,7 +74,7 @@ class ChangeWatch:
             start = perf_counter()
             answers = self._caller.ask(self._probes.rows)
             self._seconds = min(self._seconds, perf_counter() - start)
-        if not self._confirms(answers):
+        if not self._confirms(answers, start):
             finite(answers, "The model")
             raise ModelChangedError(
                 "The model's answers have changed since this explainer was made, as when it is fitted again. "
@@ -80,21 +82,19 @@ class ChangeWatch:
             )
 
     def check_if_due(self) -> None:
-        """As `check`, unless a slow model has just been checked and shows no sign of another fit."""
-        if self in _confirmed.get(()):
-            return
-        now = list(map(id, self._current_attributes()))
-        if perf_counter() > self._trusted_until or now != list(map(id, self._attributes)):
+        """As `check`, unless the model has just been checked and shows no sign of another fit."""
+        is_recent = self._confirmed_at >= _question_began.get() or perf_counter() <= self._trusted_until
+        if not is_recent or list(map(id, self._current_attributes())) != list(map(id, self._attributes)):
             self.check()
 
     def ask(self, rows: pd.DataFrame) -> Floats:
         """Answers shown to come from the unchanged model. A slow one gets the probes in the same call."""
-        probes = self._probes.rows
+        probes, start = self._probes.rows, perf_counter()
         if self._is_slow and len(rows) <= _MAX_JOINED_ROWS and rows.dtypes.equals(probes.dtypes):
             # On an error, the two separate calls below show whether the rows or the model caused it.
             with suppress(ModelError):
                 answers = self._caller.ask(pd.concat([rows, probes], ignore_index=True))
-                if self._confirms(answers[len(rows) :]):
+                if self._confirms(answers[len(rows) :], start):
                     return answers[: len(rows)]
         answers = self._caller.ask(rows)
         self.check()
@@ -104,14 +104,13 @@ class ChangeWatch:
     def _is_slow(self) -> bool:
         return self._seconds > _QUICK_SECONDS
 
-    def _confirms(self, answers: Floats) -> bool:
+    def _confirms(self, answers: Floats, asked_at: float) -> bool:
         first = self._probes.answers
         same = answers.shape == first.shape and bool((np.abs(answers - first) <= self._tolerance).all())
         trusted = same and self._is_slow
         self._trusted_until = perf_counter() + self._seconds / _MAX_SHARE_OF_TIME if trusted else -math.inf
         self._attributes = self._current_attributes()
-        if same and (confirmed := _confirmed.get(None)) is not None:
-            confirmed.add(self)
+        self._confirmed_at = asked_at if same else -math.inf
         return same
 
     def _current_attributes(self) -> list[object]:

@@ -21,6 +21,7 @@ from paribus.explain_core.plots.style import (
     value_axis,
     writer,
 )
+from paribus.explain_core.plots.ticks import FITTING
 from paribus.explain_core.utils.formatting import count
 
 _RAISES, _LOWERS = SERIES[2], SERIES[1]
@@ -104,6 +105,7 @@ def waterfall_figure(
             tickangle=0,
             range=[-0.5, last + 0.5] if across else [last + 0.8, -0.8],
             showgrid=False,
+            **FITTING,
         ),
         f"{value}axis": value_axis(result.target, range=[low - room, top], visible=width is None),
     }

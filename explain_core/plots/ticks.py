@@ -11,6 +11,8 @@ from paribus.explain_core.plots.style import LETTER_WIDTH, Spec, distinct, plain
 FONT_SIZE = 11
 _LETTER = LETTER_WIDTH * FONT_SIZE
 _MAX_SLANTED_LETTERS = 18
+#: For labels that are known to fit. Plotly would measure each one, which takes a tenth of a redraw.
+FITTING = {"ticklabeloverflow": "allow"}
 
 
 @dataclass(frozen=True)

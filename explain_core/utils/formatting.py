@@ -12,6 +12,7 @@ from pandas.api.types import is_float, is_integer
 MISSING = "(missing)"
 #: Numbers that agree in this many further digits differ only by floating-point noise.
 _MAX_EXTRA_DIGITS = 11
+_FLOATS = (float, np.floating)
 CURRENCY_SIGNS = ("$", "£", "€", "¥", "₹")
 
 
@@ -105,11 +106,11 @@ def exact_text(value: Any) -> str:
     >>> exact_text(47.0), exact_text(pd.Timestamp("2020-03-01")), exact_text(None)
     ('47', '2020-03-01', '')
     """
-    if pd.isna(value):
-        return ""
+    if isinstance(value, _FLOATS):
+        return "" if math.isnan(value) else str(value).removesuffix(".0")
     if isinstance(value, pd.Timestamp) and value == value.normalize():
         return value.date().isoformat()
-    return str(value).removesuffix(".0") if isinstance(value, float | np.floating) else str(value)
+    return "" if pd.isna(value) else str(value)
 
 
 def value_text(value: Any, digits: int = 5) -> str:
@@ -118,13 +119,11 @@ def value_text(value: Any, digits: int = 5) -> str:
     >>> value_text(0.1666666667), value_text(1976), value_text(float("nan"))
     ('0.16667', '1976', '(missing)')
     """
-    if pd.isna(value):
-        return MISSING
-    if isinstance(value, float | np.floating):
+    if isinstance(value, _FLOATS) and not math.isnan(value):
         if abs(size := float(value)) < 10 ** (digits - 1):
             return f"{value:.{digits}g}"
         return exact_text(size if round(size, 2) == size else round(size, 1))  # cents are kept
-    return exact_text(value)
+    return MISSING if pd.isna(value) else exact_text(value)
 
 
 def change_text(before: Any, after: Any, unit: str = "") -> str:

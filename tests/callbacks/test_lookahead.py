@@ -5,7 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from paribus.callbacks import lookahead, rendering, upcoming
+from paribus.callbacks import lookahead, painter, rendering, upcoming
+from paribus.explain_core.models.change import ChangeWatch
 
 
 @pytest.fixture(autouse=True)
@@ -27,6 +28,23 @@ def test_the_answer_comes_before_any_chart(page):
     assert {"prediction", "checks", "interval"} <= answer
     assert not any('"Plot"' in page.content[slot] for slot in answer)
     assert "profiles" in in_sight and "neighbours" in below
+
+
+def test_the_walk_is_loaded_even_if_nobody_waits_for_the_whole_page(page, explainer, monkeypatch):
+    loads = []
+    monkeypatch.setattr(painter, "_CROWD", 0)
+    monkeypatch.setattr(explainer.context.predictor, "load_walk", lambda: loads.append(1))
+    assert any(page.ask("row=3")["canWait"] for _ in range(30))
+    assert "neighbours" not in page.painted and loads == [1]
+
+
+def test_the_replies_to_one_change_share_one_check_of_the_model(page, monkeypatch):
+    page.open("row=3").ask("row=9")
+    checks = []
+    monkeypatch.setattr(painter, "CHANGE_SECONDS", 1e9)
+    monkeypatch.setattr(ChangeWatch, "ask", lambda watch, rows: watch._caller.ask(rows))
+    monkeypatch.setattr(ChangeWatch, "check", lambda _: checks.append(1))
+    assert "flips" in page.open("row=9").repainted and not checks
 
 
 def test_a_crowded_server_sends_all_that_is_in_sight_at_once(page):
