@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from paribus.explain_core.models.trees.anatomy import UnsupportedError
-from paribus.explain_core.models.trees.ensemble import Ensemble, Sweep
+from paribus.explain_core.models.trees.ensemble import WALKS_PER_THREAD, Ensemble, Sweep, on_cores
 from paribus.explain_core.models.trees.symmetric_arrays import Symmetric
 from paribus.explain_core.utils.arrays import Floats, Mask, Positions
 
@@ -38,7 +38,9 @@ class SymmetricEnsemble(Ensemble):
         )
         _, leaves, step = self.trees_of(output)
         sums = np.empty((len(rows), sweep.starts[-1] + 1), np.int64)
-        kernel(*self.arrays, leaves, self.first_leaves, rows, sweep.shift, sweep.starts, values, *lists, sums)
+        trees, grids = (*self.arrays, leaves, self.first_leaves), (sweep.shift, sweep.starts, values, *lists)
+        threads = len(rows) * len(self.first_leaves) // WALKS_PER_THREAD
+        on_cores(lambda some: kernel(*trees, rows[some], *grids, sums[some]), len(rows), threads)
         return np.asarray(sums * step + self.base[output])
 
     def _filled(self, numbers: Floats, features: Positions | slice) -> Floats:
