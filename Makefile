@@ -36,6 +36,8 @@ calibration: .venv/has-bench
 
 bench: .venv/has-test .venv/has-bench
 	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.load --gunicorn --changes 50 --against 157e306
+	$(BIN)/python -m benchmarks.load --gunicorn --changes 50 --against 157e306 --hurried
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

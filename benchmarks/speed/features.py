@@ -1,5 +1,7 @@
 """Every other feature, through Python, the command line and the page."""
 
+from functools import partial
+
 import pandas as pd
 from sklearn.ensemble import HistGradientBoostingRegressor
 
@@ -78,9 +80,14 @@ def through_page(browser, files):
 
 
 def reading(path, size):
-    ours, theirs = race([path] * 4, paribus.read_table, pd.read_csv)
+    ours, theirs, arrow = race(
+        [path] * 8, paribus.read_table, pd.read_csv, partial(pd.read_csv, engine="pyarrow")
+    )
     pd.testing.assert_frame_equal(ours.result, theirs.result, check_dtype=False)
-    return against(f"reading {size} from CSV", "`pandas.read_csv`", theirs.seconds, ours.seconds)
+    peers = {"`pandas.read_csv`": theirs, "the same, with Arrow's engine": arrow}
+    return [
+        against(f"reading {size} from CSV", name, one.seconds, ours.seconds) for name, one in peers.items()
+    ]
 
 
 def measure():
@@ -90,7 +97,7 @@ def measure():
             size, reference = f"{rows:,} × {columns}", data.table(rows, columns, text=4)
             model = data.fitted(data.one_hot(HistGradientBoostingRegressor(random_state=0)), columns, text=4)
             with data.saved(reference, model, ".csv") as files:
-                readings.append(reading(files.data, size))
+                readings += reading(files.data, size)
                 ways = through_python(reference, model, files.data.parent), through_commands(files)
                 ways += (through_page(browser, files),)
             lines = [

@@ -1,5 +1,6 @@
 """How each public call's time and memory grow with ten times the rows, or the columns."""
 
+import gc
 import time
 import tracemalloc
 
@@ -35,7 +36,7 @@ CALLS = {
 
 
 def costs(make_model, rows, columns, calls, traced=True):
-    """For each call on a new explainer, which it is charged for: its processor time and peak memory."""
+    """For each call on a new explainer, which it is charged for: its time and peak memory."""
     model, reference = data.fitted(make_model(), columns, rows=1_000), data.table(rows, columns)
     y, new = data.outcome(reference), data.table(200, columns, seed=1)
 
@@ -44,9 +45,10 @@ def costs(make_model, rows, columns, calls, traced=True):
         CALLS[name](explainer, explainer.row(0), new)
 
     for name in calls:
-        start = time.process_time()
+        gc.collect()  # or one call would pay for the garbage of those before it
+        start = time.perf_counter()
         run(name)
-        seconds = time.process_time() - start
+        seconds = time.perf_counter() - start
         # Tracing slows Python down, so it gets a run of its own.
         tracemalloc.start()
         if traced:

@@ -26,6 +26,8 @@ def part_of(grid: Grid, places: Positions) -> Grid:
 
 
 def curves_at(curves: Curves, places: Positions) -> Curves:
+    if np.array_equal(places, np.arange(len(curves.grid))):
+        return curves
     grid = part_of(curves.grid, places)
     return Curves(grid, curves.predictions[:, places], curves.own_values, curves.own_predictions)
 

@@ -30,6 +30,13 @@ def test_it_is_weighted_partial_dependence():
     assert not found.summary
 
 
+def test_ties_are_found_among_thousands_of_variables():
+    noise = pd.DataFrame(np.random.default_rng(1).normal(size=(600, 1_500))).add_prefix("noise")
+    explainer = Explainer(lambda rows: rows["a"], make_table(600).join(noise))
+    curves = explainer.average_profile(["a", "b", "c", "noise0"], grid_points=2).curves
+    assert [curve.tied_to for curve in curves.values()] == ["twin", "band", None, None]
+
+
 def off_the_data(rows):
     """It is a + c wherever there are rows, and absurd where `a` and `twin` part."""
     return rows["a"] + rows["c"].fillna(0) + 50 * ((rows["a"] - rows["twin"]).abs() > 1.2)
