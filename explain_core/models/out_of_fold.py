@@ -29,6 +29,9 @@ def out_of_fold(predictor: Predictor, y: pd.Series, sampling: Sampling) -> Float
     plan = folds(
         predictor.table, y, stratify=bool(adapter.classes), groups=sampling.groups, time=sampling.time
     )
+    if adapter.refit_rows is not None:
+        in_sample = np.isin(np.arange(len(y)), adapter.refit_rows)
+        plan = [Fold(fold.fit & in_sample, fold.held_out) for fold in plan]
     outputs = predictor.at_reference.copy()
     predictor.require_unchanged()
     for fold in track(plan, f"Refitting {adapter.name}"):

@@ -58,6 +58,7 @@ def fit_baselines(
     once = fitted_y if is_first.all() else fitted_y.astype(object).where(is_first)
     trees = forest(rows, once, task, weights, out_of_bag=True)
     champion = explain(trees, label="Random forest", reference="training")
+    champion.context.predictor.adapter.refit_rows = fitting_rows(rows, fitted_y, task)
     if _are_independent(champion.context.residual_source.refit_sampling):
         # A row's out-of-bag prediction comes from the trees that were grown without it, so it needs no refit.
         own = champion.context.predictor.at_reference
@@ -129,10 +130,8 @@ def forest(
         trees.set_params(n_estimators=size, oob_score=out_of_bag and size == _TREES).fit(
             features, outcomes, weights
         )
-    # Threads cost more than they save on the few rows of a profile. A refit has fewer rows to draw from.
-    trees.set_params(
-        warm_start=False, n_jobs=None, oob_score=False, max_samples=min(1.0, _ROWS_PER_TREE / len(rows))
-    )
+    # Threads cost more than they save on the few rows of a profile.
+    trees.set_params(warm_start=False, n_jobs=None, oob_score=False)
     return make_pipeline(steps, trees)
 
 

@@ -38,6 +38,8 @@ class Adapter(ModelInputs):
     #: Whether it writes into the arrays that it is handed.
     overwrites = False
     can_refit = False
+    #: The positions of the only reference rows that refits may use, if it was fitted on a sample itself.
+    refit_rows: Positions | None = None
     #: What its number is, such as "hazard ratio", if it is not on the outcome's scale and has no residuals.
     score_name: str | None = None
     #: The level, if it predicts a quantile of the outcome rather than the mean.

@@ -13,7 +13,7 @@ from paribus.explain_core.utils.arrays import Floats, Positions
 
 _SHARED = (
     *("classes", "output", "labels_only", "overwrites", "can_refit", "score_name", "quantile", "threshold"),
-    *("per_unit", "refit_searches", "rebalanced"),
+    *("per_unit", "refit_searches", "refit_rows", "rebalanced"),
 )
 
 

@@ -1,6 +1,7 @@
 """Fits a copy of a scikit-learn model again, with weights and options handed down to its estimator."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -46,10 +47,23 @@ def fit(model: Any, table: Any, y: Any, weights: Floats | None, options: Mapping
     if weights is not None:
         options = {**options, "sample_weight": weights}
         routed = _needs_routing(model, core)
-    with config_context(enable_metadata_routing=routed):
+    with config_context(enable_metadata_routing=routed), _forest_settings(core, len(y)):
         if routed:
             _request(model, core, options)
         model.fit(table, y, **{("" if routed else prefix) + key: value for key, value in options.items()})
+
+
+@contextmanager
+def _forest_settings(core: Any, rows: int) -> Iterator[None]:
+    """A forest grows the same trees on all cores as on one, and draws no more rows than the refit has."""
+    if not is_a(core, "BaseForest"):
+        yield
+        return
+    if isinstance(core.max_samples, int):
+        core.max_samples = min(core.max_samples, rows)
+    own, core.n_jobs = core.n_jobs, core.n_jobs or -1
+    yield
+    core.n_jobs = own  # threads would add the trees' answers in any order
 
 
 def _needs_routing(model: Any, core: Any) -> bool:

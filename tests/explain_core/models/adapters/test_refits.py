@@ -8,7 +8,7 @@ import statsmodels.api as sm
 import xgboost
 from sklearn import config_context
 from sklearn.compose import TransformedTargetRegressor
-from sklearn.ensemble import AdaBoostRegressor, VotingRegressor
+from sklearn.ensemble import AdaBoostRegressor, RandomForestRegressor, VotingRegressor
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsRegressor
@@ -153,3 +153,11 @@ def test_a_margin_is_found_where_the_rate_is_about_one():
     adapter = bound(model, per_unit=True)
     adapter.check_outcomes(counts / YEARS, YEARS)
     np.testing.assert_allclose(adapter.call(X), model.predict(X, base_margin=np.zeros(len(X))), rtol=1e-5)
+
+
+def test_a_forest_is_refitted_as_on_one_core_and_draws_no_more_rows_than_there_are():
+    model = RandomForestRegressor(5, max_depth=3, max_samples=len(X), random_state=0).fit(X, RATE)
+    twin = bound(model).refit(X[:900], RATE[:900]).model
+    expected = RandomForestRegressor(5, max_depth=3, random_state=0).fit(X[:900], RATE[:900])
+    np.testing.assert_array_equal(twin.predict(X), expected.predict(X))
+    assert twin.n_jobs is None and model.max_samples == len(X)
