@@ -38,18 +38,21 @@ class GroupSearch:
 
     def _nearest(self, observations: Observations, size: int, metric: Metric) -> Positions:
         found = np.empty((len(observations), size), dtype=np.intp)
-        short, depth = np.arange(len(observations) if size else 0), 2 * size
+        short, depth = np.arange(len(observations) if size else 0), 4 * size
         while len(short):
-            some, depth = observations.take(short), min(2 * depth, _MAX_DEPTH)
+            some, depth = observations.take(short), min(depth, _MAX_DEPTH)
             rows = self._search.nearest(some, depth, metric)[0]
             if depth == _MAX_DEPTH:
                 as_new = Observations(some.table, some.rows, np.full(len(some), -1))
                 sampled = self._sample_search.nearest(as_new, _SAMPLE_PER_GROUP * (size + 1), metric)[0]
                 rows = np.hstack([rows, sampled])
             places = first_of_each(self._groups[rows], self._own_groups(some))[:, :size]
-            done = (places < rows.shape[1]).sum(axis=1) == size
+            counts = (places < rows.shape[1]).sum(axis=1)
+            done = counts == size
             found[short[done], : places.shape[1]] = np.take_along_axis(rows[done], places[done], axis=1)
             short = short[~done]
+            # Twice as deep as the rate so far calls for. The rows that are found don't depend on the steps.
+            depth = 2 * depth * size // max(int(np.median(counts[~done])), 1) if len(short) else 0
         return found
 
     def _own_groups(self, observations: Observations) -> Positions:
