@@ -6,7 +6,7 @@ import numpy as np
 
 from paribus.explain_core.plots.scales import MAX_DRAWN
 from paribus.explain_core.plots.style import Spec, axis
-from paribus.explain_core.plots.ticks import FITTING, FONT_SIZE, round_ticks, tick_texts
+from paribus.explain_core.plots.ticks import FONT_SIZE, round_ticks, tick_texts
 from paribus.explain_core.utils.arrays import Floats
 
 #: Heights as shares of the way from the floor to the ceiling. Below the floor is the data's strip.
@@ -60,7 +60,6 @@ def y_axis(title: str, floor: float, ceiling: float, as_percent: bool) -> Spec:
         ticktext=texts,
         ticklabelstandoff=3,
         tickfont={"size": FONT_SIZE},
-        **FITTING,
     )
     settings["title"] |= {"font": {"size": FONT_SIZE}, "standoff": 6}
     return settings

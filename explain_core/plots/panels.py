@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from paribus.explain_core.plots.scales import Scale
 from paribus.explain_core.plots.style import LETTER_WIDTH, NEUTRAL, Spec, clipped, figure, plain, wrapped
-from paribus.explain_core.plots.ticks import FONT_SIZE, width_of
+from paribus.explain_core.plots.ticks import FITTING, FONT_SIZE, width_of
 from paribus.explain_core.utils.formatting import MISSING
 
 _HEADING, _NOTE, _PLOT, _BELOW_TICKS, _LEGEND_LINE = 26, 16, 176, 16, 20
@@ -69,8 +69,9 @@ def lay_out(panels: Sequence[Panel], y_axis: Spec, width: int, rule: Rule | None
         fixed = {"automargin": False}
         across = {"domain": [left, min(1.0, left + pixels / inner)], "anchor": f"y{suffix}"}
         down = {"domain": [top - plot / height, top], "anchor": f"x{suffix}", "showticklabels": column == 0}
+        across |= {} if panel.scale.column.kind == "date" else FITTING  # Plotly chooses the dates
         layout[f"xaxis{suffix}"] = panel.scale.axis(ticks[place]) | fixed | across
-        layout[f"yaxis{suffix}"] = y_axis | fixed | down | ({"matches": "y"} if place else {})
+        layout[f"yaxis{suffix}"] = y_axis | fixed | FITTING | down | ({"matches": "y"} if place else {})
         if column:
             del layout[f"yaxis{suffix}"]["title"], layout[f"yaxis{suffix}"]["ticktext"]
         layout["annotations"] += _captions(panel, suffix, pixels)

@@ -9,15 +9,7 @@ import pandas as pd
 from paribus.explain_core.data.columns import Column
 from paribus.explain_core.models.amounts import digits_for
 from paribus.explain_core.plots.style import Spec, axis, plain
-from paribus.explain_core.plots.ticks import (
-    FITTING,
-    FONT_SIZE,
-    Ticks,
-    level_ticks,
-    round_ticks,
-    tick_texts,
-    width_of,
-)
+from paribus.explain_core.plots.ticks import FONT_SIZE, Ticks, level_ticks, round_ticks, tick_texts, width_of
 from paribus.explain_core.plots.windows import spelt
 from paribus.explain_core.utils.arrays import Floats, Mask, Objects
 from paribus.explain_core.utils.formatting import value_text, with_unit
@@ -107,7 +99,7 @@ class Scale:
             for place, text in zip(places, texts, strict=True)
             if not self._is_empty and (len(places) < 2 or place + width_of([text]) / 2 / per_unit <= stop)
         }
-        return Ticks({"tickvals": list(kept), "ticktext": list(kept.values()), "tickangle": 0} | FITTING, 14)
+        return Ticks({"tickvals": list(kept), "ticktext": list(kept.values()), "tickangle": 0}, 14)
 
     def axis(self, ticks: Ticks, title: str | None = None) -> Spec:
         settings = {"range": list(self.range), "showgrid": False, "tickfont": {"size": FONT_SIZE}}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -57,8 +57,14 @@ def fit_baselines(
     is_first = original == np.arange(len(rows))
     once = fitted_y if is_first.all() else fitted_y.astype(object).where(is_first)
     trees = forest(rows, once, task, weights, out_of_bag=True)
-    champion = explain(trees, label="Random forest", reference="training")
-    champion.context.predictor.adapter.refit_rows = fitting_rows(rows, fitted_y, task)
+
+    def refittable(model: Pipeline, label: str) -> Explainer:
+        """It is refitted when its residuals are first asked for, and on no more rows than it was fitted."""
+        explainer = explain(model, label=label, reference="training")
+        explainer.context.predictor.adapter.refit_rows = fitting_rows(rows, fitted_y, task)
+        return explainer
+
+    champion = refittable(trees, "Random forest")
     if _are_independent(champion.context.residual_source.refit_sampling):
         # A row's out-of-bag prediction comes from the trees that were grown without it, so it needs no refit.
         own = champion.context.predictor.at_reference
@@ -72,9 +78,8 @@ def fit_baselines(
         vars(champion.context.predictor)["at_reference"] = own  # a pass over a huge table is worth saving
     if not challenger:
         return [champion]
-    # This one is refitted only when its residuals are first asked for.
     label = "Linear regression" if task == "regression" else "Logistic regression"
-    return [champion, explain(linear(rows, fitted_y, task, weights), label=label, reference="training")]
+    return [champion, refittable(linear(rows, fitted_y, task, weights), label)]
 
 
 def _weighted(
@@ -137,28 +142,20 @@ def forest(
 
 def linear(rows: pd.DataFrame, y: pd.Series, task: Task, weights: Floats | None = None) -> Pipeline:
     """A fitted ridge or logistic regression."""
+    rows, outcomes, weights = _sample(rows, y, task, weights)
     levels = OneHotEncoder(handle_unknown="infrequent_if_exist", max_categories=_MAX_LEVELS)
-    last = Ridge() if task == "regression" else LogisticRegression(max_iter=2000)
-    pipeline = _SampledPipeline([("columns", _by_kind(rows, _filled(np.nan), levels)), ("model", last)])
-    return pipeline.fit(rows, y, weights)
-
-
-class _SampledPipeline(Pipeline):  # type: ignore[misc]
-    """Keeps the refits on a huge table as quick as the first fit."""
-
-    def fit(self, rows: pd.DataFrame, y: pd.Series, model__sample_weight: Floats | None = None) -> Self:
-        task: Task = "regression" if isinstance(self[-1], Ridge) else "classification"
-        rows, outcomes, weights = _sample(rows, y, task, model__sample_weight)
-        super().fit(rows, outcomes, **{} if weights is None else {"model__sample_weight": weights})
-        return self
+    # The usual penalty assumes a mean weight of 1.
+    penalty = 1.0 if weights is None else float(weights.mean())
+    last = Ridge(penalty) if task == "regression" else LogisticRegression(C=1 / penalty, max_iter=2000)
+    pipeline = Pipeline([("columns", _by_kind(rows, _filled(np.nan), levels)), ("model", last)])
+    return pipeline.fit(rows, outcomes, **{} if weights is None else {"model__sample_weight": weights})
 
 
 def _sample(
     rows: pd.DataFrame, y: pd.Series, task: Task, weights: Floats | None
 ) -> tuple[pd.DataFrame, Objects, Floats | None]:
     chosen = fitting_rows(rows, y, task)
-    # The penalty of the linear models assumes a mean weight of 1.
-    weights = None if weights is None else weights[chosen] / weights[chosen].mean()
+    weights = None if weights is None else weights[chosen]
     # Through a list, since scikit-learn refuses booleans that missing values turned into objects.
     return rows.iloc[chosen], np.array(y.iloc[chosen].tolist()), weights
 

@@ -27,3 +27,17 @@ def test_the_forests_refits_are_no_larger_than_its_own_fit(monkeypatch, transfor
     assert forest.context.residuals.source == "out-of-fold"
     fitted, drawn = zip(*sizes, strict=True)
     assert sum(fitted) == 4 * 500 and set(drawn) == {100}
+
+
+@pytest.mark.parametrize("task", ["regression", "classification"])
+def test_the_unit_of_the_weights_changes_no_residual(task):
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame(rng.normal(size=(200, 2)), columns=["a", "b"])
+    y, weights = rows["a"] + rng.normal(size=len(rows)), rng.integers(1, 5, len(rows))
+    y = y if task == "regression" else y > 0
+
+    def predicted(unit):
+        both = models.fit_baselines(rows, y, task, weights=weights * unit, groups=np.arange(len(rows)) // 4)
+        return [one.context.residuals.predicted for one in both]
+
+    np.testing.assert_allclose(predicted(2.0**-10), predicted(2.0**10), atol=1e-6)

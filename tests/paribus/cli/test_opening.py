@@ -8,6 +8,7 @@ from sklearn.linear_model import LinearRegression
 
 from paribus import ParibusError
 from paribus.baselines import models
+from paribus.explain_core.models.adapters import estimator
 from paribus.opening import review_table
 
 ROWS = 120
@@ -163,6 +164,7 @@ def test_the_order_of_columns_does_not_change_the_forest(flats):
 def test_the_challenger_is_refitted_only_when_asked(flats, monkeypatch):
     fits = []
     monkeypatch.setattr(models, "_sample", lambda *given, own=models._sample: fits.append(1) or own(*given))
+    monkeypatch.setattr(estimator, "fit", lambda *given, own=estimator.fit: fits.append(1) or own(*given))
     review = review_table(flats, "price")
     assert review.explainers[0].context.residuals.source == "out-of-fold" and len(fits) == 2
     assert review.explainers[1].context.residuals.source == "out-of-fold" and len(fits) == 7
