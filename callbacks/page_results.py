@@ -147,6 +147,11 @@ class PageResults:
         return self.selection.edited(self.explainer)
 
     @lazy
+    def prediction(self) -> float:
+        """Not the diagnosis's, whose distance may wait for the predictions of all reference rows."""
+        return float(self.explainer.predict(self.observation)[0])
+
+    @lazy
     def original(self) -> Observations:
         """The same, before the edits."""
         return self.selection.original(self.explainer) if self.selection.edits else self.observation

@@ -91,7 +91,7 @@ def _open(state: AppState, view: View, request: Request) -> PageResults | None:
 def _blockers(results: PageResults) -> list[str]:
     """Why there can be no prediction for what was asked."""
     try:
-        _ = results.diagnosis.prediction
+        _ = results.prediction
     except Exception as error:
         return [*results.selection.errors.values(), message_for(error)]
     return list(results.selection.errors.values())

@@ -25,7 +25,7 @@ def _table(results: PageResults, search: str) -> Node:
     )
     row = results.observation.cells
     own: dict[str, Any] = {f".{name}": value for name, value in row.items()}
-    own["prediction"] = results.diagnosis.prediction
+    own["prediction"] = results.prediction
     if (
         results.explainer.context.y is not None
         and results.selection.position is not None

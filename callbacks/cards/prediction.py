@@ -11,7 +11,7 @@ def _render(results: PageResults) -> Node:
     selection, explainer = results.selection, results.explainer
     before = float(explainer.predict(results.original)[0]) if selection.edits else None
     heading = f"{selection.name}{', edited' if selection.edits else ''} · {explainer.label}"
-    return answer.prediction(results.target, heading, results.diagnosis.prediction, before)
+    return answer.prediction(results.target, heading, results.prediction, before)
 
 
 CARD = Card(

@@ -12,7 +12,7 @@ from paribus.explain_core.utils.errors import ParibusError
 
 
 def _decision(results: PageResults) -> Node:
-    return html.B(headline(results.target, results.diagnosis.prediction, results.decision))
+    return html.B(headline(results.target, results.prediction, results.decision))
 
 
 def _reasons(results: PageResults) -> Node:
@@ -36,7 +36,7 @@ def _dissent(results: PageResults) -> Node:
             theirs = float(rival.predict(results.selection.edited(rival))[0])
         except ParibusError:
             continue  # it needs a value that this observation lacks
-        if decision.is_above(theirs) != decision.is_above(results.diagnosis.prediction):
+        if decision.is_above(theirs) != decision.is_above(results.prediction):
             sentences.append(dissent(results.target, rival.label, theirs, decision))
     return html.Span(" ".join(sentences), className="warn") if sentences else None
 

@@ -3,8 +3,11 @@
 import threading
 from types import SimpleNamespace
 
+import numpy as np
+import pandas as pd
 import pytest
 
+import paribus
 from paribus.callbacks import lookahead, painter, rendering, upcoming
 from paribus.explain_core.models.change import ChangeWatch
 
@@ -91,3 +94,11 @@ def test_a_request_ends_the_plan_after_its_current_step():
         pass
     served.set()
     assert ended.wait(60) and steps == [True]
+
+
+def test_the_first_answer_for_a_wide_table_waits_for_no_pass_over_its_rows(page_of):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(3_000, 12))).add_prefix("x")
+    explainer = paribus.Explainer(lambda rows: rows["x0"], table, table["x0"], reference="held-out")
+    page = page_of(paribus.create_app(explainer))
+    page.ask("row=3&metric=auto")
+    assert "prediction" in page.repainted and "at_reference" not in vars(explainer.context.predictor)

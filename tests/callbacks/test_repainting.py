@@ -104,7 +104,7 @@ def new_page(page_of, monkeypatch):
     """Makes a page on a new server, which holds one upload. Its title shows how it was read."""
     monkeypatch.setattr("secrets.token_urlsafe", lambda _: "file")
     # The tree walk's last digits may differ from the model's own, and it loads at no fixed time.
-    monkeypatch.setattr(type(EXPLAINERS[0].context.predictor), "load_walk", lambda _: None)
+    monkeypatch.setattr(type(EXPLAINERS[0].context.predictor), "postpone_walk", lambda _: None)
 
     def make():
         uploads = Uploads(
