@@ -55,6 +55,6 @@ def measure():
         f"Medians of {CALLS - 1} new rows ({GOWER_CALLS - 1} for gower) after a warm-up. Paribus's time "
         "includes `.frame()`; scikit-learn is handed scaled arrays.",
         markdown(RATIO_COLUMNS, [row for rows in ratios for row in rows], labels=2),
-        "The second call prepares the table for the compiled search. For the first it also loads numba.",
+        "The search uses numpy until loading numba pays, which here it does only for the larger table.",
         markdown(("table", "first call", "second call"), first_calls),
     )
