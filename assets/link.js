@@ -18,7 +18,6 @@
   let width = 0;
   let lastGesture = { name: null, time: 0 };
   let watcher = null;
-  // A delay in CSS would not do: a transition repaints all charts when it is set, and again when it is dropped.
   const NOTICED_MS = 300;
   let fader = null;
 
@@ -56,11 +55,19 @@
     return Math.floor(room / 20) * 20;
   }
 
+  // A delay in CSS would not do: a transition repaints all charts when it is set, and again when it is dropped.
+  function beginWait() {
+    const { classList } = document.body;
+    classList.remove("waited");
+    clearTimeout(fader);
+    fader = setTimeout(() => classList.add("waited"), NOTICED_MS);
+  }
+
   function ask() {
     dispatchEvent(new Event("paribus:link"));
     width = chartWidth();
+    if (document.body.dataset.busy !== "all") beginWait();
     document.body.dataset.busy = "all";
-    fader ??= setTimeout(() => document.body.classList.add("waiting"), NOTICED_MS);
     for (const name of failed) delete painted[name];
     failed.clear();
     request();
@@ -141,9 +148,6 @@
     }
     if (!pending.length) {
       delete body.dataset.busy;
-      body.classList.remove("waiting");
-      clearTimeout(fader);
-      fader = null;
       clearTimeout(watcher);
       paribus.say("");
       if (chartWidth() !== width) ask();

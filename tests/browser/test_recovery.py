@@ -122,6 +122,17 @@ def test_a_slow_refit_holds_up_neither_predictions_nor_health(visit, restart):
         assert "90% range: " in board.settle().text("#interval")
 
 
+def test_the_old_answer_fades_while_a_new_one_is_awaited(visit, restart):
+    board, held = visit(restart(review()) + "?row=5"), []
+    page, opacity = board.page, "getComputedStyle(document.getElementById('answer')).opacity"
+    page.route("**/_dash-update-component*", lambda route: held.append(route))
+    page.get_by_label("Next row").click()
+    page.wait_for_function(f"{opacity} < 0.5")
+    page.unroute("**/_dash-update-component*")
+    assert held and "row 6" in board.settle().text("#prediction")
+    page.wait_for_function(f"{opacity} == 1")
+
+
 def test_a_crowded_server_paints_what_is_out_of_sight_after_a_scroll(visit, restart, monkeypatch):
     page = visit(restart(review()) + "?row=5").page
     page.set_viewport_size({"width": 1440, "height": 500})
