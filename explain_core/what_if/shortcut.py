@@ -16,7 +16,7 @@ from paribus.explain_core.models.trees import TreeWalk
 from paribus.explain_core.models.trees.anatomy import UnsupportedError
 from paribus.explain_core.models.trees.ensemble import Sweep
 from paribus.explain_core.models.trees.tables import stack
-from paribus.explain_core.utils.arrays import Floats, Mask, Positions
+from paribus.explain_core.utils.arrays import Floats, Positions
 from paribus.explain_core.what_if.steps import steps_of
 
 _MAX_FEATURES = 2_000_000
@@ -83,8 +83,6 @@ class TermShortcut(Shortcut):
 @dataclass(frozen=True, eq=False)
 class TreeShortcut(Shortcut):
     walk: TreeWalk
-    #: The features that go to categorical splits.
-    categorical: Mask
 
     def sweep(self, cells: Mapping[int, Floats], count: int, grids: Mapping[int, Floats]) -> Floats:
         table = np.tile(self.own, (count, 1))
@@ -99,14 +97,11 @@ class TreeShortcut(Shortcut):
             variable[features] = moving
             shift[features] = sum(map(len, values)) + len(codes) * np.arange(len(features)) - starts[moving]
             values.append(self.encodings[place](codes).T.ravel())
-            categorical.append(self.categorical[features].repeat(len(codes)))
+            categorical.append(self.walk.categorical[features].repeat(len(codes)))
         settle, target = self.walk.input_format.settle, self.context.target
         points = settle(np.concatenate(values), np.concatenate(categorical))
-        sweep = Sweep(settle(table, self.categorical), variable, shift, starts, points)
-        if self.walk.outputs == len(self.walk.ensemble.base):
-            return target.orient(self.walk.ensemble.predict(sweep, target.column))
-        second_class = self.walk.ensemble.predict(sweep, 0)
-        return target.orient(second_class if target.column else 1 - second_class)
+        sweep = Sweep(settle(table, self.walk.categorical), variable, shift, starts, points)
+        return target.orient(self.walk.predict(sweep, target.column))
 
 
 def shortcut_for(context: Context, row: Floats) -> Shortcut | None:
@@ -118,14 +113,8 @@ def shortcut_for(context: Context, row: Floats) -> Shortcut | None:
     for encoding, code in zip(encodings, row[:, None], strict=True):
         own[encoding.places] = encoding(code)[0] if len(encoding.places) else []
     if isinstance(model, TreeWalk):
-        return TreeShortcut(context, encodings, own, model, _categorical(context, model))
+        return TreeShortcut(context, encodings, own, model)
     return TermShortcut(context, encodings, own, model)
-
-
-@once_per_context
-def _categorical(context: Context, walk: TreeWalk) -> Mask:
-    splits = walk.ensemble.nodes.splits
-    return np.isin(np.arange(len(walk.sources)), splits["feature"][splits["categorical"]])
 
 
 @once_per_context

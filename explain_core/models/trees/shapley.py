@@ -23,7 +23,7 @@ def tree_shapley(
     `after` is applied to a regressor's answers, as when it predicts a logarithm.
     """
     ensemble = walk.ensemble
-    if walk.outputs == 2 and len(ensemble.base) == 1:
+    if walk.gives_second_class_only:
         output, weights = 0, weights if output else -weights
     found = np.zeros((len(rows.rows), len(walk.columns)))
     for margin, slope in _slopes(ensemble, rows, background, output, after).items():

@@ -49,15 +49,23 @@ class TreeWalk:
         if not (len(rows) and rows.columns.equals(self.columns) and 0 <= output < self.outputs):
             raise UnsupportedError("no rows, other columns or no such output")
         sweep = self._encode(rows, grids)
-        if self.outputs == 2 and len(self.ensemble.base) == 1:
-            second_class = self.ensemble.predict(sweep, 0)
-            lines = second_class if output else 1 - second_class
-        else:
-            lines = self.ensemble.predict(sweep, output)
+        lines = self.predict(sweep, output)
         edges = sweep.starts.tolist()
         return lines[:, -1].copy(), {
             name: lines[:, edges[at] : edges[at + 1]] for at, name in enumerate(grids)
         }
+
+    def predict(self, sweep: Sweep, output: int) -> Floats:
+        """As `Ensemble.predict`, for one of the model's outputs."""
+        if not self.gives_second_class_only:
+            return self.ensemble.predict(sweep, output)
+        second_class = self.ensemble.predict(sweep, 0)
+        return second_class if output else 1 - second_class
+
+    @property
+    def gives_second_class_only(self) -> bool:
+        """Whether the model has two classes, but its trees have one sum."""
+        return self.outputs == 2 and len(self.ensemble.base) == 1
 
     @property
     def splits_by_column(self) -> bool:
@@ -73,7 +81,8 @@ class TreeWalk:
         return {name: at for at, name in enumerate(self.columns)}
 
     @cached_property
-    def _categorical(self) -> Mask:
+    def categorical(self) -> Mask:
+        """The features that go to categorical splits."""
         splits = self.ensemble.nodes.splits
         return np.isin(np.arange(len(self.sources)), splits["feature"][splits["categorical"]])
 
@@ -102,5 +111,5 @@ class TreeWalk:
         # The kernel does not check its bounds.
         if table.shape != (len(rows), len(self.sources)) or len(values) != lengths.sum():
             raise UnsupportedError("the steps gave a table of another shape")
-        values = self.input_format.settle(values, np.repeat(self._categorical[features], lengths))
-        return Sweep(self.input_format.settle(table, self._categorical), variable, shift, starts, values)
+        values = self.input_format.settle(values, np.repeat(self.categorical[features], lengths))
+        return Sweep(self.input_format.settle(table, self.categorical), variable, shift, starts, values)
